@@ -1,0 +1,1 @@
+"""Containerised hosts for the demo, the tests and the benchmarks."""

@@ -1,0 +1,100 @@
+"""A container that behaves like a freshly installed machine, reached over SSH on loopback."""
+
+from __future__ import annotations
+
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import engine, images, models
+from .common import CHECKOUT, STATE, require, run, say, succeeds, wait_for
+
+KEY = STATE / "ssh_key"
+MODELS = "/srv/small-models"
+DOCKER_OPTIONS = (
+    "--cgroupns=private",
+    "--cap-add=SYS_ADMIN",
+    "--cap-add=NET_ADMIN",
+    "--security-opt=seccomp=unconfined",
+    "--security-opt=apparmor=unconfined",
+    "--tmpfs=/run:exec",
+    "--tmpfs=/run/lock",
+    "--env=container=docker",
+)
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+
+    @property
+    def container(self) -> str:
+        return f"paddock-{self.name}-{CHECKOUT}"
+
+    @property
+    def ssh_config(self) -> Path:
+        return STATE / f"{self.name}.ssh"
+
+    def ssh(self, user: str, *options: str) -> list[str]:
+        return ["ssh", "-F", str(self.ssh_config), *options, f"{user}@{self.name}"]
+
+    def up(self, release: str) -> None:
+        """Boot the host, keeping whatever an earlier call made."""
+        require("ssh", "openssh-client")
+        engine.ensure()
+        STATE.mkdir(exist_ok=True)
+        if not KEY.exists():
+            run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "paddock-lab", "-f", KEY)
+        if not succeeds("docker", "container", "inspect", self.container):
+            self._create(images.ensure(release))
+        if not succeeds("docker", "exec", self.container, "test", "-d", MODELS):
+            run("docker", "cp", f"{models.ensure()}/.", f"{self.container}:{MODELS}")
+        run("docker", "start", self.container)
+        self._admit()
+
+    def reboot(self) -> None:
+        engine.ensure()
+        run("docker", "restart", "--time=90", self.container)
+        self._admit()
+
+    def down(self) -> None:
+        if engine.connect() and succeeds("docker", "container", "inspect", self.container):
+            say(f"Removing the host {self.name}")
+            run("docker", "rm", "--force", "--volumes", self.container)
+        for suffix in (".ssh", ".known_hosts"):
+            self.ssh_config.with_suffix(suffix).unlink(missing_ok=True)
+
+    def _create(self, image: str) -> None:
+        say(f"Booting the host {self.name}")
+        with socket.socket() as probe:  # A port that the engine picks would change at each reboot.
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        names = (f"--name={self.container}", f"--hostname={self.name}")
+        run("docker", "create", *names, f"--publish=127.0.0.1:{port}:22", *DOCKER_OPTIONS, image)
+
+    def _admit(self) -> None:
+        """Let the lab's key in to every account, and pin the host's own key."""
+        inside = ("docker", "exec", self.container)
+        complaint = f"The host {self.name} did not boot. See `docker logs {self.container}`."
+        wait_for(lambda: succeeds(*inside, "systemctl", "is-active", "multi-user.target"), 120, complaint)
+        run("docker", "cp", f"{KEY}.pub", f"{self.container}:/etc/ssh/lab_key")
+        setup = (
+            "chown root: /etc/ssh/lab_key && chmod 644 /etc/ssh/lab_key"
+            " && echo AuthorizedKeysFile /etc/ssh/lab_key > /etc/ssh/sshd_config.d/lab.conf"
+            " && systemctl reload ssh"
+        )
+        run(*inside, "sh", "-c", setup)
+        known_hosts = self.ssh_config.with_suffix(".known_hosts")
+        known_hosts.write_text(f"{self.name} {run(*inside, 'cat', '/etc/ssh/ssh_host_ed25519_key.pub')}\n")
+        settings = {
+            "HostName": "127.0.0.1",
+            "Port": run("docker", "port", self.container, "22/tcp").rpartition(":")[2],
+            "HostKeyAlias": self.name,
+            "UserKnownHostsFile": f'"{known_hosts}"',
+            "IdentityFile": f'"{KEY}"',
+            "IdentitiesOnly": "yes",
+            "BatchMode": "yes",
+            "LogLevel": "ERROR",
+        }
+        self.ssh_config.write_text(f"Host {self.name}\n" + "".join(f"  {k} {v}\n" for k, v in settings.items()))
+        wait_for(lambda: succeeds(*self.ssh("root"), "true"), 30, complaint)

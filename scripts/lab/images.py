@@ -1,0 +1,58 @@
+"""Build the image of a bare Debian host: systemd, SSH and Python, and nothing of Paddock's."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import ssl
+import tempfile
+from pathlib import Path
+
+from .common import can_install, require, run, say, succeeds
+
+SUITES = {"12": "bookworm", "13": "trixie"}
+REPOSITORY = "paddock-lab"
+RECIPE = Path(__file__).parent / "image"
+
+
+def ensure(release: str) -> str:
+    files = {path.name: path.read_bytes() for path in sorted(RECIPE.iterdir())}
+    files["trusted.crt"] = _trusted_certificates()
+    tag = f"{REPOSITORY}:{release}-{hashlib.sha256(b''.join(files.values())).hexdigest()[:12]}"
+    if succeeds("docker", "image", "inspect", tag):
+        return tag
+    say(f"Building a Debian {release} host image")
+    base = _base(release)
+    with tempfile.TemporaryDirectory() as context:
+        for name, content in files.items():
+            Path(context, name).write_bytes(content)
+        run("docker", "build", "--force-rm", "--build-arg", f"BASE={base}", "--tag", tag, context)
+    return tag
+
+
+def remove_unused() -> None:
+    for tag in run("docker", "images", REPOSITORY, "--format", "{{.Repository}}:{{.Tag}}").split():
+        succeeds("docker", "rmi", tag)  # The engine refuses an image that a container uses.
+
+
+def _trusted_certificates() -> bytes:
+    """A host behind a TLS-inspecting proxy has to trust what this machine trusts."""
+    bundle = os.environ.get("SSL_CERT_FILE") or ssl.get_default_verify_paths().cafile
+    return Path(bundle).read_bytes() if bundle else b""
+
+
+def _base(release: str) -> str:
+    """Bootstrap from Debian's packages where possible, so that no image registry is needed."""
+    if not can_install():
+        return f"debian:{SUITES[release]}"
+    tag = f"{REPOSITORY}:{release}-base"
+    if not succeeds("docker", "image", "inspect", tag):
+        require("mmdebstrap", "mmdebstrap", "debian-archive-keyring")
+        folder = tempfile.mkdtemp()
+        try:
+            run("mmdebstrap", "--variant=apt", "--dpkgopt=force-unsafe-io", SUITES[release], f"{folder}/root.tar")
+            run("docker", "import", f"{folder}/root.tar", tag)
+        finally:
+            shutil.rmtree(folder)
+    return tag
