@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+export PYTHONPATH := $(CURDIR)/scripts
+# A controller with no UTF-8 locale of its own is one that Ansible refuses to run on.
+export LC_ALL := $(if $(filter Darwin,$(shell uname)),en_US.UTF-8,C.UTF-8)
+
+.PHONY: help demo demo-down up test check bench
+.NOTPARALLEL:
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 16
+
+demo: .venv/demo.ready ## Boot a host in a container, deploy to it, and ask its assistant a question
+	@$(BIN)/python -m lab demo
+
+demo-down: ## Remove what `make demo` started
+	@$(PYTHON) -m lab demo-down
+
+up: .venv/run.ready ## Deploy to this machine; ARGS go to ansible-playbook
+	$(BIN)/ansible-playbook site.yml $(ARGS)
+
+test: check ## Run `make check`, then deploy to Debian 12 and 13 and test them
+	$(BIN)/molecule test </dev/null
+
+check: .venv/test.ready ## Lint, type-check and run the unit tests
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/yamllint --strict .
+	$(BIN)/ansible-lint </dev/null
+	$(BIN)/pytest tests/unit
+
+bench: demo ## Measure on the demo host
+	@$(BIN)/python -m lab.bench
+
+.venv/%.ready: $(wildcard requirements/*.txt) | $(BIN)/uv
+	@echo "==> Installing the tools into .venv"
+	@$(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --requirements requirements/$*.txt
+	@touch $@
+
+$(BIN)/uv:
+	@scripts/make-venv $(PYTHON)

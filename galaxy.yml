@@ -1,0 +1,23 @@
+---
+namespace: paddock
+name: stack
+version: 0.1.0
+readme: README.md
+authors: [Paddock maintainers]
+description: A private AI stack on your own Linux hosts, with every assistant in a sandbox
+license: [Apache-2.0]
+tags: [ai, application, linux, security]
+build_ignore:
+  - .*
+  - "*.tar.gz"
+  - ansible.cfg
+  - collections
+  - CONTRIBUTING.md
+  - inventories
+  - Makefile
+  - molecule
+  - pyproject.toml
+  - requirements
+  - scripts
+  - site.yml
+  - tests

@@ -1,0 +1,29 @@
+"""Check a host's variables without contacting it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..plugin_utils.action import Action
+from ..plugin_utils.inventory import Inventory
+
+_PASSWORDS = ("ansible_become_password", "ansible_become_pass", "ansible_sudo_pass")
+
+
+class ActionModule(Action):
+    _requires_connection = False
+    _VALID_ARGS = frozenset(["roles"])
+
+    def act(self, inventory: Inventory, task_vars: dict[str, Any]) -> dict[str, Any]:
+        services = inventory.describe(self._task.args.get("roles"))
+        shared = inventory.shared
+        return {
+            "changed": False,
+            "packages": sorted({name for service in services if service.installed for name in service.packages}),
+            "user": shared["paddock_user"],
+            "models_dir": shared["paddock_models_dir"],
+            "remove": shared["paddock_uninstall"],
+            "purge": shared["paddock_purge"],
+            "become": bool(self._play_context.become),
+            "has_password": bool(self._play_context.become_pass) or any(name in task_vars for name in _PASSWORDS),
+        }

@@ -1,0 +1,86 @@
+"""`paddock sandbox`: any program, in a sandbox like an assistant's."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+from pathlib import Path
+
+from ..errors import PaddockError, suggestion
+from ..host import prepare, transient, userfiles
+from ..host.store import Store
+from ..install import supplied
+from ..layout import Layout
+from ..model import mounts, text
+from ..model.runnable import OWNER, Runnable
+from ..plan import wiring
+from ..sandbox import folders, launch
+from . import inside
+
+
+def sandbox(options: argparse.Namespace, argv: list[str], stored: Store) -> int:
+    layout = stored.layout
+    text.check_name(options.name, "--name")
+    offered = wiring.providers(stored.present())
+    for capability in set(options.grant) - offered.keys():
+        raise PaddockError(f"--grant: no service offers {capability}. {suggestion(capability, offered)}")
+    extra = [_absolute(entry) for entry in options.mount]
+    listed = [folders.vet_extra(mount, layout, "--mount")[0] for mount in mounts.extra(extra, "--mount")]
+    folders.missing_private(mounts.private(options.private, "--private"), layout, "--private")
+    here = Path.cwd() if any(Path.cwd().is_relative_to(mount.path) for mount in listed) else None
+    program, needed = _program(argv[0], listed, layout)
+    service = Runnable(
+        name=f"sandbox-{options.name}",
+        role="sandbox",
+        unit=f"paddock-sandbox-{options.name}",
+        summary="",
+        executable=program if program.startswith("/") else "/usr/bin/env",
+        processes=[],
+        assistant=options.shared,
+        profile=options.profile,
+        network=options.network,
+        grants={capability: offered[capability].port for capability in options.grant},
+        holder=OWNER,
+        read_only=needed,
+        private_mounts=options.private,
+        extra_mounts=extra,
+        stop_timeout=10,
+    )
+    environment = inside.terminal_variables()
+    if "chat" in service.grants:
+        environment |= {"OPENAI_BASE_URL": f"http://127.0.0.1:{service.grants['chat']}/v1", "OPENAI_API_KEY": "local"}
+    contents = prepare.fill(service, environment | _variables(options.env), userfiles.Choices(), layout)
+    command = launch.Command([program, *argv[1:]], terminal=inside.on_terminal(), folder=str(here or ""))
+    return transient.run(service, contents, command, layout)
+
+
+def _absolute(entry: str) -> str:
+    path, colon, mode = entry.partition(":")
+    return entry if path.startswith("~") else os.path.abspath(path) + colon + mode
+
+
+def _program(name: str, listed: list[mounts.Mount], layout: Layout) -> tuple[str, list[str]]:
+    """A program that is installed outside /usr is shown read-only, with its environment if it has one."""
+    found = shutil.which(name)
+    if found is None:
+        return name, []  # It may be in the sandbox's own home.
+    path = Path(found).resolve()
+    if path.is_relative_to("/usr") or any(path.is_relative_to(mount.path) for mount in listed):
+        # Programs such as busybox go by the name that they are called by.
+        return (name if "/" not in name and found.startswith(("/usr/", "/bin/")) else str(path)), []
+    mounts.check_path(str(path), "The program")
+    around = supplied.surroundings(path, layout, "The program")
+    return str(path), [str(folder) for folder in around or [path]]
+
+
+def _variables(entries: list[str]) -> dict[str, str]:
+    """NAME alone takes the caller's value, which keeps a key off the command line."""
+    values = {}
+    for entry in entries:
+        name, equals, value = entry.partition("=")
+        if not equals and name not in os.environ:
+            raise PaddockError(f"--env: {name} is not set here. Export it, or write {name}=value.")
+        values[name] = value if equals else os.environ[name]
+    text.check_environment(values, "--env")
+    return values

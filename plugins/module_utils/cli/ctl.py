@@ -1,0 +1,75 @@
+"""`<name>-ctl`: control one service. Each part is imported when used, because `exec` has to be quick."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from ..host.store import Store
+from ..host.systemd import Manager
+from ..layout import Layout
+from . import inside, output
+
+if TYPE_CHECKING:
+    from .parser import Parser
+
+
+def main(arguments: list[str]) -> int:
+    command, name, *rest = arguments
+    return output.guarded(command, lambda: _dispatch(command, name, rest, Store(Layout.of_caller())))
+
+
+def _dispatch(command: str, name: str, arguments: list[str], stored: Store) -> int:
+    # Everything after these two belongs to another program, --help included.
+    if arguments[:1] == ["exec"]:
+        return inside.execute(name, arguments[1:], stored)
+    if arguments[:1] == ["logs"]:
+        return _logs(name, arguments[1:], stored)
+    parser = _parser(command, name)
+    if arguments[:1] == ["--complete"]:
+        return parser.complete(arguments[1:], {})
+    options = parser.top.parse_args(arguments)
+    if options.command == "shell":
+        return inside.shell(name, stored)
+    if options.command == "status":
+        from . import status
+
+        return status.of_one(name, stored, as_json=options.json)
+    if options.command == "edit":
+        from . import edit
+
+        return edit.edit(name, stored)
+    from . import lifecycle
+
+    if options.command == "install":
+        lifecycle.install(name, stored, start=not options.no_start, new_config=options.new_config)
+    else:
+        getattr(lifecycle, options.command)(name, stored)
+    return 0
+
+
+def _logs(name: str, arguments: list[str], stored: Store) -> int:
+    sys.stdout.flush()
+    argv = ["journalctl", f"--user-unit={stored.description(name).unit}.service", *arguments]
+    os.execvpe(argv[0], argv, Manager(stored.layout).environment)
+
+
+def _parser(command: str, name: str) -> Parser:
+    from .parser import Parser
+
+    examples = ["status", "logs -f", "exec --version", "exec -- ls -la", "install --new-config"]
+    parser = Parser(command, f"Control {name}, which runs in a sandbox as a systemd user service.", examples)
+    install = parser.add("install", "set the service up and start it", "install", "install --no-start")
+    install.add_argument("--no-start", action="store_true", help="leave it stopped, and stop it if it runs")
+    install.add_argument("--new-config", action="store_true", help="reset your settings, keeping the old files")
+    parser.add("uninstall", "stop the service and remove its units; data and settings stay")
+    parser.add("start", "start the service, and wait until it answers")
+    parser.add("stop", "stop the service")
+    parser.add("restart", "restart the service, and wait until it answers")
+    parser.add("status", "show its state and health; exit 0 if healthy, 3 if not running, else 1", report=True)
+    parser.add("logs", "show its log; any arguments go to journalctl")
+    parser.add("edit", "edit your settings in $VISUAL or $EDITOR, check them, and restart")
+    parser.add("exec", "in its sandbox, run its own program with ARGS, or any command after --")
+    parser.add("shell", "open a shell in its sandbox")
+    return parser

@@ -1,0 +1,147 @@
+"""`paddock doctor`: find what is wrong, and say how to put it right."""
+
+from __future__ import annotations
+
+import grp
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from ..errors import PaddockError, explain
+from ..host import ports, prepare, userfiles
+from ..host.store import Store
+from ..host.systemd import Manager
+from ..model.runnable import SWITCHBOARD
+from ..sandbox import profile, system
+from . import output, status
+
+# What is wrong, and the cure.
+Findings = Iterator[tuple[str, str]]
+
+_LOW_DISK = 10**9
+_SWITCHES = ("/proc/sys/user/max_user_namespaces", "/proc/sys/kernel/unprivileged_userns_clone")
+
+
+def examine(stored: Store, *, as_json: bool) -> int:
+    results = [
+        {"check": name, "problems": [{"problem": problem, "cure": cure} for problem, cure in check(stored)]}
+        for name, check in _CHECKS.items()
+    ]
+    healthy = not any(result["problems"] for result in results)
+    if as_json:
+        output.print_json({"healthy": healthy, "checks": [{**r, "ok": not r["problems"]} for r in results]})
+    else:
+        for result in results:
+            print(output.paint("FAIL", "red") if result["problems"] else output.paint("ok  ", "green"), result["check"])
+            for found in result["problems"]:
+                print(f"       {found['problem']}\n       Cure: {found['cure']}")
+    return 0 if healthy else 1
+
+
+def _lingering(stored: Store) -> Findings:
+    user = stored.layout.user
+    cure = f"sudo loginctl enable-linger {user}"
+    if not os.path.exists(f"/var/lib/systemd/linger/{user}"):
+        yield f"Lingering is off, so the services stop when {user} logs out, and do not start at boot.", cure
+    elif not Manager(stored.layout).running:
+        yield f"The systemd manager of {user} is not running.", f"sudo systemctl start user@{os.getuid()}.service"
+
+
+def _namespaces(_stored: Store) -> Findings:
+    bwrap = system.System.detect().bwrap
+    if not os.path.exists(bwrap):
+        yield f"{bwrap} is missing.", "Run the playbook again; its host role installs it."
+        return
+    argv = [bwrap, *profile.base("relaxed", "none", "doctor"), "true"]
+    done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if done.returncode:
+        off = [path.removeprefix("/proc/sys/").replace("/", ".") for path in _SWITCHES if system.switch(path) == "0"]
+        cure = "Run the playbook again. In a container, allow it to create user namespaces and to mount /proc."
+        if off:
+            cure = f"sudo sysctl {off[0]}={15000 if 'max' in off[0] else 1}, and put the same in /etc/sysctl.d/."
+        yield f"No sandbox can start, for want of user namespaces: {done.stderr.strip()}", cure
+
+
+def _groups(stored: Store) -> Findings:
+    """A manager keeps the groups that the account had when it started."""
+    argv = ["systemctl", "show", "--value", "--property=MainPID", f"user@{os.getuid()}.service"]
+    pid = subprocess.run(argv, capture_output=True, text=True, check=False).stdout.strip()
+    if pid in ("", "0"):
+        return
+    fields = dict(line.partition(":")[::2] for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    has = {int(number) for number in (*fields["Groups"].split(), fields["Gid"].split()[0])}
+    known = {group.gr_gid: group.gr_name for group in grp.getgrall()}
+    if differing := has ^ set(os.getgrouplist(stored.layout.user, os.getgid())):
+        names = ", ".join(sorted(known.get(number, str(number)) for number in differing))
+        cure = f"Reboot. With nobody logged in, this also does it: sudo systemctl restart user@{os.getuid()}.service"
+        yield f"The services still have the groups from before these changed: {names}.", cure
+
+
+def _ports(stored: Store) -> Findings:
+    installed = stored.runnables()
+    taken = ports.listening() - ports.held_now(installed, Manager(stored.layout))
+    for service in installed.values():
+        for port in service.ports.values():
+            if port.number in taken:
+                cure = f"Stop it (ss -ltnp 'sport = {port.number}' names it), or change {port.variable}."
+                yield f"Another program has taken port {port.number} of {service.name}.", cure
+
+
+def _disk(stored: Store) -> Findings:
+    layout = stored.layout
+    folders = [
+        layout.home,
+        *(layout.expand(service.supply.models_dir) for service in stored.present() if service.models),
+    ]
+    for folder in {folder.stat().st_dev: folder for folder in reversed(folders) if folder.exists()}.values():
+        free = shutil.disk_usage(folder).free
+        if free < _LOW_DISK:
+            yield f"The disk of {folder} is low: {free // 10**6} MB free.", f"Free {_LOW_DISK // 10**9} GB or more."
+
+
+def _files(stored: Store) -> Findings:
+    for name, service in stored.runnables().items():
+        cure = "Run the playbook again." if name == SWITCHBOARD else f"{stored.description(name).command} install"
+        if not os.access(service.executable, os.X_OK):
+            yield f"The program of {name} is missing: {service.executable}", cure
+        for model in service.models:
+            if not os.access(model, os.R_OK):
+                yield f"A model of {name} is missing: {model}", f"Put it back, or if Paddock fetched it: {cure}"
+
+
+def _settings(stored: Store) -> Findings:
+    for service in stored.present():
+        if service.installed:
+            try:
+                runnable = stored.runnable(service.name)
+                prepare.vet_mounts(runnable, userfiles.read(runnable, stored.layout), stored.layout)
+            except (PaddockError, OSError) as error:
+                yield explain(error), f"{service.command} edit"
+
+
+def _services(stored: Store) -> Findings:
+    for row in status.survey(stored):
+        name = row["name"]
+        if name == SWITCHBOARD:
+            logs, start = f"journalctl --user -u {name} -n 30", f"systemctl --user restart {name}"
+        else:
+            logs, start = (f"{stored.description(name).command} {verb}" for verb in ("logs -n 30", "restart"))
+        young = row["restarts"] >= 3 and (row["uptime_seconds"] or 0) < 60 and row["state"] != "stopped"
+        if young or row["state"] in ("restarting", "failed"):
+            yield f"{name} is in a crash loop, with {row['restarts']} restarts.", f"Read why with: {logs}"
+        elif row["health"] == "unhealthy":
+            yield f"{name} is {row['state']}: {row['problem']}.", start
+
+
+_CHECKS: dict[str, Callable[[Store], Findings]] = {
+    "lingering": _lingering,
+    "user namespaces": _namespaces,
+    "groups": _groups,
+    "ports": _ports,
+    "disk": _disk,
+    "programs and models": _files,
+    "settings": _settings,
+    "services": _services,
+}

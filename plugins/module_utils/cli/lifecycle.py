@@ -1,0 +1,81 @@
+"""install, uninstall, start, stop and restart."""
+
+from __future__ import annotations
+
+import dataclasses
+
+from ..host import health, ports, prepare, userfiles
+from ..host.reconcile import Request, reconcile
+from ..host.store import Store
+from ..host.systemd import Manager
+from ..layout import INSIDE_CODE, PYTHON, PYTHON_FLAGS
+from ..model.runnable import Runnable
+from ..plan import units
+from ..sandbox import launch
+from . import inside
+
+PATIENCE = 60
+
+
+def install(name: str, stored: Store, *, start: bool, new_config: bool) -> None:
+    service = dataclasses.replace(stored.description(name), state="started")
+    result = reconcile(Request([service], start=start and not new_config, new_config=new_config), stored.layout)
+    for path in result["kept"]:
+        print(f"Kept {path}", flush=True)
+    runnable = stored.runnable(name)
+    if new_config and runnable.config_path:
+        reset = [PYTHON, *PYTHON_FLAGS, f"{INSIDE_CODE}/run.py", "sandbox.merge", runnable.config_path]
+        inside.run(runnable, launch.Command(reset), stored)
+    if new_config and start:
+        result = reconcile(Request([service]), stored.layout)
+    for note in result["notes"]:
+        print(note)
+    print(f"{name} is installed, and {'answers' if start else 'stopped'}.")
+
+
+def uninstall(name: str, stored: Store) -> None:
+    reconcile(Request([dataclasses.replace(stored.description(name), state="uninstalled")]), stored.layout)
+    print(f"{name} is uninstalled. Its data stays in {stored.layout.data_home(name)}.")
+
+
+def start(name: str, stored: Store) -> None:
+    """A running service is left alone, unless its settings have changed or it does not answer."""
+    with stored.lock(PATIENCE):
+        service, manager = stored.runnable(name), Manager(stored.layout)
+        state = manager.state(f"{service.unit}.service")
+        if state.active and in_force(service, stored):
+            manager.call("start", f"{service.unit}.service")  # Brings back what it wants beside it.
+            if not health.await_answer(service, manager, max(10.0, service.start_timeout - state.uptime)):
+                print(f"{name} answers.")
+                return
+        relaunch(service, stored)
+
+
+def restart(name: str, stored: Store) -> None:
+    with stored.lock(PATIENCE):
+        relaunch(stored.runnable(name), stored)
+
+
+def stop(name: str, stored: Store) -> None:
+    with stored.lock(PATIENCE):
+        Manager(stored.layout).stop(units.names(stored.runnable(name)))
+    print(f"{name} is stopped.")
+
+
+def in_force(service: Runnable, stored: Store) -> bool:
+    """Whether the service was started with the user's files as they are now, and its folders are still there."""
+    choices = userfiles.read(service, stored.layout)
+    same = prepare.started_with(service.name, stored.layout)[1] == prepare.choices_fingerprint(choices)
+    return same and not prepare.vet_mounts(service, choices, stored.layout)
+
+
+def relaunch(service: Runnable, stored: Store) -> None:
+    """Check first, so that a mistake in the user's files leaves a running service alone."""
+    manager = Manager(stored.layout)
+    choices = userfiles.read(service, stored.layout)
+    prepare.vet_mounts(service, choices, stored.layout)
+    ports.refuse_taken([service], ports.held_now(stored.runnables(), manager))
+    environment = prepare.stored_environment(service.name, stored)
+    secrets = [values.get(name, "") for values in (environment, choices.environment) for name in service.secret_names]
+    health.restart(service, manager, secrets)
+    print(f"{service.name} answers.")

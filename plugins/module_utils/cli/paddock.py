@@ -1,0 +1,112 @@
+"""`paddock`: the whole host. Each part is imported when used, to keep the others quick."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from ..errors import PaddockError
+from ..host.store import Store
+from ..layout import Layout
+from ..model.runnable import OWNER
+from . import completion, output
+from .parser import Parser
+
+
+def main(arguments: list[str]) -> int:
+    return output.guarded(OWNER, lambda: _dispatch(arguments, Store(Layout.of_caller())))
+
+
+def _dispatch(arguments: list[str], stored: Store) -> int:
+    parser = _parser()
+    if arguments[:1] == ["--complete"]:
+        known = stored.descriptions()
+        assistants = [name for name, service in known.items() if service.ask and service.installed]
+        return parser.complete(arguments[1:], {"ask": assistants, "purge": list(known), "completion": ["bash", "zsh"]})
+    options = parser.top.parse_args(arguments)
+    if options.command in ("status", "ports"):
+        from . import status
+
+        return (status.of_all if options.command == "status" else status.list_ports)(stored, as_json=options.json)
+    if options.command == "doctor":
+        from . import doctor
+
+        return doctor.examine(stored, as_json=options.json)
+    if options.command == "ask":
+        from . import ask
+
+        return ask.ask(options.assistant, options.text, stored, timeout=options.timeout, as_json=options.json)
+    if options.command == "sandbox":
+        from . import adhoc
+
+        argv = options.argv[1:] if options.argv[:1] == ["--"] else options.argv
+        if not argv:
+            parser.group.choices["sandbox"].error("name a command after --")
+        return adhoc.sandbox(options, argv, stored)
+    if options.command == "purge":
+        return _purge(options, stored)
+    print(completion.script(options.shell, [OWNER, *(service.command for service in stored.present())]), end="")
+    return 0
+
+
+def _purge(options: argparse.Namespace, stored: Store) -> int:
+    from ..host.reconcile import Request, reconcile
+
+    steps = reconcile(Request(purge=[options.service], check=True), stored.layout)["steps"]
+    if not options.yes:
+        if not sys.stdin.isatty():
+            raise PaddockError(f"This deletes the data of {options.service} for good. Add --yes to go ahead.")
+        print(
+            "\n".join(steps),
+            f"This cannot be undone. Type {options.service} to go ahead: ",
+            sep="\n",
+            end="",
+            flush=True,
+        )
+        if sys.stdin.readline().strip() != options.service:
+            raise PaddockError("Nothing was deleted.")
+    reconcile(Request(purge=[options.service]), stored.layout)
+    print(f"{options.service} and its data are gone.")
+    return 0
+
+
+def _seconds(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal() or not 0 < float(text) <= 86400:
+        raise argparse.ArgumentTypeError("give a number of seconds, up to 86400")
+    return float(text)
+
+
+def _parser() -> Parser:
+    examples = ["status", 'ask nanobot "What is the capital of France?"', "sandbox --grant chat --mount .:rw -- aider"]
+    parser = Parser(OWNER, "Look after the Paddock services of this account.", examples)
+    parser.add("status", "show every service; exit 1 if one is unhealthy", "status", "status --json", report=True)
+    parser.add("doctor", "find what is wrong, and print the cure", report=True)
+    parser.add("ports", "list the ports, and the variable behind each", report=True)
+
+    ask = parser.add("ask", "have one turn with an assistant", examples[1], "ask nanobot - < notes.txt", report=True)
+    ask.add_argument("--timeout", type=_seconds, default=900, metavar="SECONDS", help="default: 900")
+    ask.add_argument("assistant")
+    ask.add_argument("text", nargs="+", help="the question, or - to read it from standard input")
+
+    box = parser.add("sandbox", "run any program in a sandbox with a home of its own", examples[2], "sandbox -- bash")
+    box.add_argument("--name", default="default", help="its home is ~/.local/sandbox/sandbox-NAME (default: default)")
+    box.add_argument("--profile", choices=("strict", "relaxed"), default="relaxed", help="default: relaxed")
+    box.add_argument("--network", choices=("none", "host"), default="none", help="default: none")
+    box.add_argument("--shared", action="store_true", help="mount ~/agent-shared")
+    for flag, metavar, summary in (
+        ("--grant", "CAPABILITY", "let it use a local service, such as chat"),
+        ("--mount", "PATH[:rw]", "show it a folder, read-only unless marked"),
+        ("--private", "NAME[:ro]", "mount a folder of ~/agent-private"),
+        ("--env", "NAME[=VALUE]", "set a variable, or pass on your own"),
+    ):
+        box.add_argument(flag, action="append", default=[], metavar=metavar, help=f"{summary}; may be repeated")
+    box.add_argument("argv", nargs=argparse.REMAINDER, metavar="-- COMMAND")
+
+    purge = parser.add("purge", "remove a service and delete its data, tokens and settings", "purge nanobot")
+    purge.add_argument("--yes", action="store_true", help="do not ask first")
+    purge.add_argument("service", help="a service, or sandbox-NAME")
+
+    parser.add("completion", "print a completion script", "completion zsh").add_argument(
+        "shell", choices=("bash", "zsh")
+    )
+    return parser

@@ -1,0 +1,64 @@
+"""Read within bounds, and write so that a crash leaves the old file or the new one."""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+from pathlib import Path
+
+from .errors import PaddockError
+
+
+def read(path: Path, limit: int = 16 * 1024 * 1024) -> bytes | None:
+    """Return None for a file that does not exist."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            raise PaddockError(f"{path} is not a plain file. Move it out of the way.")
+        with open(descriptor, "rb", closefd=False) as file:
+            content = file.read(limit + 1)
+    finally:
+        os.close(descriptor)
+    if len(content) > limit:
+        raise PaddockError(f"{path} is larger than {limit // 1024} KiB. Shorten it.")
+    return content
+
+
+def make_folder(path: Path) -> None:
+    """Make a folder and its missing parents, all closed to other accounts."""
+    if not path.is_dir():
+        make_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+
+
+def write(path: Path, content: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
+    temporary = _beside(path)
+    try:
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fchmod(file.fileno(), mode)
+            if durable:
+                os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def link(path: Path, target: str) -> None:
+    temporary = _beside(path)
+    temporary.symlink_to(target)
+    temporary.replace(path)
+
+
+def as_json(data: object) -> bytes:
+    return json.dumps(data, indent=2, ensure_ascii=False).encode() + b"\n"
+
+
+def _beside(path: Path) -> Path:
+    make_folder(path.parent)
+    return path.with_name(f".{path.name}.{os.urandom(6).hex()}")

@@ -1,0 +1,153 @@
+"""Which files a host should have for its services, and which it should have no longer."""
+
+from __future__ import annotations
+
+import dataclasses
+import secrets
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import files
+from ..cli import completion
+from ..errors import PaddockError
+from ..model import envfile
+from ..model.description import Service
+from ..model.runnable import OWNER, SWITCHBOARD, Artefacts, Runnable
+from ..plan import switchboard, units, wiring
+from ..sandbox.system import System
+from . import runtime, store, userfiles
+from .changes import Changes, File, Link, masked_json
+
+_MARK = b"Managed by Paddock"
+
+
+@dataclass
+class Deployed:
+    """An installed service as it will be after this run."""
+
+    runnable: Runnable
+    # The managed values, the tokens and the secrets.
+    environment: dict[str, str]
+
+    @property
+    def secrets(self) -> list[str]:
+        return [self.environment[name] for name in self.runnable.secret_names if name in self.environment]
+
+
+class Desired:
+    def __init__(self, stored: store.Store, system: System) -> None:
+        self.stored = stored
+        self.layout = stored.layout
+        self.system = system
+        self.previous = stored.runnables()
+        self.changes = Changes()
+        # In start order, the switchboard first.
+        self.deployed: dict[str, Deployed] = {}
+        self.replaced_files: list[Path] = []
+
+    def describe(self, ordered: Sequence[Service], absent: Iterable[Service], found: Mapping[str, Artefacts]) -> None:
+        if any(service.installed for service in ordered):
+            self._switchboard(ordered)
+        offered = wiring.providers(ordered)
+        for service in ordered:
+            self._record(service)
+            self._command(service.command, "cli.ctl", service.command, service.name)
+            if service.installed:
+                self._service(service, offered, found[service.name])
+        for service in absent:
+            self._record(dataclasses.replace(service, env={}, secrets={}, extra_args=[], config=None))
+            self._command(service.command)
+            self.changes.want(self.stored.path(service.name, store.ARTEFACTS), None)
+        if ordered:
+            self._shared_files([service.command for service in ordered])
+        self._leftovers()
+
+    def renew_user_files(self, name: str, command: str) -> None:
+        stamp = f"{time.strftime('%Y%m%dT%H%M%S')}-{secrets.token_hex(2)}"
+        for path, text in self._templates(name, command).items():
+            old = files.read(path)
+            if old not in (None, text.encode()):
+                self.replaced_files.append(path.with_name(f"{path.name}.replaced-{stamp}"))
+                self.changes.want(self.replaced_files[-1], File(old or b""), None)
+            self.changes.want(path, File(text.encode()), None)
+
+    def _service(self, service: Service, offered: Mapping[str, wiring.Provider], artefacts: Artefacts) -> None:
+        runnable, managed = wiring.wire(service, offered, artefacts, self.layout)
+        tokens = self.stored.environment(service.name, store.TOKENS)
+        tokens |= {name: secrets.token_hex(24) for name in service.tokens if name not in tokens}
+        for file, values in ((store.MANAGED, managed), (store.TOKENS, tokens), (store.SECRETS, service.secrets)):
+            content = File(envfile.render(dict(sorted(values.items()))).encode()) if values else None
+            self.changes.want(self.stored.path(service.name, file), content, str if file == store.MANAGED else None)
+        self.changes.want(self.stored.path(service.name, store.ARTEFACTS), _json(artefacts), None)
+        self._deploy(Deployed(runnable, managed | tokens | service.secrets), enabled=service.state == "started")
+        for path, text in self._templates(service.name, service.command).items():
+            if not path.is_symlink() and not path.exists():
+                self.changes.want(path, File(text.encode()), None)
+
+    def _switchboard(self, services: Sequence[Service]) -> None:
+        self.changes.want(self.layout.switchboard_config, File(switchboard.render(services).encode()))
+        self._deploy(Deployed(switchboard.runnable(self.system.haproxy), {}), enabled=True)
+
+    def _deploy(self, deployed: Deployed, *, enabled: bool) -> None:
+        service = deployed.runnable
+        self.deployed[service.name] = deployed
+        self.changes.want(self.stored.path(service.name, store.RUNNABLE), _json(service), masked_json)
+        for name, text in units.render(service, self.layout, self.system).items():
+            if service.name not in self.previous:
+                _refuse_foreign(self.layout.units / name)
+            self.changes.want(self.layout.units / name, File(text.encode(), 0o644))
+        target = Link(str(self.layout.units / f"{service.unit}.service"))
+        self.changes.want(self._enablement(service), target if enabled else None)
+
+    def _record(self, service: Service) -> None:
+        self.changes.want(self.stored.path(service.name, store.DESCRIPTION), _json(service), None)
+
+    def _command(self, name: str, *entry_point: str) -> None:
+        """Install a command with its bash completion or, given no entry point, remove them."""
+        script, completions = self.layout.commands / name, self.layout.share.parent / "bash-completion/completions"
+        if entry_point:
+            if not self.stored.path(entry_point[-1], store.DESCRIPTION).exists():
+                _refuse_foreign(script)
+            self.changes.want(script, File(runtime.command(self.layout, *entry_point).encode(), 0o755))
+            self.changes.want(completions / name, File(completion.script("bash", [name]).encode(), 0o644), None)
+        elif _MARK in (files.read(script) or b""):
+            self.changes.want(script, None)
+            self.changes.want(completions / name, None, None)
+
+    def _shared_files(self, commands: list[str]) -> None:
+        self.changes.want(self.stored.format_file, File(f"{store.FORMAT}\n".encode()))
+        self.changes.want(self.layout.code, Link(runtime.folder(self.layout).name))
+        self._command(OWNER, "cli.paddock")
+        zsh = File(completion.script("zsh", [OWNER, *sorted(commands)]).encode(), 0o644)
+        self.changes.want(self.layout.share.parent / "zsh/site-functions/_paddock", zsh, None)
+
+    def _leftovers(self) -> None:
+        """Remove what is no longer deployed. Tokens and the user's files stay until a purge."""
+        wanted = units.names(*(deployed.runnable for deployed in self.deployed.values()))
+        for name, service in self.previous.items():
+            doomed = [self.layout.units / unit for unit in units.names(service) if unit not in wanted]
+            if f"{service.unit}.service" not in wanted:
+                doomed += [self._enablement(service), self.layout.mounts_drop_in(service.unit)]
+            if name not in self.deployed:
+                doomed += [self.stored.path(name, file) for file in (store.RUNNABLE, store.MANAGED, store.SECRETS)]
+                doomed += [self.layout.switchboard_config] if name == SWITCHBOARD else []
+            for path in doomed:
+                self.changes.want(path, None, str if path.is_relative_to(self.layout.units) else None)
+
+    def _templates(self, name: str, command: str) -> dict[Path, str]:
+        deployed = self.deployed[name]
+        return userfiles.templates(deployed.runnable, command, deployed.environment, self.layout)
+
+    def _enablement(self, service: Runnable) -> Path:
+        return self.layout.units / "default.target.wants" / f"{service.unit}.service"
+
+
+def _json(record: Service | Runnable | Artefacts) -> File:
+    return File(files.as_json(dataclasses.asdict(record)))
+
+
+def _refuse_foreign(path: Path) -> None:
+    if path.exists() and _MARK not in (files.read(path) or _MARK):
+        raise PaddockError(f"{path} exists, and is not Paddock's. Stop what it runs, move it away, and run again.")

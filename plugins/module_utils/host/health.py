@@ -1,0 +1,77 @@
+"""A service is up when it answers, on every port, along the path that its users take."""
+
+from __future__ import annotations
+
+import socket
+import time
+
+from ..errors import PaddockError, redact
+from ..layout import Layout
+from ..model.runnable import SWITCHBOARD, Runnable
+from ..plan import switchboard
+from .systemd import Manager
+
+
+def get(address: int | str, path: str, timeout: float = 5) -> tuple[int, bytes]:
+    """Ask a loopback port or a UNIX socket. The status is 0 if nothing answers."""
+    try:
+        with socket.socket(socket.AF_INET if isinstance(address, int) else socket.AF_UNIX) as connection:
+            connection.settimeout(timeout)
+            connection.connect(("127.0.0.1", address) if isinstance(address, int) else address)
+            host = f"127.0.0.1:{address}" if isinstance(address, int) else "localhost"
+            connection.sendall(f"GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n".encode())
+            head, _, body = connection.recv(65536).partition(b"\r\n\r\n")
+        return int(head.split()[1]), body
+    except (OSError, ValueError, IndexError):
+        return 0, b""
+
+
+def revision(layout: Layout) -> str:
+    """Which config the switchboard is running. Nothing if it does not answer."""
+    return get(str(layout.all_grants / switchboard.REVISION_SOCKET), "/")[1].decode(errors="replace")
+
+
+def complaint(service: Runnable, layout: Layout) -> str:
+    """Say what does not answer. Nothing means that all is well."""
+    if service.name == SWITCHBOARD:
+        in_force = revision(layout)
+        if in_force != switchboard.revision(layout.switchboard_config.read_text()):
+            return "its present config is not in force" if in_force else "no answer"
+    for name, port in service.ports.items():
+        status = get(port.number, port.health)[0]
+        if status != 200:
+            return f"{name} port {port.number}: " + (f"HTTP {status}" if status else "no answer")
+    return ""
+
+
+def await_answer(service: Runnable, manager: Manager, seconds: float) -> str:
+    """Wait for an answer, but not for a service that has died. Return the last complaint."""
+    deadline, pause = time.monotonic() + seconds, 0.05
+    unit = f"{service.unit}.service"
+    first = manager.state(unit)
+    while True:
+        problem = complaint(service, manager.layout)
+        state = manager.state(unit)
+        if not state.active or state.get("MainPID") != first.get("MainPID"):
+            return "it ended"
+        if not problem or time.monotonic() > deadline:
+            return problem and f"{problem} after {seconds:.0f} s"
+        time.sleep(pause)
+        pause = min(pause * 1.5, 0.5)
+
+
+def restart(service: Runnable, manager: Manager, secrets: list[str]) -> None:
+    """Start or restart a service, and raise with its last log lines unless it comes up."""
+    began = time.time()
+    try:
+        manager.call("restart", f"{service.unit}.service")
+        # A service that has no port can show only that it stays up.
+        time.sleep(0 if service.ports or service.name == SWITCHBOARD else 0.5)
+        problem = await_answer(service, manager, service.start_timeout)
+    except PaddockError:
+        manager.require()
+        problem = "it could not be started"
+    if problem:
+        time.sleep(0.3)  # The journal lags a little behind.
+        log = redact(manager.last_lines(service.unit, began), secrets)
+        raise PaddockError(f"{service.name} did not come up: {problem}. Its last log lines:\n{log}")

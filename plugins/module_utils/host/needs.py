@@ -1,0 +1,120 @@
+"""Find out, without root, what a host lacks before it can run services."""
+
+from __future__ import annotations
+
+import filecmp
+import os
+import pwd
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from ..errors import PaddockError
+from ..layout import PYTHON, Layout
+from ..model import mounts
+from ..sandbox import system
+from . import account, packages
+
+APPARMOR_PROFILE = "/etc/apparmor.d/paddock-bwrap"
+
+
+def survey(user: str | None, models_dir: str, extra_packages: list[str]) -> dict[str, Any]:
+    _require_platform()
+    mounts.check_path(models_dir, "paddock_models_dir")
+    name = account.owner(user)
+    layout = account.expected_layout(name)
+    mounts.check_path(str(layout.home), f"The home of {name} (paddock_user)")
+    is_root, is_owner = os.geteuid() == 0, pwd.getpwuid(os.geteuid()).pw_name == name
+    tool = packages.manager()
+    absent = packages.missing(tool, packages.names(tool, extra_packages))
+    folders = _folders(layout, layout.expand(models_dir), is_owner=is_owner)
+    needs: dict[str, Any] = {
+        "packages": absent,
+        "account": not account.exists(name),
+        "lingering": not (os.path.exists(f"/var/lib/systemd/linger/{name}") and _manager_runs(layout)),
+        "apparmor": _lacks_apparmor_profile(),
+        "folders": folders,
+    }
+    root_needed = not is_owner or any(needs[key] for key in needs if key != "folders")
+    root_needed = root_needed or any(folder["become"] for folder in folders)
+    return {
+        "needs": needs,
+        "steps": _steps(needs, name),
+        "owner": name,
+        "home": str(layout.home),
+        "package_manager": tool,
+        # Installing HAProxy must neither leave a system-wide one enabled nor disable someone else's.
+        "new_haproxy": "haproxy" in absent and not _system_unit_exists("haproxy.service"),
+        "is_root": is_root,
+        "become": not (is_root or is_owner),
+        "needs_password": root_needed and not is_root and not _sudo_is_free(),
+    }
+
+
+def _require_platform() -> None:
+    if not os.path.isdir("/run/systemd/system"):
+        raise PaddockError(
+            "This machine is not running systemd, which Paddock's services need. "
+            "To try Paddock here, run `make demo`: it boots a host in a container."
+        )
+    version = re.fullmatch(r"python3\.(\d+)", Path(PYTHON).resolve().name)
+    if not os.path.exists(PYTHON) or (version and int(version[1]) < 11):
+        raise PaddockError(f"Paddock needs Python 3.11 or newer at {PYTHON}. Upgrade the distribution.")
+
+
+def _manager_runs(layout: Layout) -> bool:
+    argv = ["systemctl", "is-active", "--quiet", f"user@{layout.run.name}.service"]
+    return subprocess.run(argv, capture_output=True, check=False).returncode == 0
+
+
+def _folders(layout: Layout, models: Path, *, is_owner: bool) -> list[dict[str, Any]]:
+    """Folders that exist keep their owner and mode. One that is hidden from this account is left to reconcile."""
+    wanted = [(layout.shared, "0700"), (layout.private, "0700")]
+    wanted += [(path, "0755") for path in (*reversed(models.parents), models) if not layout.home.is_relative_to(path)]
+    found = []
+    for path, mode in wanted:
+        try:
+            path.lstat()
+        except PermissionError:
+            continue
+        except NotADirectoryError:
+            raise PaddockError(f"paddock_models_dir: {path.parent} is a file. Choose a folder.") from None
+        except FileNotFoundError:
+            by_owner = is_owner and os.access(next(p for p in path.parents if p.exists()), os.W_OK)
+            owner = layout.user if by_owner or path == models or path.is_relative_to(layout.home) else "root"
+            group = str(pwd.getpwnam(owner).pw_gid) if account.exists(owner) else owner
+            found.append({"path": str(path), "mode": mode, "owner": owner, "group": group, "become": not by_owner})
+    return found
+
+
+def _lacks_apparmor_profile() -> bool:
+    """The copy of bwrap is renewed whenever the distribution updates the original."""
+    if system.switch(system.APPARMOR_LIMIT) != "1":
+        return False
+    paths = (APPARMOR_PROFILE, system.APPARMOR_BWRAP, system.System.bwrap)
+    return not (all(map(os.path.exists, paths)) and filecmp.cmp(paths[1], paths[2], shallow=False))
+
+
+def _system_unit_exists(unit: str) -> bool:
+    return subprocess.run(["systemctl", "cat", unit], capture_output=True, check=False).returncode == 0
+
+
+def _sudo_is_free() -> bool:
+    """In a session of its own, like Ansible's, to which a password typed earlier does not carry over."""
+    if not shutil.which("sudo"):
+        return False
+    return (
+        subprocess.run(["sudo", "-n", "true"], capture_output=True, start_new_session=True, check=False).returncode == 0
+    )
+
+
+def _steps(needs: dict[str, Any], user: str) -> list[str]:
+    texts = {
+        "packages": f"install {', '.join(needs['packages'])}",
+        "account": f"create the account {user}",
+        "lingering": f"keep the services of {user} running with nobody logged in",
+        "apparmor": "let bwrap use user namespaces, with an AppArmor profile",
+    }
+    return [text for key, text in texts.items() if needs[key]] + [f"create {f['path']}" for f in needs["folders"]]

@@ -1,0 +1,45 @@
+"""The distribution's packages: their names, and which of them are missing."""
+
+from __future__ import annotations
+
+import platform
+import subprocess
+from collections.abc import Iterable
+
+from ..errors import PaddockError
+
+_FAMILIES = {"debian": "apt", "ubuntu": "apt", "fedora": "dnf", "rhel": "dnf", "arch": "pacman"}
+_ALWAYS = {
+    "apt": ("bubblewrap", "ca-certificates", "dbus-user-session", "haproxy", "libpam-systemd", "python3-venv"),
+    "dnf": ("bubblewrap", "ca-certificates", "dbus", "haproxy", "python3", "systemd-pam"),
+    "pacman": ("bubblewrap", "ca-certificates", "dbus", "haproxy", "python"),
+}
+# Roles ask by Debian's name. One that is not listed here is the same everywhere.
+_RENAMED = {"libgomp1": {"dnf": "libgomp", "pacman": "gcc-libs"}}
+
+
+def manager() -> str:
+    release = platform.freedesktop_os_release()
+    for name in (release["ID"], *release.get("ID_LIKE", "").split()):
+        if name in _FAMILIES:
+            return _FAMILIES[name]
+    raise PaddockError(f"Paddock does not know the packages of {release['NAME']}. Use Debian, Ubuntu, Fedora or Arch.")
+
+
+def names(tool: str, extra: Iterable[str]) -> list[str]:
+    return sorted({*_ALWAYS[tool], *(_RENAMED.get(name, {}).get(tool, name) for name in extra)})
+
+
+def missing(tool: str, wanted: list[str]) -> list[str]:
+    if tool == "apt":
+        rows = _ask("dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", "--", *wanted)
+        return [name for name in wanted if f"{name} installed" not in rows]
+    if tool == "dnf":
+        rows = _ask("rpm", "--query", "--queryformat=%{NAME}\n", "--", *wanted)
+        return [name for name in wanted if name not in rows]
+    return _ask("pacman", "--deptest", "--", *wanted)
+
+
+def _ask(*argv: str) -> list[str]:
+    """Each of these tools exits with an error when a package is missing."""
+    return subprocess.run(argv, capture_output=True, text=True, check=False).stdout.splitlines()

@@ -1,0 +1,111 @@
+"""Runs before every start, outside the sandbox, so that any restart honours the user's files."""
+
+from __future__ import annotations
+
+import dataclasses
+import marshal
+import sys
+from collections.abc import Iterable
+
+from .. import files
+from ..errors import PaddockError, explain
+from ..layout import Layout
+from ..model import mounts, trees
+from ..model.mounts import Mount
+from ..model.runnable import SWITCHBOARD, Runnable
+from ..plan import switchboard, units
+from ..plan.sources import short_hash
+from ..sandbox import folders, launch, profile
+from ..sandbox.system import System
+from . import store, userfiles
+from .systemd import Manager
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        _prepare(arguments[0], store.Store(Layout.of()), System.detect())
+    except (PaddockError, OSError) as error:
+        print(explain(error), file=sys.stderr)
+        return 78
+    return 0
+
+
+def vet_mounts(service: Runnable, choices: userfiles.Choices, layout: Layout) -> list[Mount]:
+    """Refuse a bad list without changing anything. Return the private folders that are still to be made."""
+    where = f"{service.role}_private_mounts"
+    for mount in mounts.extra(service.extra_mounts, f"{service.role}_extra_mounts"):
+        folders.vet_extra(mount, layout, f"{service.role}_extra_mounts")
+    missing = folders.missing_private(mounts.private(service.private_mounts, where), layout, where)
+    return missing + folders.missing_private(choices.mounts, layout, choices.mounts_place)
+
+
+def fill(service: Runnable, environment: dict[str, str], choices: userfiles.Choices, layout: Layout) -> launch.Contents:
+    """Make the folders that the sandbox mounts, and lay the user's choices over the managed values."""
+    vet_mounts(service, choices, layout)
+    own = profile.own_folders(service.name, layout, shared=service.assistant)
+    for mount in (*own, *profile.plumbing(service, layout).values(), *units.launcher_mounts(service, layout)):
+        files.make_folder(layout.expand(mount.path))
+    where = f"{service.role}_extra_mounts"
+    listed = dict(folders.vet_extra(mount, layout, where) for mount in mounts.extra(service.extra_mounts, where))
+    where = f"{service.role}_private_mounts"
+    for mount in mounts.combine(mounts.private(service.private_mounts, where) + choices.mounts, where):
+        listed[folders.private_path(mount, layout)] = folders.make_private(mount, layout, where)
+    return launch.Contents(environment | choices.environment, trees.overlay(service.config, choices.config), listed)
+
+
+def stored_environment(name: str, stored: store.Store) -> dict[str, str]:
+    parts = (stored.environment(name, file) for file in (store.MANAGED, store.TOKENS, store.SECRETS))
+    return {variable: value for part in parts for variable, value in part.items()}
+
+
+def make_grant_folders(grants: Iterable[tuple[str, str]], layout: Layout) -> None:
+    """These are never deleted: a sandbox that has one mounted would be cut off for good."""
+    for holder, capability in grants:
+        files.make_folder(layout.all_grants / holder / capability)
+
+
+def fingerprint(service: Runnable, environment: dict[str, str], layout: Layout, system: System, code: str) -> str:
+    """Changes when anything of Paddock's that the service started with does."""
+    parts = (dataclasses.asdict(service), sorted(environment.items()), units.render(service, layout, system))
+    return short_hash(code, files.as_json(parts).decode())
+
+
+def choices_fingerprint(choices: userfiles.Choices) -> str:
+    return short_hash(repr((sorted(choices.environment.items()), choices.mounts, choices.config)))
+
+
+def started_with(name: str, layout: Layout) -> tuple[str, str]:
+    """Both fingerprints, as they were at the service's last start."""
+    managed, _, chosen = (files.read(layout.launch(name) / "fingerprints") or b"").decode().partition(" ")
+    return managed, chosen
+
+
+def _prepare(name: str, stored: store.Store, system: System) -> None:
+    layout, service = stored.layout, stored.runnable(name)
+    environment = stored_environment(name, stored)
+    if name == SWITCHBOARD:
+        choices = userfiles.Choices()
+        make_grant_folders(switchboard.grants(stored.present()), layout)
+    else:
+        choices = userfiles.read(service, layout)
+    contents = fill(service, environment, choices, layout)
+    open_fence(service, contents.listed, layout)
+    plan = marshal.dumps(launch.build(service, contents, layout, system))
+    files.write(layout.launch(name) / "service", plan, durable=False)
+    managed = fingerprint(service, environment, layout, system, layout.code.readlink().name)
+    files.write(
+        layout.launch(name) / "fingerprints", f"{managed} {choices_fingerprint(choices)}".encode(), durable=False
+    )
+
+
+def open_fence(service: Runnable, listed: Iterable[Mount], layout: Layout) -> None:
+    """Keep the unit's BindPaths= in step. After a reload, the start under way uses the new ones."""
+    path, listed = layout.mounts_drop_in(service.unit), list(listed) if System.detect().unit_namespaces else []
+    wanted = units.mounts_drop_in(listed, layout).encode() if listed else None
+    if files.read(path) == wanted:
+        return
+    if wanted is None:
+        path.unlink()
+    else:
+        files.write(path, wanted, 0o644)
+    Manager(layout).call("daemon-reload")

@@ -1,0 +1,39 @@
+"""Delete a service's data. Nothing else in Paddock does."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ..errors import PaddockError
+from ..layout import Layout
+from ..model.description import Service
+from . import store
+
+
+def select(names: Iterable[str], known: Sequence[Service], layout: Layout) -> dict[str, list[Path]]:
+    """Map each named service to the paths that are its own."""
+    chosen = {}
+    for name in names:
+        if re.fullmatch(r"sandbox-[a-z0-9-]+", name) and layout.data_home(name).is_dir():
+            chosen[name] = [layout.data_home(name)]
+            continue
+        service = store.find(name, known)
+        user_files = (layout.env_file(service.unit), layout.overrides(service.name))
+        copies = [copy for path in user_files for copy in sorted(path.parent.glob(f"{path.name}.replaced-*"))]
+        paths = (layout.data_home(service.name), *user_files, *copies, layout.service_state(service.name))
+        chosen[service.name] = [path for path in paths if os.path.lexists(path)]
+    return chosen
+
+
+def delete(paths: Iterable[Path]) -> None:
+    """Neither command follows a link that it finds on the way down."""
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            subprocess.run(["chmod", "-R", "u+rwX", "--", path], capture_output=True, check=False)
+        done = subprocess.run(["rm", "-rf", "--one-file-system", "--", path], capture_output=True, check=False)
+        if done.returncode:
+            raise PaddockError(f"Could not delete all of {path}: {done.stderr.decode(errors='replace')[:500]}")

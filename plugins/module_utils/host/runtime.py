@@ -1,0 +1,75 @@
+"""Put a copy of this package on the host, for the units and commands to run without Ansible."""
+
+from __future__ import annotations
+
+import functools
+import importlib.resources
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterator
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import files
+from ..layout import PYTHON, PYTHON_FLAGS, Layout
+from ..plan.sources import short_hash
+
+if TYPE_CHECKING:
+    # Ansible sends a module only the files that some import statement names.
+    from ..cli import ctl, paddock  # noqa: F401
+    from ..install import conda  # noqa: F401
+    from ..sandbox import init, launcher  # noqa: F401
+
+_RUN = """\
+import os, sys
+sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
+sys.exit(__import__("paddock." + sys.argv[1], fromlist=["main"]).main(sys.argv[2:]))
+"""
+_COMPLETE = "complete"
+
+
+@functools.cache
+def sources() -> dict[str, str]:
+    """Cached, because Ansible's payload is unreadable once root has become the owner."""
+    root = importlib.resources.files(__name__.rsplit(".", 2)[0])
+    return {"run.py": _RUN, "paddock/__init__.py": "", **dict(_walk(root, "paddock"))}
+
+
+def folder(layout: Layout) -> Path:
+    return layout.code.parent / short_hash(*(part for item in sorted(sources().items()) for part in item))
+
+
+def intact(layout: Layout) -> bool:
+    root = folder(layout)
+    return all(files.read(root / name) == text.encode() for name, text in (sources() | {_COMPLETE: ""}).items())
+
+
+def install(layout: Layout) -> None:
+    root = folder(layout)
+    for name, text in sources().items():
+        files.write(root / name, text.encode(), 0o644)
+    # Sandboxes see this folder read-only, and would compile it afresh at every start.
+    subprocess.run([PYTHON, "-I", "-m", "compileall", "-qq", "-f", root], check=True)
+    files.write(root / _COMPLETE, b"")
+
+
+def prune(layout: Layout) -> None:
+    for old in layout.code.parent.iterdir():
+        if not old.is_symlink() and old != folder(layout):
+            shutil.rmtree(old)
+
+
+def command(layout: Layout, *arguments: str) -> str:
+    words = shlex.join([PYTHON, *PYTHON_FLAGS, str(layout.code / "run.py"), *arguments])
+    return f'#!/bin/sh\n# Managed by Paddock. Changes are overwritten.\nexec {words} "$@"\n'
+
+
+def _walk(node: Traversable, name: str) -> Iterator[tuple[str, str]]:
+    for child in node.iterdir():
+        if child.is_dir() and child.name != "__pycache__":
+            yield f"{name}/{child.name}/__init__.py", ""
+            yield from _walk(child, f"{name}/{child.name}")
+        elif child.name.endswith(".py") and child.name != "__init__.py":
+            yield f"{name}/{child.name}", child.read_text(encoding="utf-8")

@@ -1,0 +1,113 @@
+"""What a host remembers about its services. docs/architecture.md lists the files."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import json
+import time
+from collections.abc import Container, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from .. import files
+from ..errors import PaddockError, suggestion
+from ..layout import Layout
+from ..model import envfile, schema
+from ..model.description import Service
+from ..model.runnable import Artefacts, Runnable
+
+T = TypeVar("T")
+
+FORMAT = 1
+DESCRIPTION = "description.json"
+ARTEFACTS = "artefacts.json"
+RUNNABLE = "runnable.json"
+MANAGED = "managed.env"
+SECRETS = "secrets.env"
+TOKENS = "tokens.env"
+
+
+def find(name: str, services: Sequence[Service]) -> Service:
+    """Look a service up by any of the names that people know it by."""
+    for service in services:
+        if name in (service.name, service.role, service.unit):
+            return service
+    raise PaddockError(f"This host has no service called {name}. {suggestion(name, (s.name for s in services))}")
+
+
+class Store:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.format_file = layout.state / "format"
+        found = (files.read(self.format_file) or b"").strip()
+        if found.isdigit() and int(found) > FORMAT:
+            raise PaddockError(f"{layout.state} was written by a newer Paddock. Upgrade the collection and run again.")
+
+    def path(self, name: str, file: str) -> Path:
+        return self.layout.service_state(name) / file
+
+    def names(self, file: str) -> list[str]:
+        """The services that have this file."""
+        return sorted(path.parent.name for path in self.layout.state.glob(f"services/*/{file}"))
+
+    def descriptions(self, replaced: Container[str] = ()) -> dict[str, Service]:
+        """Absent services are among them until they are purged. One being replaced may be damaged."""
+        found = {
+            name: self._load(Service, self.path(name, DESCRIPTION), derived=name in replaced)
+            for name in self.names(DESCRIPTION)
+        }
+        return {name: service for name, service in found.items() if service}
+
+    def present(self) -> list[Service]:
+        return [service for service in self.descriptions().values() if service.state != "absent"]
+
+    def description(self, name: str) -> Service:
+        return find(name, self.present())
+
+    def artefacts(self, name: str) -> Artefacts | None:
+        return self._load(Artefacts, self.path(name, ARTEFACTS), derived=True)
+
+    def runnables(self) -> dict[str, Runnable]:
+        """Every installed service, the switchboard included."""
+        found = {name: self._load(Runnable, self.path(name, RUNNABLE), derived=True) for name in self.names(RUNNABLE)}
+        return {name: runnable for name, runnable in found.items() if runnable}
+
+    def runnable(self, name: str) -> Runnable:
+        found = self._load(Runnable, self.path(name, RUNNABLE))
+        if found is None:
+            raise PaddockError(f"{name} is not installed. Run {self.description(name).command} install.")
+        return found
+
+    def environment(self, name: str, file: str) -> dict[str, str]:
+        path = self.path(name, file)
+        entries = envfile.parse(envfile.decode(files.read(path) or b"", str(path)), str(path))
+        return {variable: entry.value for variable, entry in entries.items()}
+
+    @contextlib.contextmanager
+    def lock(self, patience: float) -> Iterator[None]:
+        """Exclude other runs. The kernel frees the lock however its holder ends."""
+        files.make_folder(self.layout.state)
+        deadline = time.monotonic() + patience
+        with (self.layout.state / "lock").open("a") as file:
+            while True:
+                try:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                except BlockingIOError:
+                    if time.monotonic() >= deadline:
+                        raise PaddockError(
+                            "Another Paddock run is changing this host. Try again when it ends."
+                        ) from None
+                    time.sleep(0.1)
+            yield
+
+    def _load(self, kind: type[T], path: Path, *, derived: bool = False) -> T | None:
+        """A damaged file that a run can derive again counts as missing."""
+        try:
+            raw = files.read(path)
+            return None if raw is None else schema.load(kind, json.loads(raw), path.name)
+        except (ValueError, PaddockError) as error:
+            if derived:
+                return None
+            raise PaddockError(f"{path} is damaged ({error}). Run the playbook again to rewrite it.") from None

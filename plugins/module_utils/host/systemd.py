@@ -1,0 +1,107 @@
+"""The owning account's systemd manager."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..errors import PaddockError
+from ..layout import Layout
+
+_PROPERTIES = (
+    "Id,LoadState,ActiveState,SubState,Result,NRestarts,MainPID,ControlGroup,MemoryCurrent,"
+    "ActiveEnterTimestampMonotonic,NeedDaemonReload"
+)
+
+
+@dataclass(frozen=True)
+class UnitState:
+    properties: dict[str, str]
+
+    def get(self, name: str) -> str:
+        return self.properties.get(name, "")
+
+    def number(self, name: str) -> int:
+        return int(self.get(name)) if self.get(name).isdecimal() else 0
+
+    @property
+    def active(self) -> bool:
+        return self.get("ActiveState") == "active"
+
+    @property
+    def wanted(self) -> bool:
+        """Running, or on its way there."""
+        return self.get("ActiveState") in ("active", "activating", "reloading")
+
+    @property
+    def uptime(self) -> float:
+        return time.monotonic() - self.number("ActiveEnterTimestampMonotonic") / 1e6 if self.active else 0
+
+
+class Manager:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """cron, sudo and plain SSH leave these unset, or set for another account."""
+        run = self.layout.run
+        return {**os.environ, "XDG_RUNTIME_DIR": str(run), "DBUS_SESSION_BUS_ADDRESS": f"unix:path={run}/bus"}
+
+    @property
+    def running(self) -> bool:
+        return os.path.exists(self.layout.run / "systemd/private")
+
+    def require(self) -> None:
+        if not self.running:
+            user = self.layout.user
+            raise PaddockError(f"The systemd manager of {user} is not running. Run: sudo loginctl enable-linger {user}")
+
+    def call(self, *arguments: str) -> str:
+        self.require()
+        done = self._run("systemctl", "--user", *arguments)
+        if done.returncode:
+            raise PaddockError(f"systemctl --user {' '.join(arguments)} failed: {done.stderr.strip()}")
+        return done.stdout
+
+    def states(self, units: Iterable[str]) -> dict[str, UnitState]:
+        names = list(units)
+        if not names or not self.running:
+            return {name: UnitState({}) for name in names}
+        blocks = self.call("show", f"--property={_PROPERTIES}", "--", *names).strip().split("\n\n")
+        parsed = (dict(line.partition("=")[::2] for line in block.splitlines()) for block in blocks)
+        return dict(zip(names, map(UnitState, parsed), strict=True))
+
+    def state(self, unit: str) -> UnitState:
+        return self.states([unit])[unit]
+
+    def stop(self, units: Iterable[str]) -> None:
+        """Stop whichever of these exist, and forget that any of them failed."""
+        states = self.states(units).items()
+        if live := [unit for unit, state in states if state.get("ActiveState") not in ("inactive", "")]:
+            self.call("stop", "--", *live)
+            self._run("systemctl", "--user", "reset-failed", "--", *live)
+
+    def ensure_bus(self) -> None:
+        """A manager that started before the D-Bus package came has no bus, and `exec` needs one."""
+        if not (self.layout.run / "bus").exists():
+            self.call("daemon-reload")
+            self.call("start", "dbus.socket")
+
+    def last_lines(self, unit: str, since: float) -> str:
+        options = (f"--since=@{since:.6f}", "--lines=15", "--output=cat", "--all", "--no-pager", "--quiet")
+        return self._run("journalctl", f"--user-unit={unit}.service", *options).stdout.strip()
+
+    def _run(self, *argv: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            argv,
+            env=self.environment | {"SYSTEMD_COLORS": "0"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )

@@ -1,0 +1,125 @@
+"""Install a program from its makers' archive."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+import posixpath
+import re
+import shutil
+import stat
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote, urlsplit
+
+from ..errors import PaddockError
+from ..model.description import Download, Program
+from . import download
+from .depot import Depot
+
+_MAX_MEMBERS = 100_000
+
+
+@dataclass(frozen=True)
+class _Member:
+    name: str
+    size: int = 0
+    executable: bool = False
+    content: IO[bytes] | None = None
+    link: str = ""
+
+
+def choose(program: Program, role: str) -> Download:
+    machine = platform.machine()
+    if machine not in program.archives:
+        raise PaddockError(f"{role} has no release for {machine}. Build the program and set {role}_binary.")
+    return program.archives[machine]
+
+
+def install(program: Program, role: str, prefix: Path, depot: Depot) -> None:
+    source = choose(program, role)
+    expected = depot.expect(source.url, source.sha256, f"{role}_sha256", lambda: _published(source, depot))
+    archive = prefix.with_name(f".{prefix.name}.download")
+    download.fetch(depot.web, source.url, archive, expected)
+    depot.remember({source.url: expected.sha256})
+    try:
+        if tarfile.is_tarfile(archive):
+            _unpack(_tar_members(archive), prefix)
+        elif zipfile.is_zipfile(archive):
+            _unpack(_zip_members(archive), prefix)
+        else:  # Some makers publish the bare program.
+            with archive.open("rb") as content:
+                _unpack(iter([_Member(program.executable, executable=True, content=content)]), prefix)
+    except (tarfile.TarError, zipfile.BadZipFile, EOFError, ValueError) as error:
+        raise PaddockError(f"{source.url} cannot be unpacked: {error}. Choose another {role}_version.") from None
+    finally:
+        archive.unlink()
+
+
+def _published(source: Download, depot: Depot) -> str:
+    name = unquote(posixpath.basename(urlsplit(source.url).path))
+    if source.checksums_url:
+        listing = depot.web.text(source.checksums_url).strip()
+        named = re.search(rf"^([0-9a-fA-F]{{64}})\s+\*?(?:\S*/)?{re.escape(name)}\s*$", listing, re.MULTILINE)
+        match = named or re.fullmatch(r"([0-9a-fA-F]{64})", listing)
+        return match[1] if match else ""
+    if source.release_url:
+        answer = depot.web.text(source.release_url, depot.environment.get("GITHUB_TOKEN", ""))
+        try:
+            digests = {asset["name"]: asset.get("digest") or "" for asset in json.loads(answer)["assets"]}
+        except (ValueError, KeyError, TypeError):
+            return ""
+        match = re.fullmatch(r"sha256:([0-9a-f]{64})", digests.get(name, ""))
+        return match[1] if match else ""
+    return ""
+
+
+def _unpack(members: Iterator[_Member], prefix: Path) -> None:
+    """Links are made last, so no file is ever written through one."""
+    links = {}
+    for count, member in enumerate(members):
+        name = posixpath.normpath(member.name)
+        if count > _MAX_MEMBERS:
+            raise ValueError(f"it has more than {_MAX_MEMBERS} files")
+        if name.startswith("/") or name.split("/")[0] == "..":
+            raise ValueError(f"{member.name} lies outside it")
+        path = prefix / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if member.content is None:
+            links[path] = member.link
+            continue
+        download.require_space(prefix, member.size, prefix.name, "Free some space.")
+        with path.open("wb") as file:
+            shutil.copyfileobj(member.content, file)
+        path.chmod(0o755 if member.executable else 0o644)
+    for path, target in links.items():
+        if os.path.lexists(path):
+            raise ValueError(f"{path.relative_to(prefix)} is a link and also holds files")
+        path.symlink_to(target)
+    for path in links:
+        if not Path(os.path.realpath(path)).is_relative_to(prefix.resolve()):
+            raise ValueError(f"the link {path.relative_to(prefix)} leads outside it")
+
+
+def _tar_members(archive: Path) -> Iterator[_Member]:
+    with tarfile.open(archive) as tar:
+        for entry in tar:
+            if entry.issym():
+                yield _Member(entry.name, link=entry.linkname)
+            elif entry.isfile() or entry.islnk():
+                yield _Member(entry.name, entry.size, bool(entry.mode & 0o100), tar.extractfile(entry))
+
+
+def _zip_members(archive: Path) -> Iterator[_Member]:
+    with zipfile.ZipFile(archive) as bundle:
+        for entry in bundle.infolist():
+            mode = entry.external_attr >> 16
+            if stat.S_ISLNK(mode):
+                yield _Member(entry.filename, link=bundle.open(entry).read(4096).decode())
+            elif not entry.is_dir():
+                yield _Member(entry.filename, entry.file_size, bool(mode & 0o100) or not mode, bundle.open(entry))

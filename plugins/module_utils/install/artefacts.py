@@ -1,0 +1,122 @@
+"""Work out where a service's program and models go, and what still has to be fetched."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import files
+from ..errors import PaddockError
+from ..layout import Layout
+from ..model.description import Service
+from ..model.runnable import Artefacts
+from ..plan.sources import place_model, short_hash
+from . import archive, download, models, packages, supplied
+from .depot import Depot
+
+_COMPLETE = ".paddock-complete"
+_INSTALLERS = {"archive": archive.install, "pypi": packages.from_pypi, "conda-forge": packages.from_conda}
+
+
+@dataclass(frozen=True)
+class Fetch:
+    what: str
+    target: Path
+    size: int
+    # What to do if there is no room for it.
+    advice: str
+    run: Callable[[], None]
+
+
+def locate(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
+    found, fetches = (_supplied if service.program.source == "path" else _packaged)(service, depot)
+    store = depot.layout.expand(depot.supply.models_dir)
+    for name, model in service.models.items():
+        place = place_model(model, depot.layout, store, depot.supply.hub_url)
+        found.models[name] = str(place.path)
+        if not place.url:
+            models.vet_supplied(model, place.path, depot)
+            found.stamps.append(supplied.stamp(place.path))
+        elif not models.present(model, place, depot):
+            size, run = models.prepare(model, place, depot)
+            advice = "Free some space, or move paddock_models_dir."
+            fetches.append(Fetch(f"{model.variable} {model.source}", place.path, size, advice, run))
+    return found, fetches
+
+
+def require_space(fetches: Iterable[Fetch]) -> None:
+    """Add up what goes to each file system."""
+    totals: dict[int, int] = {}
+    for fetch in fetches:
+        device = download.nearest(fetch.target).stat().st_dev
+        totals[device] = totals.get(device, 0) + fetch.size
+        download.require_space(fetch.target.parent, totals[device], fetch.what, fetch.advice)
+
+
+def prune(layout: Layout, kept: Iterable[Artefacts]) -> None:
+    """Delete the programs that none of these use."""
+    used = {folder for artefacts in kept for folder in artefacts.folders}
+    for prefix in layout.programs.glob("[!.]*"):
+        if str(prefix) not in used:
+            (prefix / _COMPLETE).unlink(missing_ok=True)
+            shutil.rmtree(prefix)
+
+
+def _packaged(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
+    program, role = service.program, service.role
+    identity = [program.source, *program.requirements, *program.constraints]
+    if program.source == "archive":
+        source = archive.choose(program, role)
+        identity += [source.url, source.sha256.lower()]
+    elif program.source == "pypi":
+        identity.append(packages.python_version())
+    name = Path(program.executable).name
+    prefix = depot.layout.programs / f"{name}-{program.version}-{short_hash(*identity)}"
+    found = Artefacts(str(prefix / program.executable), [str(prefix)], program.version)
+    install = _INSTALLERS[program.source]
+    what = f"{role}_version {program.version} ({program.source})"
+    return found, _if_missing(found, what, program.disk_mb * 10**6, lambda: install(program, role, prefix, depot))
+
+
+def _supplied(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
+    where = f"{service.role}_binary"
+    path = supplied.find(service.program.executable, depot.layout, where)
+    around = supplied.surroundings(path, depot.layout, where)
+    if around is not None:
+        return Artefacts(str(path), [str(folder) for folder in around], "supplied", stamps=[supplied.stamp(path)]), []
+    parts = supplied.parts(path)
+    name = re.sub(r"[^\w-]", "_", path.name, flags=re.ASCII)
+    prefix = depot.layout.programs / f"{name}-supplied-{short_hash(str(path), *map(supplied.stamp, parts))}"
+    found = Artefacts(str(prefix / path.name), [str(prefix)], "supplied")
+    if len(parts) > 1:  # A build tree's programs look for their libraries where they were built.
+        found.environment["LD_LIBRARY_PATH"] = str(prefix)
+    size = sum(part.lstat().st_size for part in parts)
+    return found, _if_missing(found, f"{where} {path}", size, lambda: supplied.copy(path, prefix))
+
+
+def _if_missing(found: Artefacts, what: str, size: int, fill: Callable[[], None]) -> list[Fetch]:
+    """Environments cannot be moved, so a prefix is filled in place and marked complete at the end."""
+    prefix = Path(found.folders[0])
+    if (prefix / _COMPLETE).exists() and os.access(found.executable, os.X_OK):
+        return []
+
+    def run() -> None:
+        shutil.rmtree(prefix, ignore_errors=True)
+        files.make_folder(prefix)
+        try:
+            fill()
+            if not os.access(found.executable, os.X_OK):
+                name = Path(found.executable).relative_to(prefix)
+                raise PaddockError(f"{what} has no program called {name}. Choose another version.")
+            subprocess.run(["sync", "--file-system", prefix], check=True)
+            files.write(prefix / _COMPLETE, b"")
+        except BaseException:
+            shutil.rmtree(prefix, ignore_errors=True)
+            raise
+
+    return [Fetch(what, prefix, size, "Free some space in the owner's home.", run)]

@@ -1,0 +1,68 @@
+"""What every installer shares: the web, helper programs, and the record of digests seen."""
+
+from __future__ import annotations
+
+import json
+import os
+import ssl
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from .. import files
+from ..errors import PaddockError, redact
+from ..layout import Layout
+from ..model.description import Supply
+from .download import Expected
+from .web import Web
+
+
+class Depot:
+    def __init__(self, layout: Layout, supply: Supply, code: Path) -> None:
+        self.layout = layout
+        self.supply = supply
+        # An installed copy of this package, for helpers that need another interpreter.
+        self.code = code
+        self.environment = {**os.environ, "HOME": str(layout.home), **supply.download_env}
+        # Without this, uv would trust only the authorities that are compiled into it.
+        if bundle := ssl.get_default_verify_paths().cafile or _first_file("/etc/ssl/certs/ca-certificates.crt"):
+            self.environment.setdefault("SSL_CERT_FILE", bundle)
+        self.web = Web(self.environment)
+        # Digests found while planning, which must not write. They are recorded if the plan is carried out.
+        self.verified: dict[str, str] = {}
+
+    @property
+    def record(self) -> Path:
+        return self.layout.state / "checksums.json"
+
+    def recorded(self) -> dict[str, str]:
+        digests: dict[str, str] = json.loads(files.read(self.record) or "{}")
+        return digests
+
+    def remember(self, digests: dict[str, str]) -> None:
+        files.write(self.record, files.as_json(self.recorded() | digests))
+
+    def expect(self, url: str, given: str, variable: str, ask_publisher: Callable[[], str]) -> Expected:
+        """Prefer the user's digest, then the one recorded at first install, then the publisher's."""
+        if given:
+            return Expected(given, f"Correct {variable}, or find out why the file differs.")
+        if known := self.recorded().get(url):
+            advice = f"That was recorded in {self.record} at first install. If you trust the new file, set {variable}."
+            return Expected(known, advice)
+        published = ask_publisher()
+        if not published:
+            raise PaddockError(f"The publisher gives no checksum for {url}. Set {variable}.")
+        return Expected(published, f"That is its publisher's checksum. Try again, or set {variable}.")
+
+    def run(self, argv: list[str | Path], failure: str, text: str = "") -> str:
+        done = subprocess.run(
+            argv, input=text, env=self.environment, cwd="/", capture_output=True, encoding="utf-8", check=False
+        )
+        if done.returncode:
+            output = "\n".join((done.stderr or done.stdout).strip().splitlines()[-12:])
+            raise PaddockError(f"{failure}\n{redact(output, self.supply.download_env.values())}")
+        return done.stdout
+
+
+def _first_file(path: str) -> str:
+    return path if os.path.isfile(path) else ""

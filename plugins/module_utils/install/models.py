@@ -1,0 +1,81 @@
+"""The model store."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from email.message import Message
+from pathlib import Path
+
+from ..errors import PaddockError
+from ..model.description import Model
+from ..plan.sources import ModelPlace
+from . import download, supplied
+from .depot import Depot
+
+
+def present(model: Model, place: ModelPlace, depot: Depot) -> bool:
+    """A file that Paddock fetched is not hashed again, unless it or its expected digest has changed."""
+    if not place.path.is_file():
+        return False
+    wanted = model.sha256.lower() or depot.recorded().get(place.url)
+    return wanted is not None and depot.recorded().get(_seen(place.path)) == wanted
+
+
+def prepare(model: Model, place: ModelPlace, depot: Depot) -> tuple[int, Callable[[], None]]:
+    """Ask the publisher about the file. Return the bytes still to come, and the means of fetching them."""
+    token = depot.environment.get("HF_TOKEN", "") if place.on_hub else ""
+    try:
+        headers = depot.web.persist(place.url, lambda: _head(place.url, token, depot))
+    except PaddockError as error:
+        if place.on_hub:
+            raise PaddockError(f"{model.variable}: {error} A gated model needs HF_TOKEN there.") from None
+        headers = Message()  # Some servers refuse HEAD. The download itself will tell.
+    expected = depot.expect(place.url, model.sha256, f"{model.variable}_sha256", lambda: _digest(headers))
+    length = headers.get("X-Linked-Size") or headers.get("Content-Length") or ""
+    size = int(length) if length.isdecimal() else 0
+
+    def run() -> None:
+        if not (place.path.is_file() and _hash(place.path) == expected.sha256.lower()):
+            if not os.access(folder := download.nearest(place.path.parent), os.W_OK):
+                raise PaddockError(
+                    f"{depot.layout.user} cannot write to {folder}. Allow it, or move paddock_models_dir."
+                )
+            download.fetch(depot.web, place.url, place.path, expected, token)
+        depot.remember(dict.fromkeys((place.url, _seen(place.path)), expected.sha256.lower()))
+
+    have = place.path.stat().st_size if place.path.is_file() else download.partial_size(place.path)
+    return max(0, size - have), run
+
+
+def vet_supplied(model: Model, path: Path, depot: Depot) -> None:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        raise PaddockError(f"{model.variable}: {path} is not a file that {depot.layout.user} can read. Check the path.")
+    if model.sha256 and depot.recorded().get(_seen(path)) != model.sha256.lower():
+        found = _hash(path)
+        if found != model.sha256.lower():
+            raise PaddockError(
+                f"{path} has the checksum {found}, not {model.sha256}. Correct {model.variable}_sha256, or the file."
+            )
+        depot.verified[_seen(path)] = found
+
+
+def _head(url: str, token: str, depot: Depot) -> Message:
+    with depot.web.open(url, {"Accept-Encoding": "identity"}, token, "HEAD") as response:
+        return response.headers
+
+
+def _digest(headers: Message) -> str:
+    match = re.search(r"\b[0-9a-f]{64}\b", headers.get("X-Linked-Etag") or headers.get("ETag") or "")
+    return match[0] if match else ""
+
+
+def _seen(path: Path) -> str:
+    return f"file:{path.parent}/{supplied.stamp(path)}"
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

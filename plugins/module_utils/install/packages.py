@@ -1,0 +1,92 @@
+"""Install a program from PyPI or conda-forge. Only ready-built packages are taken."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from .. import files
+from ..layout import PYTHON, Layout
+from ..model.description import Program
+from ..plan.sources import short_hash
+from .depot import Depot
+
+# Each installer, with the digests of its wheels for x86-64 and ARM64.
+_TOOLS = {
+    "uv==0.13.15": (
+        "58264a947daa2a6da71cd7d63542c0cb3369e70aec905fa13d936d7c67c93b28",
+        "7f8d136d62775710dbcf4b00b784ffbee59151d6f6a68e5dc832505290fb4086",
+        "90cdd39dec3db716a6cfcc3b90747c380c47ec5b5996f3c68df472f58ec34e77",
+    ),
+    "py-rattler==0.30.0": (
+        "01f325df4a174af9f7ebdc286f2c8dcda71f9719d2c3a96c8d6768aa76714a6d",
+        "30b3a85d4b722cf4337834ccc6d614484de10ae95cb84e00582531f09147ed0a",
+    ),
+}
+_ADVICE = "Check the version and the network. Proxies and mirrors go in paddock_download_env."
+
+
+def python_version() -> str:
+    """A virtual environment stops working when the distribution moves to another Python."""
+    return Path(PYTHON).resolve().name
+
+
+def from_pypi(program: Program, role: str, prefix: Path, depot: Depot) -> None:
+    """The first install locks every wheel's digest. Any later one of the same version must match."""
+    failure = f"Could not install {' '.join(program.requirements)} ({role}_version). {_ADVICE}"
+    uv: list[str | Path] = [_tools(depot) / "bin/uv", "--no-config", "--no-python-downloads", "--no-cache", "--quiet"]
+    wheels: list[str | Path] = ["--only-binary", ":all:", "--python", prefix / "bin/python"]
+    lock = depot.layout.state / "locks" / f"{prefix.name}.txt"
+    depot.environment["TMPDIR"] = str(_scratch(depot.layout))
+    depot.run([*uv, "venv", "--allow-existing", "--python", PYTHON, prefix], failure)
+    if not lock.exists():
+        constraints = prefix / "constraints.txt"
+        constraints.write_text("\n".join(program.constraints))
+        options = ["--generate-hashes", "--no-header", "--no-annotate", "--constraints", constraints.as_uri(), "-"]
+        files.write(lock, depot.run([*uv, "pip", "compile", *wheels, *options], failure, _lines(program)).encode())
+    options = ["--require-hashes", "--compile-bytecode", "--requirements", "-"]
+    depot.run([*uv, "pip", "install", *wheels, *options], failure, lock.read_text())
+
+
+def from_conda(program: Program, role: str, prefix: Path, depot: Depot) -> None:
+    failure = f"Could not install {' '.join(program.requirements)} ({role}_version). {_ADVICE}"
+    python = _tools(depot) / "bin/python"
+    with tempfile.TemporaryDirectory(dir=_scratch(depot.layout)) as cache:
+        request = {
+            "channel": depot.supply.conda_channel,
+            "specs": program.requirements,
+            "prefix": str(prefix),
+            "cache": cache,
+            "recorded": depot.recorded(),
+        }
+        command: list[str | Path] = [python, "-I", depot.code / "run.py", "install.conda"]
+        depot.remember(json.loads(depot.run(command, failure, json.dumps(request))))
+
+
+def _tools(depot: Depot) -> Path:
+    pins = "".join(f"{pin} {' '.join(f'--hash=sha256:{d}' for d in digests)}\n" for pin, digests in _TOOLS.items())
+    folder = depot.layout.share / "tools"
+    marker = folder / f"complete-{short_hash(pins, python_version())}"
+    if not marker.exists():
+        failure = f"Could not install uv and py-rattler. {_ADVICE}"
+        shutil.rmtree(folder, ignore_errors=True)
+        depot.run([PYTHON, "-I", "-m", "venv", folder], failure)
+        (folder / "pins.txt").write_text(pins)
+        options = ["--quiet", "--no-cache-dir", "--only-binary=:all:", "--require-hashes", "--requirement"]
+        depot.run([folder / "bin/python", "-I", "-m", "pip", "install", *options, folder / "pins.txt"], failure)
+        marker.touch()
+    return folder
+
+
+def _scratch(layout: Layout) -> Path:
+    """On the disk whose space was checked: /tmp is often a small memory file system."""
+    folder = layout.share / "scratch"
+    shutil.rmtree(folder, ignore_errors=True)
+    files.make_folder(folder)
+    return folder
+
+
+def _lines(program: Program) -> str:
+    return "\n".join(program.requirements)

@@ -1,0 +1,103 @@
+"""HTTP requests that go through the user's proxy, retry politely, and keep tokens to their host."""
+
+from __future__ import annotations
+
+import email.utils
+import http.client
+import ssl
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+from urllib.parse import urljoin, urlsplit
+
+from ..errors import PaddockError
+
+T = TypeVar("T")
+
+_ATTEMPTS = 6
+_LONGEST_WAIT = 300
+_REDIRECTS = (301, 302, 303, 307, 308)
+_ADVICE = "Check the address and the network. Proxies and tokens go in paddock_download_env."
+
+
+class _StopAtRedirect(urllib.request.HTTPRedirectHandler):
+    def redirect_request(self, *_arguments: object, **_options: object) -> None:
+        return None
+
+
+class Web:
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self.environment = environment
+        self.pause = 1.0
+
+    def open(
+        self, url: str, headers: Mapping[str, str] | None = None, token: str = "", method: str = "GET"
+    ) -> http.client.HTTPResponse:
+        """A HEAD request stops at the first other host, so the publisher's own headers are returned."""
+        home = urlsplit(url)[:2]
+        for _ in range(10):
+            request = urllib.request.Request(url, headers={"User-Agent": "paddock", **(headers or {})}, method=method)
+            if token and urlsplit(url)[:2] == home:
+                request.add_header("Authorization", f"Bearer {token}")
+            try:
+                response: http.client.HTTPResponse = self._opener(url).open(request, timeout=60)
+            except urllib.error.HTTPError as error:
+                if error.code not in _REDIRECTS:
+                    raise
+                following = urljoin(url, error.headers.get("Location", ""))
+                if method == "HEAD" and urlsplit(following)[:2] != home:
+                    return error  # type: ignore[return-value]
+                error.close()
+                if urlsplit(following).scheme not in ("https", urlsplit(url).scheme):
+                    raise PaddockError(f"{url} redirects to an unencrypted address. Use another source.") from None
+                url = following
+            else:
+                return response
+        raise PaddockError(f"{url} redirects without end. {_ADVICE}")
+
+    def text(self, url: str, token: str = "") -> str:
+        def attempt() -> str:
+            with self.open(url, token=token) as response:
+                return response.read(8 * 1024 * 1024).decode("utf-8-sig", errors="replace")
+
+        return self.persist(url, attempt)
+
+    def persist(self, url: str, attempt: Callable[[], T], progress: Callable[[], int] = lambda: 0) -> T:
+        """Retry what may pass. An attempt that got further than any before it is not counted."""
+        failures, furthest = 0, progress()
+        while True:
+            try:
+                return attempt()
+            except (urllib.error.URLError, http.client.HTTPException, ConnectionError, TimeoutError, ssl.SSLError) as e:
+                failures = 0 if progress() > furthest else failures + 1
+                furthest = max(furthest, progress())
+                wait = _wait_after(e, self.pause * 2 ** (failures - 1))
+                if wait is None or wait > _LONGEST_WAIT or failures >= _ATTEMPTS:
+                    cause = e if isinstance(e, urllib.error.HTTPError) else getattr(e, "reason", e)
+                    raise PaddockError(f"Could not download {url}: {cause}. {_ADVICE}") from None
+                time.sleep(wait)
+
+    def _opener(self, url: str) -> urllib.request.OpenerDirector:
+        names = {name.lower(): value for name, value in self.environment.items() if value}
+        proxies = {kind: names[f"{kind}_proxy"] for kind in ("http", "https", "no") if f"{kind}_proxy" in names}
+        if urllib.request.proxy_bypass_environment(urlsplit(url).netloc, proxies):  # type: ignore[attr-defined]
+            proxies = {}
+        context = ssl.create_default_context(cafile=self.environment.get("SSL_CERT_FILE"))
+        handlers = (urllib.request.ProxyHandler(proxies), urllib.request.HTTPSHandler(context=context))
+        return urllib.request.build_opener(*handlers, _StopAtRedirect)
+
+
+def _wait_after(error: Exception, usual: float) -> float | None:
+    """How long to wait before trying again, or None if that would not help."""
+    if not isinstance(error, urllib.error.HTTPError):
+        return None if isinstance(getattr(error, "reason", None), ssl.SSLCertVerificationError) else usual
+    error.close()
+    if error.code not in (408, 429, 500, 502, 503, 504):
+        return None
+    asked = error.headers.get("Retry-After", "").strip()
+    if asked.isdecimal():
+        return int(asked)
+    date = email.utils.parsedate_tz(asked)
+    return max(0.0, email.utils.mktime_tz(date) - time.time()) if date else usual

@@ -1,0 +1,61 @@
+"""A service after planning: every reference filled in, and no secret inside."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from .description import Ask, Network, Port, Profile
+
+SWITCHBOARD = "paddock-switchboard"
+# Holds every grant, for `paddock sandbox` to choose from.
+OWNER = "paddock"
+
+
+@dataclass
+class Artefacts:
+    """Where a service's program and models are, or will be once fetched."""
+
+    executable: str
+    # The program's prefix, and whatever else it has to see.
+    folders: list[str] = field(default_factory=list)
+    version: str = ""
+    models: dict[str, str] = field(default_factory=dict)
+    stamps: list[str] = field(default_factory=list)
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Runnable:
+    name: str
+    role: str
+    unit: str
+    summary: str
+    executable: str
+    processes: list[list[str]]
+    version: str = ""
+    assistant: bool = False
+    profile: Profile = "strict"
+    network: Network = "none"
+    write_execute: bool = False
+    ports: dict[str, Port] = field(default_factory=dict)
+    # The ports that socket units hold on the host, and those that the switchboard does.
+    published: list[str] = field(default_factory=list)
+    offered: list[str] = field(default_factory=list)
+    # Capability to the port at which it appears inside the sandbox.
+    grants: dict[str, int] = field(default_factory=dict)
+    # Whose grants those are, if not the service's own.
+    holder: str = ""
+    # The program's prefix and the model files.
+    read_only: list[str] = field(default_factory=list)
+    models: list[str] = field(default_factory=list)
+    private_mounts: list[str] = field(default_factory=list)
+    extra_mounts: list[str] = field(default_factory=list)
+    config_path: str = ""
+    config: dict[str, Any] = field(default_factory=dict)
+    validate: list[str] = field(default_factory=list)
+    ask: Ask | None = None
+    tokens: list[str] = field(default_factory=list)
+    secret_names: list[str] = field(default_factory=list)
+    start_timeout: int = 120
+    stop_timeout: int = 30
+    # Sizes and times of files that the user supplies, so that replacing one restarts the service.
+    stamps: list[str] = field(default_factory=list)

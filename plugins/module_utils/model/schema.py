@@ -1,0 +1,54 @@
+"""Build dataclasses from JSON data, refusing unknown keys and wrong types."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import types
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
+
+from ..errors import PaddockError, suggestion
+
+T = TypeVar("T")
+
+_hints = functools.cache(get_type_hints)
+
+
+def load(kind: type[T], data: object, where: str) -> T:
+    """Errors name the place and never the value, which may be a secret."""
+    return cast(T, _load(kind, data, where))
+
+
+def _load(kind: Any, data: object, where: str) -> object:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if kind is Any:
+        return data
+    if origin is types.UnionType:
+        return None if data is None else _load(arguments[0], data, where)
+    if origin is Literal:
+        if data not in arguments:
+            raise PaddockError(f"{where} must be one of: {', '.join(arguments)}.")
+        return data
+    if origin is list:
+        return [_load(arguments[0], item, f"{where}[{n}]") for n, item in enumerate(_expect(list, data, where))]
+    if origin is dict:
+        return {key: _load(arguments[1], item, f"{where}.{key}") for key, item in _expect(dict, data, where).items()}
+    if dataclasses.is_dataclass(kind):
+        return _record(kind, _expect(dict, data, where), where)
+    return _expect(kind, data, where)
+
+
+def _expect(kind: type[T], data: object, where: str) -> T:
+    if not isinstance(data, kind) or (isinstance(data, bool) and kind is not bool):
+        raise PaddockError(f"{where} must be of type {kind.__name__}, not {type(data).__name__}.")
+    return data
+
+
+def _record(kind: Any, data: dict[str, object], where: str) -> object:
+    hints = _hints(kind)
+    for key in data.keys() - hints.keys():
+        raise PaddockError(f"{where} has an unknown key {key}. {suggestion(key, hints)}")
+    for field in dataclasses.fields(kind):
+        if field.name not in data and field.default is field.default_factory:  # Both are MISSING.
+            raise PaddockError(f"{where} needs the key {field.name}.")
+    return kind(**{key: _load(hints[key], value, f"{where}.{key}") for key, value in data.items()})

@@ -1,0 +1,111 @@
+"""Checks that need only the descriptions, so the controller can run them before any host is touched."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ..errors import PaddockError
+from ..model import mounts, text
+from ..model.description import Service, Supply
+from ..model.runnable import OWNER, SWITCHBOARD
+from .sources import check_model, check_program, check_url
+
+
+def check_supply(supply: Supply) -> None:
+    mounts.check_path(supply.models_dir, "paddock_models_dir")
+    check_url(supply.hub_url, "paddock_hub_url")
+    text.check_environment(supply.download_env, "paddock_download_env")
+
+
+def check_services(services: Sequence[Service]) -> None:
+    present = [service for service in services if service.state != "absent"]
+    for service in services:
+        _check_names(service)
+    for service in present:
+        _check_values(service)
+        _check_description(service)
+    _check_unique(present)
+    _check_ports(present)
+    _check_amounts(present)
+
+
+def _check_names(service: Service) -> None:
+    for name in (service.name, service.unit, service.command):
+        text.check_name(name, f"The role {service.role}")
+        if name in (SWITCHBOARD, OWNER) or name.startswith("sandbox-"):
+            raise PaddockError(f"The role {service.role}: Paddock uses the name {name} itself. Choose another.")
+
+
+def _check_values(service: Service) -> None:
+    role = service.role
+    text.check_environment(service.env, f"{role}_env")
+    text.check_environment(service.secrets, f"{role}_secrets")
+    for name in sorted(service.env.keys() & service.secrets.keys()):
+        raise PaddockError(f"{name} is in both {role}_env and {role}_secrets. Remove it from one.")
+    for name in service.tokens:
+        if name in service.env or service.secrets.get(name) == "":
+            raise PaddockError(f"{name} guards {service.name}. Give it a value in {role}_secrets, or leave it out.")
+    for number, argument in enumerate(service.extra_args, 1):
+        text.check_value(argument, f"{role}_extra_args: item {number}")
+    text.check_total(service.extra_args, f"{role}_extra_args")
+    mounts.private(service.private_mounts, f"{role}_private_mounts")
+    mounts.extra(service.extra_mounts, f"{role}_extra_mounts")
+    if service.config:
+        text.check_tree(service.config.overrides, f"{role}_config")
+    check_supply(service.supply)
+    check_program(service.program, role)
+    for model in service.models.values():
+        check_model(model)
+
+
+def _check_description(service: Service) -> None:
+    """Catch a role author's mistakes, and anything that could add a line to a unit or proxy config."""
+    where = f"The role {service.role}"
+    if not service.processes or not service.summary.isprintable() or "\\" in service.summary:
+        raise PaddockError(f"{where} needs at least one process, and a summary of one plain line.")
+    for name in (*service.ports, *service.offers, *service.needs):
+        text.check_name(name, where)
+    routes = [route for offer in service.offers.values() for route in offer.routes]
+    for route in routes + [port.health for port in service.ports.values()]:
+        if not re.fullmatch(r"/[\w./-]*", route, re.ASCII):
+            raise PaddockError(f"{where}: {route!r} is not a plain URL path.")
+    used = [offer.port for offer in service.offers.values()] + ([service.ask.port] if service.ask else [])
+    for name in sorted(set(used) - service.ports.keys()):
+        raise PaddockError(f"{where} refers to a port called {name}, which it does not describe.")
+
+
+def _check_unique(services: Sequence[Service]) -> None:
+    owners: dict[str, Service] = {}
+    for service in services:
+        claims = [f"the name {service.name}", f"the unit {service.unit}", f"the command {service.command}"]
+        for claim in claims + [f"the capability {name}" for name in service.offers]:
+            other = owners.setdefault(claim, service)
+            if other is not service:
+                raise PaddockError(f"The roles {other.role} and {service.role} both claim {claim}. Remove one.")
+
+
+def _check_ports(services: Sequence[Service]) -> None:
+    owners: dict[int, str] = {}
+    for port in (port for service in services for port in service.ports.values()):
+        if not 1024 <= port.number <= 65535:
+            raise PaddockError(f"{port.variable} is {port.number}. A user service needs a port from 1024 to 65535.")
+        if port.number in owners:
+            raise PaddockError(
+                f"{owners[port.number]} and {port.variable} are both {port.number}. Set one of them to a free port."
+            )
+        owners[port.number] = port.variable
+
+
+def _check_amounts(services: Sequence[Service]) -> None:
+    offers = {name: offer for service in services for name, offer in service.offers.items()}
+    for service in services:
+        for capability in service.needs.keys() & offers.keys():
+            offer = offers[capability]
+            for fact, least in service.needs[capability].at_least.items():
+                if offer.facts.get(fact, 0) < least:
+                    variable = offer.variables.get(fact, fact)
+                    raise PaddockError(
+                        f"{variable} is {offer.facts.get(fact, 0)}, too little for {service.role}. "
+                        f"Set it to {least} or more."
+                    )

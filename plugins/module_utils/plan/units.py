@@ -1,0 +1,168 @@
+"""The one set of templates behind every unit, service and transient alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..layout import PYTHON, PYTHON_FLAGS, Layout
+from ..model.mounts import Mount
+from ..model.runnable import SWITCHBOARD, Runnable
+from ..sandbox import profile
+from ..sandbox.system import System
+
+Directives = list[tuple[str, str]]
+
+HEADER = "# Managed by Paddock. Changes are overwritten.\n"
+_RUN = f"{PYTHON} {' '.join(PYTHON_FLAGS)} %h/.local/share/paddock/code/current/run.py"
+
+# These rest on seccomp and prctl alone, so they hold on every host.
+_FILTERS: Directives = [
+    ("NoNewPrivileges", "yes"),
+    ("LockPersonality", "yes"),
+    ("RestrictRealtime", "yes"),
+    ("UMask", "0077"),
+    ("SystemCallArchitectures", "native"),
+    ("SystemCallErrorNumber", "EPERM"),
+]
+# bwrap itself needs netlink, the mount calls and sethostname. Inner sandboxes need the rest.
+_BWRAP_FILTERS: Directives = [
+    ("RestrictAddressFamilies", "AF_UNIX AF_INET AF_INET6 AF_NETLINK"),
+    ("SystemCallFilter", "@system-service @mount seccomp sethostname"),
+    ("SystemCallFilter", "landlock_create_ruleset landlock_add_rule landlock_restrict_self"),
+    ("SystemCallFilter", "~@keyring"),
+]
+# These need a user namespace of systemd's making. ProtectKernelTunables, ProtectKernelLogs,
+# ProtectHostname and RestrictSUIDSGID are left out because each stops bwrap on systemd 257.
+_FENCE: Directives = [
+    ("PrivateUsers", "yes"),
+    ("PrivateTmp", "yes"),
+    ("PrivateDevices", "yes"),
+    ("ProtectSystem", "strict"),
+    ("ProtectHome", "tmpfs"),
+    ("ProtectControlGroups", "yes"),
+    ("ProtectKernelModules", "yes"),
+    ("ProtectClock", "yes"),
+    ("CapabilityBoundingSet", ""),
+]
+
+
+def confinement(service: Runnable, system: System) -> Directives:
+    """The directives that a service and the commands run in its sandbox have in common."""
+    directives = _FILTERS + _BWRAP_FILTERS + (_FENCE if system.unit_namespaces else [])
+    if service.profile == "strict" and not service.write_execute:
+        directives.append(("MemoryDenyWriteExecute", "yes"))
+    return [*directives, ("TimeoutStopSec", str(service.stop_timeout))]
+
+
+def launcher_mounts(service: Runnable, layout: Layout) -> list[Mount]:
+    """What the launcher needs inside the unit's fence, on top of what it passes on to bwrap."""
+    mounts = [Mount(str(layout.code.parent), False), Mount(str(layout.launch(service.name)), False)]
+    return mounts + ([Mount(str(layout.all_ports / service.name), True)] if service.ports else [])
+
+
+def bind_directive(mount: Mount) -> str:
+    return "BindPaths" if mount.writable else "BindReadOnlyPaths"
+
+
+def render(service: Runnable, layout: Layout, system: System) -> dict[str, str]:
+    """Map each of the service's unit files to its text."""
+    files = {f"{service.unit}.service": _service(service, layout, system)}
+    for name in service.published:
+        stem = port_unit(service, name)
+        files[f"{stem}.socket"] = _socket(service, name)
+        files[f"{stem}.service"] = _port_relay(service, name, system)
+    return files
+
+
+def names(*services: Runnable) -> list[str]:
+    """Every unit of these services."""
+    found = []
+    for service in services:
+        found.append(f"{service.unit}.service")
+        found += [f"{port_unit(service, port)}.{kind}" for port in service.published for kind in ("socket", "service")]
+    return found
+
+
+def port_unit(service: Runnable, port: str) -> str:
+    return f"{service.unit}-port-{service.ports[port].number}"
+
+
+def mounts_drop_in(mounts: Iterable[Mount], layout: Layout) -> str:
+    return _unit({"Service": binds(mounts, layout)})
+
+
+def _service(service: Runnable, layout: Layout, system: System) -> str:
+    unit = [("Description", f"Paddock: {service.summary.replace('%', '%%')}"), ("StartLimitIntervalSec", "0")]
+    unit += [("Wants", f"{port_unit(service, name)}.socket") for name in service.published]
+    if service.name != SWITCHBOARD:
+        unit += [("Wants", f"{SWITCHBOARD}.service"), ("After", f"{SWITCHBOARD}.service")]
+    body = [
+        ("Type", "exec"),
+        ("ExecStartPre", f"+{_RUN} host.prepare {service.name}"),
+        ("ExecStart", f"{_RUN} sandbox.launcher %t/paddock/launch/{service.name}/service"),
+        ("SyslogIdentifier", service.unit),
+        ("Restart", "always"),
+        ("RestartSec", "1" if service.name == SWITCHBOARD else "5"),
+        # bwrap passes no signal on, so systemd has to send it to the program itself.
+        ("KillMode", "control-group"),
+        ("SuccessExitStatus", "143"),
+        *confinement(service, system),
+    ]
+    if system.unit_namespaces:
+        body += binds(launcher_mounts(service, layout) + profile.fixed_mounts(service, layout), layout)
+    return _unit({"Unit": unit, "Service": body, "Install": [("WantedBy", "default.target")]})
+
+
+def _socket(service: Runnable, port: str) -> str:
+    return _unit(
+        {
+            "Unit": [("Description", f"Paddock: {port} port of {service.name}"), *_part_of(service)],
+            "Socket": [
+                ("ListenStream", f"127.0.0.1:{service.ports[port].number}"),
+                ("NoDelay", "yes"),
+                ("TriggerLimitIntervalSec", "0"),
+            ],
+        }
+    )
+
+
+def _port_relay(service: Runnable, port: str, system: System) -> str:
+    """The host's TCP socket stays out here: whoever holds it can reach the host's loopback."""
+    folder = f"%t/paddock/ports/{service.name}"
+    body = [
+        ("ExecStart", f"{system.relay} --exit-idle-time=1min {folder}/{port}.sock"),
+        ("RestrictAddressFamilies", "AF_UNIX"),
+        ("RestrictNamespaces", "yes"),
+        ("MemoryDenyWriteExecute", "yes"),
+        ("SystemCallFilter", "@system-service"),
+        *_FILTERS,
+    ]
+    if system.unit_namespaces:
+        body += [*_FENCE, ("BindReadOnlyPaths", folder)]
+    unit = [("Description", f"Paddock: relay for the {port} port of {service.name}"), ("StartLimitIntervalSec", "0")]
+    return _unit({"Unit": unit + _part_of(service), "Service": body})
+
+
+def _part_of(service: Runnable) -> Directives:
+    """Start before the service and stop after it, so that replies under way still get out."""
+    return [("PartOf", f"{service.unit}.service"), ("Before", f"{service.unit}.service")]
+
+
+def binds(mounts: Iterable[Mount], layout: Layout) -> Directives:
+    # The dash lets a unit start far enough for the launcher to say which path is missing.
+    return [(bind_directive(mount), f'"-{_specified(Path(mount.path), layout)}"') for mount in mounts]
+
+
+def _specified(path: Path, layout: Layout) -> str:
+    for specifier, root in (("%h", layout.home), ("%t", layout.run)):
+        if path.is_relative_to(root):
+            return f"{specifier}/{str(path.relative_to(root)).replace('%', '%%')}"
+    return str(path).replace("%", "%%")
+
+
+def _unit(sections: dict[str, Directives]) -> str:
+    return HEADER + "\n".join(
+        f"[{title}]\n" + "".join(f"{key}={value}\n" for key, value in directives)
+        for title, directives in sections.items()
+    )

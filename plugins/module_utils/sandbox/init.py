@@ -1,0 +1,133 @@
+"""Process 1 of every sandbox: starts the programs and the relays, and ends when the programs do.
+
+One copy stays resident for each service, so it keeps to Python's built-in modules.
+"""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import marshal
+import os
+import select
+import sys
+import time
+
+_STOP_SIGNALS = (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP)
+_CHANGED_SIGNALS = (*_STOP_SIGNALS, _signal.SIGCHLD, _signal.SIGPIPE, _signal.SIGXFSZ)
+
+
+class Supervisor:
+    def __init__(self, relay: str, listeners: dict[int, str], grace: float) -> None:
+        self.relay = relay
+        self.targets = listeners
+        self.grace = grace
+        self.relays: dict[int, int] = {}
+        self.programs: list[int] = []
+        self.status = 0
+        self.stopping = False
+        self.deadline: float | None = None
+        self.signals, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        _signal.set_wakeup_fd(wake)
+        for number in (*_STOP_SIGNALS, _signal.SIGCHLD):
+            _signal.signal(number, lambda *_: None)
+
+    def start(self, command: list[str], environment: dict[str, str], *, terminal: bool) -> None:
+        child = os.fork()
+        if child:
+            self.programs.append(child)
+            return
+        try:
+            if terminal:  # Become the foreground job, so that Ctrl-C and job control work.
+                os.setpgid(0, 0)
+                _signal.signal(_signal.SIGTTOU, _signal.SIG_IGN)
+                os.tcsetpgrp(0, os.getpid())
+            for number in (*_CHANGED_SIGNALS, _signal.SIGTTOU):
+                _signal.signal(number, _signal.SIG_DFL)
+            os.execvpe(command[0], command, environment)
+        except OSError as error:
+            print(f"{command[0]}: {error.strerror} (inside the sandbox)", file=sys.stderr, flush=True)
+            os._exit(127 if isinstance(error, FileNotFoundError) else 126)
+
+    def run(self) -> int:
+        """When this returns, the kernel ends whatever else is left in the sandbox."""
+        while self.programs and (self.deadline is None or time.monotonic() < self.deadline):
+            idle = self.targets.keys() - self.relays.values()
+            for ready in select.select([self.signals, *idle], [], [], None if self.deadline is None else 1)[0]:
+                if ready != self.signals:
+                    self._start_relay(ready)
+                elif any(number in _STOP_SIGNALS for number in os.read(self.signals, 256)):
+                    self.stopping = True  # systemd has signalled each process in the unit.
+            self._reap()
+        return self.status
+
+    def _reap(self) -> None:
+        while self.programs:
+            child, status = os.waitpid(-1, os.WNOHANG)
+            if not child:
+                return
+            self.relays.pop(child, None)
+            if child in self.programs:
+                self.programs.remove(child)
+                self._program_ended(os.waitstatus_to_exitcode(status))
+
+    def _program_ended(self, code: int) -> None:
+        if self.deadline is None:
+            self.status = code if code >= 0 else 128 - code
+            self.deadline = time.monotonic() + self.grace
+            for other in [] if self.stopping else self.programs:
+                os.kill(other, _signal.SIGTERM)
+
+    def _start_relay(self, listener: int) -> None:
+        """A relay starts at the first connection, and again at the next if it has ended."""
+        child = os.fork()
+        if child:
+            self.relays[child] = listener
+            return
+        try:
+            for number in _STOP_SIGNALS:  # A program that is finishing still needs its connections.
+                _signal.signal(number, _signal.SIG_IGN)
+            os.dup2(listener, 3)
+            os.set_inheritable(3, True)
+            # Its complaints about a program that is not listening yet would only bury the program's own.
+            environment = {"LISTEN_FDS": "1", "LISTEN_PID": str(os.getpid()), "SYSTEMD_LOG_TARGET": "null"}
+            os.execve(self.relay, [self.relay, "--exit-idle-time=1min", self.targets[listener]], environment)
+        finally:
+            os._exit(1)
+
+
+def main(arguments: list[str]) -> int:
+    with open(int(arguments[0]), "rb") as file:
+        inside = marshal.load(file)
+    listeners = dict(inside["inbound"]) | {_listen(port): path for port, path in inside["outbound"]}
+    for descriptor in listeners:
+        os.set_inheritable(descriptor, False)
+    _link_folders(inside["links"])
+    if inside["config_path"]:
+        from .merge import merge_config
+
+        merge_config(inside["config_path"], inside["config"])
+    os.chdir(inside["folder"])
+    supervisor = Supervisor(inside["relay"], listeners, inside["grace"])
+    for command in inside["processes"]:
+        supervisor.start(command, inside["environment"], terminal=inside["terminal"])
+    return supervisor.run()
+
+
+def _listen(port: int) -> int:
+    listener = _socket.socket()
+    listener.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+    listener.bind(("127.0.0.1", port))
+    listener.listen(_socket.SOMAXCONN)
+    return listener.detach()
+
+
+def _link_folders(folders: list[str]) -> None:
+    """Make ~/agent-shared and ~/agent-private mean the same inside, where ~ is the data home."""
+    for folder in folders:
+        name = os.path.basename(folder)
+        if os.path.isdir(folder) and not os.path.lexists(name):
+            try:
+                os.symlink(folder, name)
+            except FileExistsError:
+                continue  # Another command in the same home was quicker.

@@ -1,0 +1,124 @@
+"""Turn a runnable service into the launch file that sandbox.launcher carries out."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..layout import INSIDE_CODE, INSIDE_GRANTS, INSIDE_PORTS, PYTHON, PYTHON_FLAGS, Layout
+from ..model.mounts import Mount
+from ..model.runnable import Runnable
+from . import profile, seccomp
+from .folders import Identity
+from .system import System
+
+
+@dataclass
+class Contents:
+    """What goes into a sandbox, once the user's files have had their say."""
+
+    environment: dict[str, str] = field(default_factory=dict)
+    config: dict[str, Any] = field(default_factory=dict)
+    listed: Mapping[Mount, Identity] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Command:
+    """Something to run in a service's sandbox, instead of the service."""
+
+    argv: list[str]
+    terminal: bool = False
+    folder: str = ""
+    # Use an empty home that vanishes afterwards.
+    scratch: bool = False
+    # Another copy of Paddock's code than the current one.
+    code: Path | None = None
+
+
+def build(
+    service: Runnable, contents: Contents, layout: Layout, system: System, command: Command | None = None
+) -> dict[str, Any]:
+    home = str(layout.data_home(service.name))
+    by_filter = service.profile == "strict" and not system.writable_sysctls
+    base = profile.base("relaxed" if by_filter else service.profile, service.network, service.name)
+    mounts = _mounts(service, contents, layout)
+    mounts[INSIDE_CODE] = (Mount(str((command.code if command else None) or layout.code), False), None)
+    inbound, outbound = [], []
+    if service.network != "host":
+        outbound = [(port, f"{INSIDE_GRANTS}/{capability}/socket") for capability, port in service.grants.items()]
+    if command is None:
+        inbound = [
+            (str(layout.all_ports / service.name / f"{name}.sock"), port.socket or f"127.0.0.1:{port.number}")
+            for name, port in service.ports.items()
+        ]
+    elif service.ports and service.network != "host":
+        mounts[INSIDE_PORTS] = (Mount(str(layout.all_ports / service.name), False), None)
+        outbound += [(port.number, f"{INSIDE_PORTS}/{name}.sock") for name, port in service.ports.items()]
+    if command and command.scratch:
+        del mounts[home]
+        base += ["--tmpfs", home]
+    terminal = bool(command and command.terminal)
+    # A terminal here is a new one that systemd-run made, never the caller's own.
+    session = [] if terminal else ["--new-session"]
+    init = [PYTHON, *PYTHON_FLAGS, f"{INSIDE_CODE}/run.py", "sandbox.init"]
+    return {
+        "bwrap": system.bwrap,
+        "base": base,
+        "seccomp": seccomp.no_user_namespaces() if by_filter else b"",
+        "mounts": [
+            ("--bind" if mount.writable else "--ro-bind", mount.path, target, identity)
+            for target, (mount, identity) in sorted(mounts.items(), key=lambda item: item[0].split("/"))
+        ],
+        "files": _identity_files(service, layout),
+        "inbound": inbound,
+        "tail": [*profile.seal(home), *session, "--as-pid-1", "--", *init],
+        "inside": {
+            "outbound": outbound,
+            "links": [str(layout.shared), str(layout.private)] if service.assistant else [],
+            "config_path": service.config_path,
+            "config": contents.config,
+            "relay": system.relay,
+            "grace": service.stop_timeout,
+            "processes": [command.argv] if command else service.processes,
+            "environment": _usual_environment(service, layout) | contents.environment,
+            "terminal": terminal,
+            "folder": (command.folder if command else "") or home,
+        },
+    }
+
+
+def _mounts(service: Runnable, contents: Contents, layout: Layout) -> dict[str, tuple[Mount, Identity | None]]:
+    """By the path inside. Paddock's own come last, so that no listed folder makes a program writable."""
+    mounts: dict[str, tuple[Mount, Identity | None]] = {m.path: (m, known) for m, known in contents.listed.items()}
+    own = profile.own_folders(service.name, layout, shared=service.assistant)
+    mounts |= {mount.path: (mount, None) for mount in (*own, *(Mount(path, False) for path in service.read_only))}
+    mounts |= {target: (mount, None) for target, mount in profile.plumbing(service, layout).items()}
+    return mounts
+
+
+def _usual_environment(service: Runnable, layout: Layout) -> dict[str, str]:
+    folders = (str(Path(service.executable).parent), "/usr/local/bin", "/usr/bin", "/bin")
+    return {
+        "HOME": str(layout.data_home(service.name)),
+        "USER": layout.user,
+        "LOGNAME": layout.user,
+        "LANG": "C.UTF-8",
+        "SHELL": "/bin/bash",
+        "PATH": ":".join(dict.fromkeys(folders)),
+    }
+
+
+def _identity_files(service: Runnable, layout: Layout) -> dict[str, str]:
+    """Enough for name look-ups, without the host's list of accounts."""
+    uid, gid, user = os.getuid(), os.getgid(), layout.user
+    found = {
+        "/etc/passwd": f"{user}:x:{uid}:{gid}::{layout.data_home(service.name)}:/bin/bash\n"
+        "nobody:x:65534:65534::/nonexistent:/usr/sbin/nologin\n",
+        "/etc/group": f"{user}:x:{gid}:\nnogroup:x:65534:\n",
+    }
+    if service.network != "host":
+        found["/etc/hosts"] = f"127.0.0.1 localhost {service.name}\n"
+    return found

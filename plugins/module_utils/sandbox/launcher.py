@@ -1,0 +1,66 @@
+"""Runs inside the unit and outside bwrap: opens what the sandbox is handed, then becomes bwrap.
+
+It carries out a launch file that host.prepare wrote. Every `exec` waits for it, so it imports little.
+"""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import marshal
+import os
+import sys
+
+_BY_DESCRIPTOR = {"--bind": "--bind-fd", "--ro-bind": "--ro-bind-fd"}
+
+
+def main(arguments: list[str]) -> int:
+    with open(arguments[0], "rb") as file:
+        launch = marshal.load(file)
+    try:
+        command = [launch["bwrap"], *launch["base"]]
+        if launch["seccomp"]:
+            command += ["--seccomp", str(_in_memory(launch["seccomp"]))]
+        for option, source, target, identity in launch["mounts"]:
+            command += [_BY_DESCRIPTOR[option], str(_open_mount(source, identity)), target]
+        for target, text in launch["files"].items():
+            command += ["--ro-bind-data", str(_in_memory(text.encode())), target]
+        inside = launch["inside"]
+        inside["inbound"] = [(_listen(path), target) for path, target in launch["inbound"]]
+        # Secrets travel in a descriptor, never in an argument or in bwrap's own environment.
+        command += [*launch["tail"], str(_in_memory(marshal.dumps(inside)))]
+        # bwrap outlasts a stop signal, so that systemd learns the program's own exit status.
+        for number in (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP):
+            _signal.signal(number, _signal.SIG_IGN)
+        os.execve(command[0], command, {})
+    except OSError as error:
+        print(f"The sandbox could not be set up: {error}. Run paddock doctor.", file=sys.stderr)
+    return 125
+
+
+def _open_mount(path: str, identity: tuple[int, int] | None) -> int:
+    descriptor = os.open(path, os.O_PATH)
+    status = os.fstat(descriptor)
+    if identity is not None and identity != (status.st_dev, status.st_ino):
+        raise OSError(f"{path} was replaced after it was checked")
+    os.set_inheritable(descriptor, True)
+    return descriptor
+
+
+def _in_memory(content: bytes) -> int:
+    descriptor = os.memfd_create("paddock", 0)
+    with open(descriptor, "wb", closefd=False) as file:
+        file.write(content)
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    return descriptor
+
+
+def _listen(path: str) -> int:
+    """The socket's file lies outside the sandbox, so the program cannot swap it for a link."""
+    if os.path.lexists(path):
+        os.unlink(path)
+    listener = _socket.socket(_socket.AF_UNIX)
+    listener.bind(path)
+    listener.listen(_socket.SOMAXCONN)
+    os.set_inheritable(listener.fileno(), True)
+    return listener.detach()

@@ -1,0 +1,86 @@
+"""The bwrap profile: a root built from an allow-list, in namespaces of its own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS, Layout
+from ..model.description import Network, Profile
+from ..model.mounts import Mount
+from ..model.runnable import SWITCHBOARD, Runnable
+
+_TOP_LEVEL = ("/bin", "/sbin", "/lib", "/lib32", "/lib64")
+# Public files that ordinary programs read. Whole folders such as /etc/ssl would bring keys along.
+_ETC = (
+    "alternatives",
+    "bash.bashrc",
+    "ca-certificates",
+    "crypto-policies",
+    "fonts",
+    "inputrc",
+    "ld.so.cache",
+    "localtime",
+    "mime.types",
+    "os-release",
+    "pki/ca-trust/extracted",
+    "pki/tls/certs",
+    "protocols",
+    "services",
+    "ssl/cert.pem",
+    "ssl/certs",
+    "ssl/openssl.cnf",
+    "terminfo",
+)
+_ETC_FOR_HOST_NETWORK = ("hosts", "nsswitch.conf", "resolv.conf")
+
+
+def base(profile: Profile, network: Network, hostname: str) -> list[str]:
+    """Namespaces and system folders. There is no --die-with-parent: it would cut a stop short."""
+    arguments = ["--unshare-all", "--unshare-user", "--hostname", hostname]
+    if network == "host":
+        arguments.append("--share-net")
+    if profile == "strict":
+        arguments.append("--disable-userns")
+    arguments += ["--ro-bind", "/usr", "/usr"]
+    for path in _TOP_LEVEL:
+        if os.path.islink(path):
+            arguments += ["--symlink", os.readlink(path), path]
+        elif os.path.isdir(path):
+            arguments += ["--ro-bind", path, path]
+    for name in _ETC + (_ETC_FOR_HOST_NETWORK if network == "host" else ()):
+        arguments += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
+    return [*arguments, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"]
+
+
+def binds(mounts: Iterable[Mount]) -> list[str]:
+    return [word for m in mounts for word in ("--bind" if m.writable else "--ro-bind", m.path, m.path)]
+
+
+def seal(home: str) -> list[str]:
+    return ["--remount-ro", "/", "--chdir", home]
+
+
+def own_folders(name: str, layout: Layout, *, shared: bool) -> list[Mount]:
+    return [Mount(str(layout.data_home(name)), True)] + ([Mount(str(layout.shared), True)] if shared else [])
+
+
+def plumbing(service: Runnable, layout: Layout) -> dict[str, Mount]:
+    """Paddock's own folders, by the path at which they appear inside."""
+    if service.name == SWITCHBOARD:
+        return {
+            INSIDE_CONFIG: Mount(str(layout.switchboard_config.parent), False),
+            INSIDE_GRANTS: Mount(str(layout.all_grants), True),
+            INSIDE_PORTS: Mount(str(layout.all_ports), False),
+        }
+    held = layout.all_grants / (service.holder or service.name)
+    return {f"{INSIDE_GRANTS}/{capability}": Mount(str(held / capability), False) for capability in service.grants}
+
+
+def fixed_mounts(service: Runnable, layout: Layout) -> list[Mount]:
+    """Everything but the folders that the user lists."""
+    return [
+        *own_folders(service.name, layout, shared=service.assistant),
+        *(Mount(path, False) for path in service.read_only),
+        *plumbing(service, layout).values(),
+    ]

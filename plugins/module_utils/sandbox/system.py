@@ -1,0 +1,37 @@
+"""What a sandbox needs to know about the operating system under it."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+APPARMOR_LIMIT = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
+# Where AppArmor limits user namespaces, the host role gives this copy of bwrap a profile.
+APPARMOR_BWRAP = "/usr/local/libexec/paddock/bwrap"
+
+
+@dataclass(frozen=True)
+class System:
+    bwrap: str = "/usr/bin/bwrap"
+    haproxy: str = "/usr/sbin/haproxy"
+    relay: str = "/usr/lib/systemd/systemd-socket-proxyd"
+    # False where AppArmor denies systemd the namespaces behind a user unit's mount directives.
+    unit_namespaces: bool = True
+    writable_sysctls: bool = True
+
+    @classmethod
+    def detect(cls) -> System:
+        limited = switch(APPARMOR_LIMIT) == "1"
+        return cls(
+            bwrap=APPARMOR_BWRAP if limited else cls.bwrap,
+            unit_namespaces=not limited,
+            writable_sysctls=not os.statvfs("/proc/sys/user").f_flag & os.ST_RDONLY,
+        )
+
+
+def switch(path: str) -> str:
+    """The value of a kernel setting, or nothing if this kernel lacks it."""
+    if not os.access(path, os.R_OK):
+        return ""
+    with open(path, encoding="ascii") as file:
+        return file.read().strip()

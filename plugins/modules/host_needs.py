@@ -1,0 +1,101 @@
+#!/usr/bin/python
+"""Report what a host lacks."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: host_needs
+short_description: Find out, without root, what a host lacks for Paddock
+version_added: 0.1.0
+author: Paddock maintainers
+description:
+  - The C(host) role acts on this report, and so asks for root only when something is missing.
+  - The module never changes anything. In check mode it reports a change, and a diff, for what the role would do.
+extends_documentation_fragment: paddock.stack.common
+options:
+  models_dir:
+    description: The folder for downloaded models.
+    type: str
+    default: /data/public/machine-learning
+  packages:
+    description: Packages that the services need on top of Paddock's own, by their Debian names.
+    type: list
+    elements: str
+    default: []
+"""
+
+EXAMPLES = r"""
+- name: See what the host lacks
+  paddock.stack.host_needs:
+    user: ai
+  register: survey
+"""
+
+RETURN = r"""
+needs:
+  description: The missing C(packages) and C(folders), and whether the C(account), C(lingering) and C(apparmor) are.
+  returned: success
+  type: dict
+steps:
+  description: The same, as sentences. It is empty when the host is ready.
+  returned: success
+  type: list
+  elements: str
+owner:
+  description: The owning account.
+  returned: success
+  type: str
+home:
+  description: Its home directory.
+  returned: success
+  type: str
+package_manager:
+  description: V(apt), V(dnf) or V(pacman).
+  returned: success
+  type: str
+new_haproxy:
+  description: Whether installing the packages would bring a system-wide HAProxy service that the host has not had.
+  returned: success
+  type: bool
+is_root:
+  description: Whether the module ran as root.
+  returned: success
+  type: bool
+become:
+  description: Whether the connecting account is neither root nor the owner.
+  returned: success
+  type: bool
+needs_password:
+  description: Whether root is needed, and sudo would ask for a password.
+  returned: success
+  type: bool
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import entry
+from ..module_utils.host import needs
+
+
+def run(module: AnsibleModule) -> dict[str, Any]:
+    found = needs.survey(module.params["user"], module.params["models_dir"], module.params["packages"])
+    diff = {"prepared": "".join(f"plan: {step}\n" for step in found["steps"])}
+    return {**found, "changed": module.check_mode and bool(found["steps"]), "diff": diff}
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "user": {"type": "str"},
+            "models_dir": {"type": "str", "default": "/data/public/machine-learning"},
+            "packages": {"type": "list", "elements": "str", "default": []},
+        },
+        supports_check_mode=True,
+    )
+    entry.finish(module, lambda: run(module))
+
+
+if __name__ == "__main__":
+    main()

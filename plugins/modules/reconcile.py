@@ -1,0 +1,133 @@
+#!/usr/bin/python
+"""Bring a host's services into line with their descriptions."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: reconcile
+short_description: Bring a host's Paddock services into line with their descriptions
+version_added: 0.1.0
+author: Paddock maintainers
+description:
+  - Plans over the supplied services and those that the host has stored, and checks the whole plan before writing.
+  - Fetches programs and models, restarts only what changed, and waits for each service to answer.
+  - If one does not, every service goes back to how it was.
+extends_documentation_fragment: paddock.stack.common
+options:
+  roles:
+    description: Service roles to describe from the host's variables. This is done on the controller.
+    type: list
+    elements: str
+    default: []
+  services:
+    description: Service descriptions, as a list. C(docs/architecture.md) gives their form.
+    type: json
+    default: "[]"
+  complete:
+    description: Whether these are meant to be all of the host's services. If so, any other is reported, and kept.
+    type: bool
+    default: false
+  remove:
+    description: Stored services to remove, keeping their data. V(all) stands for every one.
+    type: list
+    elements: str
+    default: []
+  purge:
+    description: Stored services to remove together with their data, tokens and settings. This cannot be undone.
+    type: list
+    elements: str
+    default: []
+  lock_timeout:
+    description: How many seconds to wait for another run on the same host.
+    type: int
+    default: 60
+"""
+
+EXAMPLES = r"""
+- name: Deploy two services from the inventory's variables
+  paddock.stack.reconcile:
+    roles: [local_llm, nanobot]
+
+- name: Run a program that has no role
+  paddock.stack.reconcile:
+    services:
+      - name: files
+        role: files
+        summary: a web server for its own data home
+        program: {source: path, executable: /usr/bin/python3}
+        processes: [[-m, http.server, "8123"]]
+        ports:
+          web: {number: 8123, variable: files_port, health: /}
+
+- name: Remove it, keeping its data
+  paddock.stack.reconcile:
+    remove: [files]
+"""
+
+RETURN = r"""
+steps:
+  description: What was done, or would be, apart from writing files.
+  returned: success
+  type: list
+  elements: str
+  sample: [restart nanobot]
+files:
+  description: The files that were written or deleted.
+  returned: success
+  type: list
+  elements: str
+services:
+  description: For each service on the host, its C(role), C(state), C(ports) and the C(action) taken.
+  returned: success
+  type: dict
+notes:
+  description: What the user should know, such as inventory values that their own files shadow. Also given as warnings.
+  returned: success
+  type: list
+  elements: str
+"""
+
+import json
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import entry
+from ..module_utils.host import account, runtime
+from ..module_utils.host.reconcile import Request, reconcile
+from ..module_utils.model import schema
+from ..module_utils.model.description import Service
+
+
+def run(module: AnsibleModule) -> dict[str, Any]:
+    options = module.params
+    request = Request(
+        services=schema.load(list[Service], json.loads(options["services"]), "services"),
+        remove=options["remove"],
+        purge=options["purge"],
+        complete=options["complete"],
+        check=module.check_mode,
+        lock_timeout=options["lock_timeout"],
+    )
+    runtime.sources()
+    return account.as_owner(options["user"], lambda layout: reconcile(request, layout), check=module.check_mode)
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "user": {"type": "str"},
+            "roles": {"type": "list", "elements": "str", "default": []},
+            "services": {"type": "json", "default": "[]", "no_log": True},
+            "complete": {"type": "bool", "default": False},
+            "remove": {"type": "list", "elements": "str", "default": []},
+            "purge": {"type": "list", "elements": "str", "default": []},
+            "lock_timeout": {"type": "int", "default": 60},
+        },
+        supports_check_mode=True,
+    )
+    entry.finish(module, lambda: run(module))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+#!/usr/bin/python
+"""Documentation of the action of the same name."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: settings
+short_description: Check a host's Paddock variables on the controller
+version_added: 0.1.0
+author: Paddock maintainers
+description:
+  - Refuses unknown and misspelt variables, values of the wrong kind, and services that clash with each other.
+  - It does not contact the host, and returns no secret.
+options:
+  roles:
+    description: The service roles whose variables and descriptions are to be checked.
+    type: raw
+attributes:
+  check_mode:
+    description: It never changes anything.
+    support: full
+  diff_mode:
+    description: It never changes anything, so its diff is empty.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Check the inventory
+  paddock.stack.settings:
+    roles: "{{ paddock_services }}"
+"""
+
+RETURN = r"""
+packages:
+  description: The distribution packages that the services need.
+  returned: success
+  type: list
+  elements: str
+user:
+  description: The value of C(paddock_user).
+  returned: success
+  type: str
+models_dir:
+  description: The value of C(paddock_models_dir).
+  returned: success
+  type: str
+remove:
+  description: The value of C(paddock_uninstall), as a list.
+  returned: success
+  type: list
+  elements: str
+purge:
+  description: The value of C(paddock_purge), as a list.
+  returned: success
+  type: list
+  elements: str
+become:
+  description: Whether the play already escalates privileges.
+  returned: success
+  type: bool
+has_password:
+  description: Whether Ansible has been given a password for becoming root.
+  returned: success
+  type: bool
+"""

@@ -1,0 +1,114 @@
+"""From a host's variables to checked service descriptions."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from ansible import constants
+from ansible._internal._datatag._tags import Origin
+from ansible.errors import AnsibleError
+from ansible.parsing.dataloader import DataLoader
+from ansible.template import Templar
+
+from ..module_utils.errors import PaddockError
+from ..module_utils.host import account
+from ..module_utils.model import schema
+from ..module_utils.model.description import Program, Service, Supply
+from ..module_utils.plan import checks
+from . import roles, spelling, values
+
+# A variable with one of these endings goes straight into the description, and so never through a template.
+_DIRECT = ("state", "profile", "network", "env", "secrets", "extra_args", "private_mounts", "extra_mounts")
+
+
+class Inventory:
+    def __init__(self, task_vars: Mapping[str, Any], templar: Templar, loader: DataLoader) -> None:
+        self.task_vars = task_vars
+        self.templar = templar
+        self.loader = loader
+        self.service_role = roles.Role(roles.OWN / "service", loader)
+
+    @functools.cached_property
+    def shared(self) -> dict[str, Any]:
+        """The paddock_ variables."""
+        return self._settings(self.service_role, {})
+
+    def describe(self, listed: object) -> list[Service]:
+        names = values.convert("paddock_services", listed, {"type": "list"}, self._as_typed)
+        chosen = {role.name: role for role in map(self._find, names)}
+        self._check_spelling([*(self._find(name) for name in roles.own_names()), *chosen.values()])
+        if self.shared["paddock_user"]:
+            account.check_name(self.shared["paddock_user"])
+        supply = Supply(**{field.name: self.shared[f"paddock_{field.name}"] for field in dataclasses.fields(Supply)})
+        checks.check_supply(supply)
+        services = [self._service(role, supply) for role in chosen.values()]
+        checks.check_services(services)
+        return services
+
+    def _find(self, name: str) -> roles.Role:
+        folders = [Path(path).parent for path in self.task_vars.get("ansible_parent_role_paths", [])]
+        folders += [
+            Path(self.loader.get_basedir(), "roles"),
+            *map(Path, constants.config.get_config_value("DEFAULT_ROLES_PATH")),
+        ]
+        return roles.find(name, folders, self.loader)
+
+    def _check_spelling(self, known: Sequence[roles.Role]) -> None:
+        options = {name for role in (self.service_role, *known) for name in role.options}
+        # What a playbook has registered is no setting, whatever it is called.
+        names = (n for n, value in self.task_vars.items() if not (isinstance(value, dict) and "changed" in value))
+        spelling.refuse_unknown(names, {"paddock", *(role.name for role in known)}, options)
+
+    def _service(self, role: roles.Role, supply: Supply) -> Service:
+        own = self._settings(role, self.shared)
+        scope = {**self.task_vars, **role.constants, **self.shared, **own, "role_path": str(role.path)}
+        where = f"The description of {role.name}"
+        rendered = self._resolve(f"__{role.name}_service", scope, where)
+        service = schema.load(Service, {**values.plain(rendered, where), "role": role.name}, where)
+        given = {ending: own[f"{role.name}_{ending}"] for ending in _DIRECT if f"{role.name}_{ending}" in own}
+        if binary := own.get(f"{role.name}_binary"):
+            given["program"] = Program("path", executable=binary)
+        if service.config:
+            service.config.overrides = own.get(f"{role.name}_config", {})
+        return dataclasses.replace(service, supply=supply, **given)
+
+    def _settings(self, role: roles.Role, shared: Mapping[str, Any]) -> dict[str, Any]:
+        scope = {**role.defaults, **self.task_vars, **shared}
+        found = {}
+        for name, option in role.options.items():
+            if name.startswith("service_"):  # The shared role's own arguments are not settings.
+                continue
+            value = self._resolve(name, scope, name, secret=bool(option.get("no_log")))
+            found[name] = values.convert(name, value, option, self._as_typed)
+        return found
+
+    def _resolve(self, name: str, scope: dict[str, Any], where: str, *, secret: bool = False) -> Any:
+        if name not in scope:
+            raise PaddockError(f"{where} has no default. Set it.")
+        values.plain(scope[name], where)  # Refuses a bomb of YAML aliases before it is expanded.
+        try:
+            return self.templar.copy_with_new_env(available_variables=scope).template(scope[name])
+        except AnsibleError as error:
+            cause = "" if secret else f" ({error.message})"
+            raise PaddockError(
+                f"{where} cannot be evaluated{cause}. If it holds {{{{ or {{% as plain text, mark that value !unsafe. "
+                "If it is encrypted, give the vault password."
+            ) from None
+
+    def _as_typed(self, value: object) -> str:
+        """Ansible tags each value with the place that it was read from."""
+        origin = Origin.get_tag(value)
+        if isinstance(value, str) or not (origin and origin.path and origin.line_num and origin.col_num):
+            return ""
+        try:
+            line = self.loader.get_text_file_contents(origin.path).lstrip("\ufeff").splitlines()[origin.line_num - 1]
+            match = re.match(r"(?:&\S+\s+)?([\w.:+-]+)", line[origin.col_num - 1 :])
+            return "".join(match[1]) if match and yaml.safe_load(match[1]) == value else ""
+        except (AnsibleError, IndexError, ValueError, yaml.YAMLError):
+            return ""

@@ -1,0 +1,67 @@
+"""Find service roles, and read their files."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ansible.parsing.dataloader import DataLoader
+
+from ..module_utils.errors import PaddockError, suggestion
+
+OWN = Path(__file__).resolve().parents[2] / "roles"
+_NOT_SERVICES = ("host", "service")
+
+
+@dataclass
+class Role:
+    path: Path
+    loader: DataLoader
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @functools.cached_property
+    def options(self) -> dict[str, dict[str, Any]]:
+        specs = self._read("meta/argument_specs.yml").get("argument_specs", {})
+        return dict(specs.get("main", {}).get("options", {}))
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return self._read("defaults/main.yml")
+
+    @property
+    def constants(self) -> dict[str, Any]:
+        return self._read("vars/main.yml")
+
+    def _read(self, file: str) -> dict[str, Any]:
+        path = self.path / file
+        return dict(self.loader.load_from_file(str(path), trusted_as_template=True) or {}) if path.is_file() else {}
+
+
+def own_names() -> list[str]:
+    return sorted(path.name for path in OWN.iterdir() if path.name not in _NOT_SERVICES)
+
+
+def find(name: str, folders: Sequence[Path], loader: DataLoader) -> Role:
+    """Look in the named collection or, for a plain name, in this one and then beside the playbook."""
+    candidates = []
+    if match := re.fullmatch(r"(\w+\.\w+)\.(\w+)", name):
+        try:
+            collection = importlib.import_module(f"ansible_collections.{match[1]}")
+        except ImportError:
+            raise PaddockError(f"paddock_services: the collection {match[1]} is missing. Install it.") from None
+        candidates = [Path(next(iter(collection.__path__)), "roles", match[2])]
+    elif re.fullmatch(r"\w+", name):
+        candidates = [folder / name for folder in (OWN, *folders)]
+    for path in candidates:
+        role = Role(path, loader)
+        if f"__{role.name}_service" in role.constants:
+            return role
+    raise PaddockError(f"paddock_services: {name} is not a service. {suggestion(name.lower(), own_names())}")

@@ -1,0 +1,27 @@
+---
+- name: Install packages with apt, starting no service
+  ansible.builtin.apt:
+    name: "{{ __host_survey['needs']['packages'] }}"
+    update_cache: true
+    install_recommends: false
+    policy_rc_d: 101
+  when: __host_survey['package_manager'] == 'apt'
+
+- name: Install packages with dnf
+  ansible.builtin.dnf:
+    name: "{{ __host_survey['needs']['packages'] }}"
+    install_weak_deps: false
+  when: __host_survey['package_manager'] == 'dnf'
+
+# Its module is in another collection, which Paddock does not depend on.
+- name: Install packages with pacman
+  ansible.builtin.command:
+    argv: "{{ ['pacman', '--sync', '--needed', '--noconfirm', '--'] + __host_survey['needs']['packages'] }}"
+  changed_when: true
+  when: __host_survey['package_manager'] == 'pacman'
+
+- name: Keep the system-wide HAProxy that came with the package from starting at boot
+  ansible.builtin.systemd_service:
+    name: haproxy.service
+    enabled: false
+  when: __host_survey['new_haproxy']

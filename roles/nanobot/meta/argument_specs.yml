@@ -1,0 +1,73 @@
+---
+argument_specs:
+  main:
+    short_description: Run the NanoBot assistant on the local chat model
+    options:
+      nanobot_state:
+        description: Whether NanoBot runs, is installed but stopped, or is removed. Its data is always kept.
+        type: str
+        choices: [started, stopped, absent]
+        default: started
+      nanobot_version:
+        description: The version of nanobot-ai on PyPI.
+        type: str
+        default: "0.3.5"
+      nanobot_binary:
+        description: The path of your own nanobot on the host, in a virtual environment.
+        type: str
+        default: ""
+      nanobot_port:
+        description: The gateway's health port, on 127.0.0.1.
+        type: int
+        default: 8790
+      nanobot_env:
+        description: Environment variables for NanoBot.
+        type: dict
+        default: {}
+      nanobot_secrets:
+        description: Like nanobot_env, but never shown. NANOBOT_API_TOKEN here replaces the generated token.
+        type: dict
+        no_log: true
+        default: {}
+      nanobot_extra_args:
+        description: More arguments for `nanobot gateway`.
+        type: list
+        elements: str
+        default: []
+      nanobot_profile:
+        description: The sandbox profile. Under strict, NanoBot's shell tool has no inner sandbox of its own.
+        type: str
+        choices: [strict, relaxed]
+        default: relaxed
+      nanobot_network:
+        description: none lets NanoBot reach only the local model. host opens the internet and every port of the host.
+        type: str
+        choices: [none, host]
+        default: none
+      nanobot_api_port:
+        description: The port of the OpenAI-style API, on 127.0.0.1.
+        type: int
+        default: 8900
+      nanobot_ui:
+        description: Whether to serve the web interface.
+        type: bool
+        default: true
+      nanobot_ui_port:
+        description: The port of the web interface, on 127.0.0.1.
+        type: int
+        default: 8765
+      nanobot_config:
+        description: Settings to merge over the generated config.json. Refer to a secret as ${NAME}.
+        type: dict
+        no_log: true
+        default: {}
+      nanobot_private_mounts:
+        description: Folders of ~/agent-private to mount. Add :ro for read-only.
+        type: list
+        elements: str
+        default: []
+      nanobot_extra_mounts:
+        description: Other folders to mount, read-only unless they end in :rw.
+        type: list
+        elements: str
+        default: []

@@ -1,0 +1,3 @@
+---
+- name: Deploy Paddock
+  ansible.builtin.import_playbook: playbooks/site.yml
