@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import errno
 from collections.abc import Iterable
 
@@ -12,8 +13,6 @@ class PaddockError(Exception):
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """Finish a complaint about an unknown name."""
-    import difflib
-
     names = sorted(known)
     close = difflib.get_close_matches(word, names, n=1, cutoff=0.7)
     if close:

@@ -14,11 +14,9 @@ class Action(ActionBase):
     def act(self, inventory: Inventory, task_vars: dict[str, Any]) -> dict[str, Any]:
         raise NotImplementedError
 
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         try:
             return self.act(Inventory(task_vars or {}, self._templar, self._loader), task_vars or {})
         except PaddockError as error:
             return {"failed": True, "msg": str(error)}
-        finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)  # noqa: SLF001 - as Ansible's own actions do

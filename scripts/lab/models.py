@@ -21,7 +21,7 @@ def ensure() -> Path:
     folder = STATE / "models"
     if (folder / "chat.gguf").exists():
         return folder
-    from .convert import write_llama  # noqa: PLC0415 - numpy is slow to load and rarely needed
+    from .convert import write_llama  # Not at the top: `make demo-down` runs without numpy.
 
     say(f"Downloading {REPOSITORY} and converting it to GGUF")
     folder.mkdir(parents=True, exist_ok=True)

@@ -15,8 +15,7 @@ from ..layout import Layout
 from ..model import mounts, text
 from ..model.runnable import OWNER, Runnable
 from ..plan import wiring
-from ..sandbox import folders, launch
-from . import inside
+from ..sandbox import folders, launch, session
 
 
 def sandbox(options: argparse.Namespace, argv: list[str], stored: Store) -> int:
@@ -47,12 +46,12 @@ def sandbox(options: argparse.Namespace, argv: list[str], stored: Store) -> int:
         extra_mounts=extra,
         stop_timeout=10,
     )
-    environment = inside.terminal_variables()
+    environment = {}
     if "chat" in service.grants:
         environment |= {"OPENAI_BASE_URL": f"http://127.0.0.1:{service.grants['chat']}/v1", "OPENAI_API_KEY": "local"}
     contents = prepare.fill(service, environment | _variables(options.env), userfiles.Choices(), layout)
-    command = launch.Command([program, *argv[1:]], terminal=inside.on_terminal(), folder=str(here or ""))
-    return transient.run(service, contents, command, layout)
+    ticket = transient.issue(service, contents, launch.Visit(folder=str(here or "")), layout)
+    return session.run(ticket, [program, *argv[1:]])
 
 
 def _absolute(entry: str) -> str:

@@ -1,18 +1,16 @@
-"""`<name>-ctl`: control one service. Each part is imported when used, because `exec` has to be quick."""
+"""`<name>-ctl`: control one service. Each part is imported when used, to keep the others quick."""
 
 from __future__ import annotations
 
 import os
 import sys
-from typing import TYPE_CHECKING
 
+from ..host import transient
 from ..host.store import Store
 from ..host.systemd import Manager
 from ..layout import Layout
 from . import inside, output
-
-if TYPE_CHECKING:
-    from .parser import Parser
+from .parser import Parser
 
 
 def main(arguments: list[str]) -> int:
@@ -21,17 +19,16 @@ def main(arguments: list[str]) -> int:
 
 
 def _dispatch(command: str, name: str, arguments: list[str], stored: Store) -> int:
-    # Everything after these two belongs to another program, --help included.
-    if arguments[:1] == ["exec"]:
-        return inside.execute(name, arguments[1:], stored)
+    if inside.enters(arguments):
+        return inside.enter(transient.issue_and_keep(name, stored), arguments)
     if arguments[:1] == ["logs"]:
         return _logs(name, arguments[1:], stored)
     parser = _parser(command, name)
     if arguments[:1] == ["--complete"]:
         return parser.complete(arguments[1:], {})
     options = parser.top.parse_args(arguments)
-    if options.command == "shell":
-        return inside.shell(name, stored)
+    if options.command in ("exec", "shell", "logs"):
+        parser.top.error(f"{options.command} must be the first word")
     if options.command == "status":
         from . import status
 
@@ -56,8 +53,6 @@ def _logs(name: str, arguments: list[str], stored: Store) -> int:
 
 
 def _parser(command: str, name: str) -> Parser:
-    from .parser import Parser
-
     examples = ["status", "logs -f", "exec --version", "exec -- ls -la", "install --new-config"]
     parser = Parser(command, f"Control {name}, which runs in a sandbox as a systemd user service.", examples)
     install = parser.add("install", "set the service up and start it", "install", "install --no-start")

@@ -25,18 +25,19 @@ _SWITCHES = ("/proc/sys/user/max_user_namespaces", "/proc/sys/kernel/unprivilege
 
 
 def examine(stored: Store, *, as_json: bool) -> int:
-    results = [
-        {"check": name, "problems": [{"problem": problem, "cure": cure} for problem, cure in check(stored)]}
-        for name, check in _CHECKS.items()
-    ]
-    healthy = not any(result["problems"] for result in results)
+    results = {name: list(check(stored)) for name, check in _CHECKS.items()}
+    healthy = not any(results.values())
     if as_json:
-        output.print_json({"healthy": healthy, "checks": [{**r, "ok": not r["problems"]} for r in results]})
+        checks = [
+            {"check": name, "ok": not found, "problems": [{"problem": text, "cure": cure} for text, cure in found]}
+            for name, found in results.items()
+        ]
+        output.print_json({"healthy": healthy, "checks": checks})
     else:
-        for result in results:
-            print(output.paint("FAIL", "red") if result["problems"] else output.paint("ok  ", "green"), result["check"])
-            for found in result["problems"]:
-                print(f"       {found['problem']}\n       Cure: {found['cure']}")
+        for name, found in results.items():
+            print(output.paint("FAIL", "red") if found else output.paint("ok  ", "green"), name)
+            for problem, cure in found:
+                print(f"       {problem}\n       Cure: {cure}")
     return 0 if healthy else 1
 
 

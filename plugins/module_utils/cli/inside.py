@@ -1,41 +1,39 @@
-"""`exec` and `shell`: a command in a service's own sandbox."""
+"""The way into every `<name>-ctl`. `exec` and `shell` end here, and load no more than they must."""
 
 from __future__ import annotations
 
 import os
 import sys
 
-from ..host import prepare, transient, userfiles
-from ..host.store import Store
-from ..model.runnable import Runnable
-from ..sandbox import launch
+from ..sandbox import session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..sandbox.session import Ticket
 
 
-def execute(name: str, arguments: list[str], stored: Store) -> int:
-    service = stored.runnable(name)
-    argv = arguments[1:] if arguments[:1] == ["--"] else [service.executable, *arguments]
-    if not argv:
+def main(arguments: list[str]) -> int:
+    name, words = arguments[1], arguments[2:]
+    if enters(words) and (ticket := session.load(f"/run/user/{os.getuid()}/paddock/launch/{name}/ticket")):
+        try:
+            return enter(ticket, words)
+        except OSError:
+            pass  # The long way round meets the same fault, and explains it.
+    from . import ctl
+
+    return ctl.main(arguments)
+
+
+def enters(words: list[str]) -> bool:
+    """Everything after `exec` belongs to another program, --help included."""
+    return words[:1] == ["exec"] or words == ["shell"]
+
+
+def enter(ticket: Ticket, words: list[str]) -> int:
+    if words == ["shell"]:
+        return session.run(ticket, ["bash" if os.path.exists("/usr/bin/bash") else "sh"])
+    argv = words[2:] if words[1:2] == ["--"] else [ticket["executable"], *words[1:]]
+    if not argv or not argv[0]:
         print("Name a command after --, such as: exec -- ls -la", file=sys.stderr)
         return 2
-    return run(service, launch.Command(argv, terminal=on_terminal()), stored)
-
-
-def shell(name: str, stored: Store) -> int:
-    return execute(name, ["--", "bash" if os.path.exists("/usr/bin/bash") else "sh"], stored)
-
-
-def run(service: Runnable, command: launch.Command, stored: Store) -> int:
-    layout = stored.layout
-    environment = terminal_variables() | prepare.stored_environment(service.name, stored)
-    contents = prepare.fill(service, environment, userfiles.read(service, layout), layout)
-    prepare.open_fence(service, contents.listed, layout)
-    return transient.run(service, contents, command, layout)
-
-
-def on_terminal() -> bool:
-    return all(os.isatty(descriptor) for descriptor in (0, 1, 2))
-
-
-def terminal_variables() -> dict[str, str]:
-    """All that a sandbox learns of the caller's environment."""
-    return {name: os.environ[name] for name in ("TERM", "COLORTERM", "NO_COLOR") if name in os.environ}
+    return session.run(ticket, argv)

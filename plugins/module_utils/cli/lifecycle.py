@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 
-from ..host import health, ports, prepare, userfiles
+from ..host import health, ports, prepare, transient, userfiles
 from ..host.reconcile import Request, reconcile
 from ..host.store import Store
 from ..host.systemd import Manager
 from ..layout import INSIDE_CODE, PYTHON, PYTHON_FLAGS
 from ..model.runnable import Runnable
 from ..plan import units
-from ..sandbox import launch
-from . import inside
+from ..sandbox import session
 
 PATIENCE = 60
 
@@ -25,7 +24,7 @@ def install(name: str, stored: Store, *, start: bool, new_config: bool) -> None:
     runnable = stored.runnable(name)
     if new_config and runnable.config_path:
         reset = [PYTHON, *PYTHON_FLAGS, f"{INSIDE_CODE}/run.py", "sandbox.merge", runnable.config_path]
-        inside.run(runnable, launch.Command(reset), stored)
+        session.run(transient.issue_and_keep(name, stored), reset)
     if new_config and start:
         result = reconcile(Request([service]), stored.layout)
     for note in result["notes"]:

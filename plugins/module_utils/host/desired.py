@@ -53,7 +53,7 @@ class Desired:
         offered = wiring.providers(ordered)
         for service in ordered:
             self._record(service)
-            self._command(service.command, "cli.ctl", service.command, service.name)
+            self._command(service.command, "cli.inside", service.command, service.name)
             if service.installed:
                 self._service(service, offered, found[service.name])
         for service in absent:

@@ -46,10 +46,13 @@ class Manager:
         self.layout = layout
 
     @property
-    def environment(self) -> dict[str, str]:
+    def address(self) -> dict[str, str]:
         """cron, sudo and plain SSH leave these unset, or set for another account."""
-        run = self.layout.run
-        return {**os.environ, "XDG_RUNTIME_DIR": str(run), "DBUS_SESSION_BUS_ADDRESS": f"unix:path={run}/bus"}
+        return {"XDG_RUNTIME_DIR": str(self.layout.run), "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self.layout.run}/bus"}
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {**os.environ, **self.address}
 
     @property
     def running(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -97,10 +98,6 @@ def _parse_env(content: str, where: str, choices: Choices) -> None:
 
 
 def _parse_overrides(content: str, where: str, choices: Choices) -> None:
-    if all(line.lstrip().startswith("#") or not line.strip() for line in content.split("\n")):
-        return  # The usual case, and `exec` need not wait for the parser to load.
-    import tomllib
-
     try:
         choices.config = tomllib.loads(content + "\n")
     except tomllib.TOMLDecodeError as error:

@@ -38,7 +38,7 @@ def locate(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
     store = depot.layout.expand(depot.supply.models_dir)
     for name, model in service.models.items():
         place = place_model(model, depot.layout, store, depot.supply.hub_url)
-        found.models[name] = str(place.path)
+        found.models[name] = str(place.path.resolve())
         if not place.url:
             models.vet_supplied(model, place.path, depot)
             found.stamps.append(supplied.stamp(place.path))

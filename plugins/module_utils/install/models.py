@@ -12,6 +12,7 @@ from pathlib import Path
 from ..errors import PaddockError
 from ..model.description import Model
 from ..plan.sources import ModelPlace
+from ..sandbox import folders
 from . import download, supplied
 from .depot import Depot
 
@@ -53,6 +54,7 @@ def prepare(model: Model, place: ModelPlace, depot: Depot) -> tuple[int, Callabl
 def vet_supplied(model: Model, path: Path, depot: Depot) -> None:
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         raise PaddockError(f"{model.variable}: {path} is not a file that {depot.layout.user} can read. Check the path.")
+    folders.refuse_if_theirs(path, depot.layout, model.variable)
     if model.sha256 and depot.recorded().get(_seen(path)) != model.sha256.lower():
         found = _hash(path)
         if found != model.sha256.lower():

@@ -16,6 +16,7 @@ def find(given: str, layout: Layout, where: str) -> Path:
     path = layout.expand(given)
     if not (os.path.isfile(path) and os.access(path, os.R_OK | os.X_OK)):
         raise PaddockError(f"{where}: {path} is not a program that {layout.user} can run. Check its path and mode.")
+    folders.refuse_if_theirs(path, layout, where)
     return path.resolve()
 
 

@@ -52,6 +52,13 @@ def refuse_exposure(path: Path, layout: Layout, where: str) -> None:
             raise PaddockError(f"{where}: mounting {path} would expose {guarded}. Choose a narrower folder.")
 
 
+def refuse_if_theirs(path: Path, layout: Layout, where: str) -> None:
+    """An assistant could swap a program or a model in its own folders for a link to anything."""
+    for folder in (layout.shared, layout.private, layout.data_home("_").parent):
+        if path.is_relative_to(folder) or path.resolve().is_relative_to(folder.resolve()):
+            raise PaddockError(f"{where}: {path} lies where assistants can write. Move it out of {folder}.")
+
+
 def _walk(root: Path, relative: str, where: str, *, create: bool) -> Identity | None:
     """Descend one name at a time, following no link. The root itself is the owner's to place."""
     try:

@@ -26,11 +26,9 @@ class Contents:
 
 
 @dataclass(frozen=True)
-class Command:
-    """Something to run in a service's sandbox, instead of the service."""
+class Visit:
+    """How a command, instead of the service, is to run in the service's sandbox."""
 
-    argv: list[str]
-    terminal: bool = False
     folder: str = ""
     # Use an empty home that vanishes afterwards.
     scratch: bool = False
@@ -39,17 +37,17 @@ class Command:
 
 
 def build(
-    service: Runnable, contents: Contents, layout: Layout, system: System, command: Command | None = None
+    service: Runnable, contents: Contents, layout: Layout, system: System, visit: Visit | None = None
 ) -> dict[str, Any]:
     home = str(layout.data_home(service.name))
     by_filter = service.profile == "strict" and not system.writable_sysctls
     base = profile.base("relaxed" if by_filter else service.profile, service.network, service.name)
     mounts = _mounts(service, contents, layout)
-    mounts[INSIDE_CODE] = (Mount(str((command.code if command else None) or layout.code), False), None)
+    mounts[INSIDE_CODE] = (Mount(str((visit.code if visit else None) or layout.code), False), None)
     inbound, outbound = [], []
     if service.network != "host":
         outbound = [(port, f"{INSIDE_GRANTS}/{capability}/socket") for capability, port in service.grants.items()]
-    if command is None:
+    if visit is None:
         inbound = [
             (str(layout.all_ports / service.name / f"{name}.sock"), port.socket or f"127.0.0.1:{port.number}")
             for name, port in service.ports.items()
@@ -57,12 +55,9 @@ def build(
     elif service.ports and service.network != "host":
         mounts[INSIDE_PORTS] = (Mount(str(layout.all_ports / service.name), False), None)
         outbound += [(port.number, f"{INSIDE_PORTS}/{name}.sock") for name, port in service.ports.items()]
-    if command and command.scratch:
+    if visit and visit.scratch:
         del mounts[home]
         base += ["--tmpfs", home]
-    terminal = bool(command and command.terminal)
-    # A terminal here is a new one that systemd-run made, never the caller's own.
-    session = [] if terminal else ["--new-session"]
     init = [PYTHON, *PYTHON_FLAGS, f"{INSIDE_CODE}/run.py", "sandbox.init"]
     return {
         "bwrap": system.bwrap,
@@ -74,7 +69,7 @@ def build(
         ],
         "files": _identity_files(service, layout),
         "inbound": inbound,
-        "tail": [*profile.seal(home), *session, "--as-pid-1", "--", *init],
+        "tail": [*profile.seal(home), "--as-pid-1", "--", *init],
         "inside": {
             "outbound": outbound,
             "links": [str(layout.shared), str(layout.private)] if service.assistant else [],
@@ -82,10 +77,10 @@ def build(
             "config": contents.config,
             "relay": system.relay,
             "grace": service.stop_timeout,
-            "processes": [command.argv] if command else service.processes,
+            "processes": service.processes,
             "environment": _usual_environment(service, layout) | contents.environment,
-            "terminal": terminal,
-            "folder": (command.folder if command else "") or home,
+            "terminal": False,
+            "folder": (visit.folder if visit else "") or home,
         },
     }
 

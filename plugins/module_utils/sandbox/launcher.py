@@ -26,6 +26,8 @@ def main(arguments: list[str]) -> int:
         for target, text in launch["files"].items():
             command += ["--ro-bind-data", str(_in_memory(text.encode())), target]
         inside = launch["inside"]
+        if not inside["terminal"]:  # A terminal here is a new one that systemd-run made, never the caller's own.
+            command.append("--new-session")
         inside["inbound"] = [(_listen(path), target) for path, target in launch["inbound"]]
         # Secrets travel in a descriptor, never in an argument or in bwrap's own environment.
         command += [*launch["tail"], str(_in_memory(marshal.dumps(inside)))]
