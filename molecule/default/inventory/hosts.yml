@@ -1,0 +1,16 @@
+---
+all:
+  vars:
+    ansible_ssh_common_args: -F {{ (inventory_dir ~ '/../../../.lab/' ~ inventory_hostname ~ '.ssh') | quote }}
+    lab_command: ["{{ ansible_playbook_python }}", -m, lab]
+    lab_folder: "{{ inventory_dir }}/../../../scripts"
+  hosts:
+    # Reached as the owner, who has sudo and a home directory with a space in it.
+    debian12:
+      lab_release: "12"
+      ansible_user: ai
+      paddock_user: ""
+    # Reached as root, for an account that does not exist yet.
+    debian13:
+      lab_release: "13"
+      ansible_user: root

@@ -1,0 +1,29 @@
+---
+ansible:
+  executor:
+    args:
+      ansible_playbook: ["--inventory=${MOLECULE_SCENARIO_DIRECTORY}/inventory"]
+  env:
+    ANSIBLE_CONFIG: ${MOLECULE_PROJECT_DIRECTORY}/ansible.cfg
+    ANSIBLE_COLLECTIONS_PATH: ${MOLECULE_PROJECT_DIRECTORY}/collections
+  playbooks:
+    converge: ../../site.yml
+    side_effect: reboot.yml
+prerun: false
+verifier:
+  name: testinfra
+  options:
+    durations: 5
+scenario:
+  test_sequence:
+    - destroy
+    - create
+    - prepare
+    - check
+    - verify tests/untouched
+    - converge
+    - idempotence
+    - verify tests/deployed
+    - side_effect
+    - verify tests/rebooted
+    - destroy

@@ -1,0 +1,14 @@
+---
+argument_specs:
+  main:
+    short_description: A service for the tests
+    options:
+      probe_state: {type: str, choices: [started, stopped, absent]}
+      probe_port: {type: int}
+      probe_profile: {type: str, choices: [strict, relaxed]}
+      probe_network: {type: str, choices: [none, host]}
+      probe_env: {type: dict}
+      probe_secrets: {type: dict, no_log: true}
+      probe_extra_args: {type: list, elements: str}
+      probe_private_mounts: {type: list, elements: str}
+      probe_extra_mounts: {type: list, elements: str}

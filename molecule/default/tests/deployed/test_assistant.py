@@ -1,0 +1,44 @@
+"""The real NanoBot on the real llama-server."""
+
+import json
+
+import pytest
+from lab.common import LabError
+from lab.demo import closing_check
+
+
+def test_the_demos_closing_check_passes(machine):
+    assert "Paris" in closing_check(machine.lab, machine.user)
+
+
+def test_exec_has_a_turn_with_the_model(machine):
+    assert "Rome" in machine.sh('nanobot-ctl exec agent -m "What is the capital of Italy?"')
+
+
+def test_the_closing_check_fails_when_the_model_server_is_down(machine):
+    machine.sh("local-llm-ggml-ctl stop")
+    try:
+        assert machine.status("127.0.0.1:8900/health") == 200
+        with pytest.raises(LabError, match="nanobot gave no answer"):
+            closing_check(machine.lab, machine.user)
+    finally:
+        machine.sh("local-llm-ggml-ctl start")
+
+
+def test_the_api_and_the_web_interface_want_the_token(machine):
+    token = machine.sh("nanobot-ctl exec -- printenv NANOBOT_API_TOKEN")
+    for url in ("127.0.0.1:8900/v1/models", "127.0.0.1:8765/webui/bootstrap"):
+        assert machine.status(url) == 401
+        machine.sh(f"curl -fsS -H 'Authorization: Bearer {token}' {url}")
+    assert machine.owner.file(".local/state/paddock/services/nanobot/tokens.env").mode == 0o600
+
+
+def test_what_the_program_adds_to_its_config_survives_and_managed_keys_come_back(machine):
+    path = ".local/sandbox/nanobot/.nanobot/config.json"
+    config = json.loads(machine.sh(f"cat {path}"))
+    config["agents"]["defaults"] |= {"timezone": "Europe/Rome", "model": "another"}
+    machine.write(path, json.dumps(config))
+    machine.sh("nanobot-ctl exec -- true")
+    defaults = json.loads(machine.sh(f"cat {path}"))["agents"]["defaults"]
+    assert (defaults["timezone"], defaults["model"]) == ("Europe/Rome", "local-chat")
+    assert machine.play().changed == 0

@@ -1,0 +1,84 @@
+"""Mistakes that only the host can see. Each stops the run with one message and nothing changed."""
+
+import pytest
+from lab.common import ROOT
+
+WRONG = "0" * 64
+# A real change rides along with each mistake, so that a run which went ahead would show.
+CHANGE = {"local_llm_env": {"CHANGED": "1"}}
+
+
+@pytest.fixture
+def refused(machine):
+    def attempt(variables):
+        before = machine.snapshot()
+        message = machine.play(CHANGE | variables, check=False).message
+        assert machine.snapshot() == before
+        return message
+
+    return attempt
+
+
+def test_a_foreign_listener(machine, refused):
+    with machine.foreign_server(7002):
+        assert "set nanobot_port to a free port" in refused({"nanobot_port": 7002})
+        assert "set local_llm_port to a free port" in refused({"local_llm_port": 7002})
+
+
+def test_a_clash_with_a_stored_service(refused):
+    message = refused({"paddock_services": ["local_llm"], "local_llm_port": 8900})
+    assert "local_llm_port and nanobot_api_port are both 8900" in message
+
+
+@pytest.mark.parametrize("name", ["linked", "linked/below"])
+def test_a_mount_through_a_symbolic_link(machine, refused, name):
+    machine.sh("mkdir -p elsewhere; ln -sfn ~/elsewhere agent-private/linked")
+    message = refused({"nanobot_private_mounts": [name]})
+    assert message.startswith("nanobot_private_mounts: ")
+    assert "is a symbolic link. Put a real folder there" in message
+    assert machine.sh("ls elsewhere") == ""
+
+
+@pytest.mark.parametrize("path", ["~", "/", "~/.config", "~/.local/bin:rw", "/run"])
+def test_a_mount_that_would_open_the_sandbox(refused, path):
+    assert "nanobot_extra_mounts: mounting" in refused({"nanobot_extra_mounts": [path]})
+
+
+def test_a_wrong_checksum(machine, refused):
+    assert "Correct local_llm_model_sha256" in refused({"local_llm_model_sha256": WRONG})
+    machine.write("/root/mirror.py", (ROOT / "tests/support/mirror.py").read_bytes(), "root")
+    release = {"local_llm_source": "release", "local_llm_sha256": WRONG, "paddock_github_url": "http://127.0.0.1:7100"}
+    with machine.foreign_server(7100, "python3", "/root/mirror.py", "7100"):
+        assert "Correct local_llm_sha256" in refused(release)
+
+
+def test_too_little_disk(machine, refused):
+    machine.root.check_output("mkdir -p /mnt/small && mount -t tmpfs -o size=50m,uid=ai,mode=755 small /mnt/small")
+    big = {"local_llm_model": "http://127.0.0.1:7002/chat.gguf", "local_llm_model_sha256": WRONG}
+    server = ("python3", "-m", "http.server", "-d", "/srv/small-models", "-b", "127.0.0.1", "7002")
+    try:
+        with machine.foreign_server(7002, *server):
+            message = refused(big | {"paddock_models_dir": "/mnt/small"})
+        assert machine.sh("ls -A /mnt/small") == ""
+    finally:
+        machine.root.check_output("umount /mnt/small")
+    assert "Too little disk for local_llm_model" in message
+    assert "move paddock_models_dir" in message
+
+
+def test_a_config_that_the_program_refuses(refused):
+    message = refused({"nanobot_config": {"agnets": {}, "gateway": {"heartbeat": 7}}})
+    assert "Correct nanobot_config" in message
+    assert "agnets" in message
+
+
+def test_a_version_that_does_not_exist(refused):
+    assert "nanobot_version" in refused({"nanobot_version": "0.0.0.1"})
+
+
+def test_a_unit_that_is_not_paddocks(machine, refused):
+    machine.write(".config/systemd/user/probe.service", "[Service]\nExecStart=/bin/true\n")
+    try:
+        assert "is not Paddock's" in refused({"paddock_services": ["local_llm", "nanobot", "probe"]})
+    finally:
+        machine.sh("rm .config/systemd/user/probe.service")

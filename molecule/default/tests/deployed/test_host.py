@@ -1,0 +1,88 @@
+"""What the host role leaves, and when it asks for root."""
+
+import subprocess
+
+import pytest
+from lab.common import ROOT
+
+from tests.support.machine import Machine
+
+
+def test_the_owner_lingers_and_has_its_folders(machine):
+    assert machine.root.file("/var/lib/systemd/linger/ai").exists
+    for path, mode in (
+        (f"{machine.home}/agent-shared", 0o700),
+        (f"{machine.home}/agent-private", 0o700),
+        ("/data/public/machine-learning", 0o755),
+    ):
+        folder = machine.root.file(path)
+        assert (folder.user, folder.group, folder.mode) == ("ai", "ai", mode)
+    assert machine.root.file("/data").user == "root"
+
+
+def test_no_system_wide_proxy_is_started_or_enabled(machine):
+    proxy = machine.root.service("haproxy")
+    assert not proxy.is_running
+    assert not proxy.is_enabled
+
+
+def test_an_existing_system_wide_proxy_is_not_disturbed(machine):
+    machine.root.check_output("systemctl enable --now haproxy && apt-get remove -y python3-venv")
+    before = machine.root.check_output("systemctl show -p MainPID haproxy")
+    try:
+        assert machine.play().changed == 1
+        assert machine.root.package("python3-venv").is_installed
+        assert machine.root.check_output("systemctl show -p MainPID haproxy") == before != "MainPID=0"
+        assert machine.root.service("haproxy").is_enabled
+    finally:
+        machine.root.check_output("systemctl disable --now haproxy")
+
+
+def test_the_owner_needs_no_root_once_nothing_is_missing(machine):
+    machine.root.check_output("chmod 0 /usr/bin/sudo")
+    try:
+        assert machine.play({"ansible_user": "ai", "paddock_user": ""}).changed == 0
+    finally:
+        machine.root.check_output("chmod 4755 /usr/bin/sudo")
+
+
+def test_an_administrator_with_sudo_can_deploy_for_the_owner(machine):
+    machine.root.check_output("useradd -m boss; echo 'boss ALL=(ALL) NOPASSWD: ALL' > /etc/sudoers.d/boss")
+    for options in ((), ("--become",)):
+        assert machine.play({"ansible_user": "boss", "paddock_user": "ai"}, *options).changed == 0
+
+
+@pytest.fixture
+def workstation():
+    """A second account on Debian 13, with a password for sudo and a fresh copy of the project."""
+    person = Machine("debian13", "pat")
+    person.root.check_output("useradd -m -s /bin/bash -G sudo pat && echo pat:open-sesame | chpasswd")
+    person.root.check_output("apt-get install -y --no-install-recommends make")
+    tracked = "git ls-files -z --cached --others --exclude-standard | tar -c --null --ignore-failed-read -T -"
+    person.write("checkout.tar", subprocess.run(tracked, shell=True, cwd=ROOT, capture_output=True, check=True).stdout)
+    person.sh("mkdir checkout && tar -xf checkout.tar -C checkout")
+    yield person
+    person.root.run("loginctl disable-linger pat; loginctl terminate-user pat; sleep 3; userdel -rf pat")
+
+
+def test_make_up_installs_the_shipped_defaults_and_asks_for_the_password_once(workstation):
+    """The mirror has upstream's names and layout. Its llama-server and its model are stand-ins."""
+    workstation.write("/root/mirror.py", (ROOT / "tests/support/mirror.py").read_bytes(), "root")
+    settings = (
+        "paddock_github_url=http://127.0.0.1:7100 paddock_github_api_url=http://127.0.0.1:7100/api"
+        " paddock_hub_url=http://127.0.0.1:7100/hub paddock_models_dir=~/models"
+        " local_llm_port=7101 nanobot_port=7102 nanobot_api_port=7103 nanobot_ui=no"
+    )
+    command = f"""make -C checkout up ARGS="-e '{settings}'" """
+    with workstation.foreign_server(7100, "python3", "/root/mirror.py", "7100"):
+        first = workstation.terminal(command)
+        first.expect("Root is needed to .*keep the services of pat running", timeout=300)
+        first.expect("output is hidden")
+        first.waitnoecho(5)
+        first.sendline("open-sesame")
+        first.expect(r"failed=(\d+)", timeout=600)
+        assert first.match[1] == "0", first.before
+        assert "open-sesame" not in first.before
+    assert workstation.run("paddock status").rc == 0
+    assert "Qwen3.5-4B-Q4_K_M.gguf" in workstation.sh("find models -type f")
+    assert "changed=0 " in workstation.sh(command)

@@ -1,0 +1,65 @@
+"""Ports and the switchboard."""
+
+import json
+
+from lab.demo import closing_check
+
+from tests.support.machine import eventually
+
+PLANNED = {f"127.0.0.1:{port}" for port in (50080, 8790, 8900, 8765)}
+
+
+def test_exactly_the_planned_ports_listen_on_loopback(machine):
+    assert machine.listeners() == PLANNED
+    assert machine.root.check_output("ss -Hlun") == ""
+
+
+def test_each_port_gives_its_own_programs_answer(machine):
+    assert json.loads(machine.sh("curl -fsS 127.0.0.1:50080/v1/models"))["data"][0]["owned_by"] == "llamacpp"
+    assert json.loads(machine.sh("curl -fsS 127.0.0.1:8790/health"))["process"] == "alive"
+    assert json.loads(machine.sh("curl -fsS 127.0.0.1:8900/health")) == {"status": "ok"}
+    assert "nanobot" in machine.sh("curl -fsS 127.0.0.1:8765/").lower()
+
+
+def test_adding_a_service_breaks_no_chat_stream(probed):
+    """The server is frozen in mid-stream, so that the stream is sure to span the whole deployment."""
+    request = json.dumps({"prompt": "1, 2, 3,", "stream": True, "max_tokens": 400, "ignore_eos": True})
+    probed.write("agent-shared/request.json", request)
+    curl = "curl -sSN --json @agent-shared/request.json 127.0.0.1:50080/v1/completions"
+    before, revision = probed.pids(), probed.sh("tail -1 .local/state/paddock/switchboard/haproxy.cfg")
+    probed.sh(
+        f"nanobot-ctl exec -- {curl} > stream 2>&1 < /dev/null &"
+        " timeout 60 sh -c 'until grep -q data: stream; do sleep 0.02; done'; pkill -STOP -x llama-server"
+    )
+    try:
+        probed.probe()
+        assert "[DONE]" not in probed.sh("cat stream")
+    finally:
+        probed.sh("pkill -CONT -x llama-server")
+    eventually(lambda: "data: [DONE]" in probed.sh("cat stream"), 120)
+    assert probed.sh("tail -1 .local/state/paddock/switchboard/haproxy.cfg") != revision
+    assert probed.pids() == before
+    assert probed.inside("curl -fsS 127.0.0.1:50080/health").returncode == 0
+
+
+def test_the_assistant_outlives_a_killed_switchboard(machine):
+    before = machine.pids()
+    machine.sh("systemctl --user kill --signal=KILL paddock-switchboard")
+    eventually(lambda: machine.status("127.0.0.1:50080/health") == 200)
+    assert "Paris" in closing_check(machine.lab, machine.user)
+    after = machine.pids()
+    assert [unit for unit in before if before[unit] != after[unit]] == ["paddock-switchboard"]
+
+
+def test_a_moved_port_closes_the_old_one(probed):
+    probed.probe()
+    probed.probe(port="7003")
+    assert probed.listeners() == PLANNED | {"127.0.0.1:7003"}
+
+
+def test_the_host_network_is_opened_only_on_request(probed):
+    with probed.foreign_server(7002):
+        probed.probe(network="host")
+        assert probed.inside("curl -fsS 127.0.0.1:7002/").returncode == 0
+        probed.probe(network="none")
+        assert probed.inside("curl -fsS 127.0.0.1:7002/").returncode == 7

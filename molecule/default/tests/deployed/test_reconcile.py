@@ -1,0 +1,105 @@
+"""What a run changes, what it leaves alone, and what it puts back."""
+
+import json
+
+from tests.support.machine import eventually
+
+
+def test_a_second_run_changes_nothing_and_restarts_nothing(machine):
+    before = machine.snapshot()
+    assert machine.play().changed == 0
+    assert machine.play(None, "--check").changed == 0
+    assert machine.snapshot() == before
+
+
+def test_ordinary_spellings_mean_the_same(machine):
+    spelt = """
+    paddock_services: local_llm nanobot
+    nanobot_port: "8790"
+    nanobot_ui: "yes"
+    nanobot_state: Started
+    nanobot_private_mounts: diary
+    nanobot_env:
+    local_llm_version: b9222
+    local_llm_extra_args: --override-kv llama.context_length=int:65536 --n-predict 40
+    """
+    assert machine.play(spelt).changed == 0
+
+
+def test_only_what_changed_restarts(machine):
+    before = machine.pids()
+    machine.play({"local_llm_env": {"LLAMA_ARG_THREADS": 2}})
+    changed = machine.pids()
+    machine.play()
+    assert [unit for unit in before if before[unit] != changed[unit]] == ["local-llm-ggml"]
+
+
+def test_a_role_used_alone_follows_its_providers_new_port(with_probe):
+    moved = {"roles": ["paddock.stack.local_llm"]}
+    with_probe.play({"local_llm_port": 7080}, playbook=moved)
+    try:
+        assert with_probe.inside("curl -fsS 127.0.0.1:7080/health").returncode == 0
+        assert "127.0.0.1:50080" not in with_probe.listeners()
+        assert ":7080/v1" in with_probe.sh("cat .local/sandbox/nanobot/.nanobot/config.json")
+    finally:
+        with_probe.play(playbook=moved)
+
+
+def test_a_service_that_is_not_listed_is_reported_and_kept(with_probe):
+    play = with_probe.play()
+    assert play.changed == 0
+    assert "probe is on this host but not in paddock_services" in play.output
+    assert with_probe.inside("true").returncode == 0
+
+
+def test_drift_is_reported_and_repaired(with_probe):
+    with_probe.sh(
+        "sed -i '/^SystemCallFilter/d' .config/systemd/user/probe.service; rm .local/bin/probe-ctl;"
+        "systemctl --user daemon-reload; systemctl --user restart probe"
+    )
+    assert "+SystemCallFilter=~@keyring" in with_probe.probe("--diff", private_mounts=["diary"]).output
+    assert "mount" in with_probe.show("probe", "SystemCallFilter").split()
+    with_probe.sh("probe-ctl status")
+
+
+def test_a_service_that_runs_and_does_not_answer_is_restarted(with_probe):
+    before = with_probe.pids(["probe"])
+    with_probe.sh("systemctl --user kill --signal=STOP probe")
+    assert with_probe.probe(private_mounts=["diary"]).changed == 1
+    assert with_probe.pids(["probe"]) != before
+
+
+def test_a_change_that_fails_is_undone_and_explained(with_probe):
+    before = with_probe.snapshot()
+    play = with_probe.probe(private_mounts=["diary"], port=7003, env={"PROBE_CRASH": "a reason"}, check=False)
+    assert "crashing, with a reason" in play.message
+    assert "back as it was" in play.message
+    assert with_probe.snapshot() == before
+    assert with_probe.inside("true").returncode == 0
+
+
+def test_a_stop_gives_the_program_its_signal_and_time(with_probe):
+    with_probe.probe(env={"PROBE_FINISH_SECONDS": 3})
+    with_probe.sh("rm -f .local/sandbox/probe/finished; systemctl --user stop probe")
+    assert with_probe.sh("cat .local/sandbox/probe/finished") == "in good order"
+    assert with_probe.show("probe", "Result") == "success"
+
+
+def test_stopped_means_stopped_and_not_started_at_boot(with_probe):
+    with_probe.probe()
+    with_probe.probe(state="stopped")
+    assert "127.0.0.1:7001" not in with_probe.listeners()
+    assert with_probe.run("systemctl --user is-enabled probe").stdout == "disabled\n"
+    assert with_probe.probe(state="stopped").changed == 0
+    assert json.loads(with_probe.sh("paddock status --json"))["healthy"]
+
+
+def test_two_runs_exclude_each_other(machine):
+    machine.sh("systemd-run --user --quiet --collect --unit=holder -d flock .local/state/paddock/lock sleep 600")
+    eventually(lambda: machine.run("flock -n .local/state/paddock/lock true").rc == 1)
+    task = {"tasks": [{"paddock.stack.reconcile": {"roles": ["local_llm"], "lock_timeout": 1}}]}
+    try:
+        assert "Another Paddock run" in machine.play(playbook=task, check=False).message
+    finally:
+        machine.sh("systemctl --user stop holder")
+    assert machine.play(playbook=task).changed == 0
