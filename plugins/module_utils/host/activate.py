@@ -50,6 +50,8 @@ class Activation:
             self._forward()
         except (PaddockError, OSError) as error:
             raise PaddockError(f"{error}\n{self._backward()}") from None
+        for name in self.desired.previous.keys() - self.desired.deployed.keys():
+            prepare.sweep(self.desired.previous[name], self.layout)
 
     def _decide(self, deployed: Deployed) -> Action:
         service = deployed.runnable
@@ -127,7 +129,7 @@ class Activation:
             self.desired.changes.undo()
             for service in idle:
                 if service.name not in previous:
-                    self.layout.mounts_drop_in(service.unit).unlink(missing_ok=True)
+                    prepare.sweep(service, self.layout)
             self.manager.call("daemon-reload")
             for name in sorted(self.touched.intersection(was_running), key=lambda name: name != SWITCHBOARD):
                 old = Deployed(previous[name], prepare.stored_environment(name, stored))

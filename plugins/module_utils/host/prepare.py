@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import marshal
+import shutil
 import sys
 from collections.abc import Iterable
 
@@ -56,6 +58,17 @@ def fill(service: Runnable, environment: dict[str, str], choices: userfiles.Choi
 def stored_environment(name: str, stored: store.Store) -> dict[str, str]:
     parts = (stored.environment(name, file) for file in (store.MANAGED, store.TOKENS, store.SECRETS))
     return {variable: value for part in parts for variable, value in part.items()}
+
+
+def sweep(service: Runnable, layout: Layout) -> None:
+    """Clear away what starting a service made, now that it is gone. Launch files hold its secrets."""
+    for folder in (layout.launch(service.name), layout.all_ports / service.name):
+        shutil.rmtree(folder, ignore_errors=True)
+    drop_in = layout.mounts_drop_in(service.unit)
+    drop_in.unlink(missing_ok=True)
+    for folder in (drop_in.parent, layout.service_state(service.name)):
+        with contextlib.suppress(OSError):  # One that still holds something stays.
+            folder.rmdir()
 
 
 def make_grant_folders(grants: Iterable[tuple[str, str]], layout: Layout) -> None:

@@ -58,7 +58,7 @@ argument_specs:
         type: str
         default: hf:unsloth/Qwen3.5-4B-GGUF/Qwen3.5-4B-Q4_K_M.gguf@e87f176479d0855a907a41277aca2f8ee7a09523
       local_llm_model_sha256:
-        description: The model's digest. A URL needs one; for Hugging Face, empty means the one that it gave at first install.
+        description: The model's digest. A URL needs one. Empty means the one that Hugging Face gave at first install.
         type: str
         default: ""
       local_llm_context:

@@ -1,5 +1,5 @@
 ---
-__nanobot_constraints: "{{ role_path }}/files/constraints-{{ nanobot_version }}.txt"
+__nanobot_pins: "{{ role_path }}/files/constraints-{{ nanobot_version }}.txt"
 # NanoBot fills this in from its environment, so the token is in no config file.
 __nanobot_token: ${NANOBOT_API_TOKEN}
 
@@ -18,7 +18,7 @@ __nanobot_service:
     version: "{{ nanobot_version }}"
     executable: bin/nanobot
     requirements: ["nanobot-ai[api]=={{ nanobot_version }}"]
-    constraints: "{{ lookup('ansible.builtin.file', __nanobot_constraints).split() if __nanobot_constraints is file else [] }}"
+    constraints: "{{ lookup('ansible.builtin.file', __nanobot_pins).split() if __nanobot_pins is file else [] }}"
     disk_mb: 900
   processes:
     - [gateway, --foreground]
@@ -48,7 +48,10 @@ __nanobot_service:
       gateway: {host: 127.0.0.1, port: "{{ nanobot_port }}", restartMode: exit}
       api: {host: 127.0.0.1, port: "{{ nanobot_api_port }}", apiKey: "{{ __nanobot_token }}", timeout: 900}
       channels:
-        websocket: {enabled: "{{ nanobot_ui }}", port: "{{ nanobot_ui_port }}", tokenIssueSecret: "{{ __nanobot_token }}"}
+        websocket:
+          enabled: "{{ nanobot_ui }}"
+          port: "{{ nanobot_ui_port }}"
+          tokenIssueSecret: "{{ __nanobot_token }}"
       tools:
         exec:
           sandbox: "{{ 'bwrap' if nanobot_profile == 'relaxed' else '' }}"

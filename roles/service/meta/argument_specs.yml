@@ -19,7 +19,7 @@ argument_specs:
         elements: str
         default: []
       paddock_user:
-        description: The unprivileged account that owns the services. It is created if missing. Empty means the connecting one.
+        description: The unprivileged account that owns the services, created if missing. Empty means the connecting one.
         type: str
         default: ""
       paddock_models_dir:
@@ -27,7 +27,7 @@ argument_specs:
         type: str
         default: /data/public/machine-learning
       paddock_download_env:
-        description: Environment for downloads only, such as https_proxy, HF_TOKEN, GITHUB_TOKEN, PIP_INDEX_URL and UV_DEFAULT_INDEX.
+        description: For downloads only, such as https_proxy, HF_TOKEN, GITHUB_TOKEN, PIP_INDEX_URL and UV_DEFAULT_INDEX.
         type: dict
         no_log: true
         default: {}
@@ -48,7 +48,7 @@ argument_specs:
         type: str
         default: conda-forge
       paddock_uninstall:
-        description: The services that the uninstall playbook removes. If this and paddock_purge are empty, it removes all.
+        description: What the uninstall playbook removes. If this and paddock_purge are empty, it removes all.
         type: list
         elements: str
         default: []

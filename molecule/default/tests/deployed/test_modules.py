@@ -38,9 +38,8 @@ def test_reconcile_runs_a_description_with_no_role(machine):
         "processes": [["7004"]],
         "ports": {"web": {"number": 7004, "variable": "files_port", "health": "/"}},
     }
-    machine.sh(
-        "mkdir -p 'my tools'; printf '#!/bin/sh\\nexec python3 -m http.server $1' > my\\ tools/serve; chmod +x my*/serve"
-    )
+    machine.sh("install -D /dev/null 'my tools/serve'")
+    machine.write("my tools/serve", "#!/bin/sh\nexec python3 -m http.server $1\n")
     try:
         four_ways(machine, "reconcile", {"services": [service]}, ".config/systemd/user/files.service")
         machine.sh("rm -r 'my tools'; files-ctl restart")

@@ -25,7 +25,7 @@ OUT_OF_REACH = {
     "a chat route that is not granted": "curl -fsS 127.0.0.1:50080/slots",
     "the switchboard's controls": 'test -n "$(find /run -name control.sock 2>/dev/null)"',
     "a network interface": "grep -v lo: /proc/net/dev | grep :",
-    "writing to Paddock's code": 'test -n "$(find /run/paddock/code {home}/.local/share/paddock -name run.py -writable)"',
+    "writing to Paddock's code": 'find /run/paddock {home}/.local/share -name run.py -writable | grep .',
 }
 DUMMY = (
     "import socket, time; s = socket.socket(socket.AF_UNIX); s.bind(chr(0) + 'dummy'); s.listen(99); time.sleep(9999)"
@@ -35,9 +35,8 @@ DUMMY = (
 @pytest.fixture(scope="module", params=["relaxed", "strict"])
 def profile(request, machine):
     machine.probe(profile=request.param, private_mounts="diary 'old letters':ro")
-    machine.sh(
-        "mkdir -p agent-private/unlisted; echo x | tee dummy-diary agent-private/unlisted/note /tmp/dummy /dev/shm/dummy"
-    )
+    machine.sh("mkdir -p agent-private/unlisted")
+    machine.sh("echo x | tee dummy-diary agent-private/unlisted/note /tmp/dummy /dev/shm/dummy")
     machine.sh(f"systemd-run --user --quiet --collect --unit=dummy python3 -c {shlex.quote(DUMMY)} dummy-process")
     with machine.foreign_server(7002):
         yield request.param
