@@ -25,7 +25,7 @@ OUT_OF_REACH = {
     "a chat route that is not granted": "curl -fsS 127.0.0.1:50080/slots",
     "the switchboard's controls": 'test -n "$(find /run -name control.sock 2>/dev/null)"',
     "a network interface": "grep -v lo: /proc/net/dev | grep :",
-    "writing to Paddock's code": 'find /run/paddock {home}/.local/share -name run.py -writable | grep .',
+    "writing to Paddock's code": "find /run/paddock {home}/.local/share -name run.py -writable | grep .",
 }
 DUMMY = (
     "import socket, time; s = socket.socket(socket.AF_UNIX); s.bind(chr(0) + 'dummy'); s.listen(99); time.sleep(9999)"

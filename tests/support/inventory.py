@@ -1,0 +1,19 @@
+"""From the text of a variables file to service descriptions, as the action plugins do it."""
+
+import functools
+
+from ansible.parsing.dataloader import DataLoader
+from ansible.plugins.loader import init_plugin_loader
+from ansible.template import Templar
+
+from plugins.plugin_utils.inventory import Inventory
+
+_start_ansible = functools.cache(init_plugin_loader)
+
+
+def describe(folder, text, roles=("local_llm", "nanobot")):
+    _start_ansible()
+    loader = DataLoader()
+    (folder / "all.yml").write_text(text)
+    variables = loader.load_from_file(str(folder / "all.yml"), trusted_as_template=True) or {}
+    return Inventory(variables, Templar(loader), loader).describe(list(roles))

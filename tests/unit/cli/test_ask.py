@@ -1,0 +1,30 @@
+import json
+
+import pytest
+
+from plugins.module_utils.cli import ask, output
+from plugins.module_utils.errors import PaddockError
+from plugins.module_utils.model.description import Ask
+
+HOW = Ask("api", "TOKEN", failures=["Error:"])
+
+
+def body(content):
+    return json.dumps({"choices": [{"message": {"content": content}}]}).encode()
+
+
+def test_an_answer_may_mention_an_error():
+    assert ask.reply(200, body(" It prints Error: 1\n"), HOW) == "It prints Error: 1"
+
+
+@pytest.mark.parametrize(
+    ("status", "reply"),
+    [(200, body("Error: down")), (200, body(" ")), (200, body(None)), (200, b"<"), (500, body("a"))],
+)
+def test_a_failure_is_no_answer(status, reply):
+    with pytest.raises(PaddockError):
+        ask.reply(status, reply, HOW)
+
+
+def test_an_answer_cannot_drive_the_terminal():
+    assert output.printable("a\x1b]0;title\x07\x9b\r\nb\té") == "a]0;title\nb\té"

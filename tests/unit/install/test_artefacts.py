@@ -1,0 +1,122 @@
+"""Programs and models, from a loopback mirror."""
+
+import io
+import json
+import platform
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from plugins.module_utils.errors import PaddockError
+from plugins.module_utils.install import artefacts, models
+from plugins.module_utils.model.description import Download, Model, Program
+from tests.support.mirror import sha256, tarball
+from tests.support.services import server
+
+ARCHIVE = tarball({"bin/tool": b"the tool", "bin/alias": "tool"})
+
+
+def install(depot, **changes):
+    found, fetches = artefacts.locate(server(**changes), depot)
+    for fetch in fetches:
+        fetch.run()
+    return found, fetches
+
+
+def archive(mirror, content, **source):
+    mirror.files["/tool.tar.gz"] = content
+    download = Download(f"{mirror.url}/tool.tar.gz", **(source or {"sha256": sha256(content)}))
+    return Program("archive", "1", "bin/tool", {platform.machine(): download})
+
+
+def zipped():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as bundle:
+        entry = zipfile.ZipInfo("bin/tool")
+        entry.external_attr = 0o755 << 16
+        bundle.writestr(entry, b"the tool")
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("content", [ARCHIVE, zipped(), b"the tool"], ids=["tar", "zip", "bare"])
+def test_an_archive_is_installed_once(depot, mirror, content):
+    program = archive(mirror, content)
+    assert Path(install(depot, program=program)[0].executable).read_bytes() == b"the tool"
+    assert install(depot, program=program)[1] == []
+
+
+@pytest.mark.parametrize("field", ["checksums_url", "release_url"])
+def test_the_publishers_checksum_is_recorded_and_then_enforced(depot, mirror, field):
+    def publish(content):
+        assets = {"assets": [{"name": "tool.tar.gz", "digest": f"sha256:{sha256(content)}"}]}
+        listing = f"{'0' * 64}  other-tool.tar.gz\r\n{sha256(content)} *tool.tar.gz\r\n"
+        mirror.files["/sums"] = (listing if field == "checksums_url" else json.dumps(assets)).encode()
+        return archive(mirror, content, **{field: f"{mirror.url}/sums"})
+
+    found, _ = install(depot, program=publish(ARCHIVE))
+    shutil.rmtree(found.folders[0])
+    with pytest.raises(PaddockError, match="at first install"):
+        install(depot, program=publish(tarball({"bin/tool": b"swapped"})))
+    assert list(depot.layout.programs.iterdir()) == []
+
+
+def test_an_archive_that_nobody_vouches_for_is_refused(depot, mirror):
+    with pytest.raises(PaddockError, match="Set llm_sha256"):
+        install(depot, program=archive(mirror, ARCHIVE, sha256=""))
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"../../out": b""}, "lies outside"),
+        ({"bin/tool": "../../../out"}, "leads outside"),
+        ({"bin": "../..", "bin/out": b""}, "is a link and also holds files"),
+        ({"bin/other": b""}, "has no program called bin/tool"),
+    ],
+)
+def test_a_bad_archive_leaves_nothing(depot, mirror, members, message):
+    with pytest.raises(PaddockError, match=message):
+        install(depot, program=archive(mirror, tarball(members)))
+    assert list(depot.layout.share.rglob("*")) == [depot.layout.programs]
+
+
+def test_a_supplied_program_is_copied_with_its_libraries_and_again_when_it_changes(depot):
+    folder = depot.layout.home / "build"
+    folder.mkdir()
+    for name in ("tool", "libggml.so.1", "notes.txt"):
+        (folder / name).write_text(name)
+    (folder / "tool").chmod(0o755)
+    program = Program("path", executable="~/build/tool")
+    first = install(depot, program=program)[0]
+    assert sorted(path.name for path in Path(first.folders[0]).glob("[!.]*")) == ["libggml.so.1", "tool"]
+    (folder / "libggml.so.1").write_text("rebuilt")
+    assert install(depot, program=program)[0].executable != first.executable
+
+
+def test_a_hub_model_is_checked_against_the_hubs_digest_and_not_hashed_again(depot, mirror, new_mirror, monkeypatch):
+    storage = new_mirror()
+    storage.files["/blob"] = b"weights"
+    headers = {"Location": f"{storage.url}/blob", "X-Linked-Etag": f'"{sha256(b"weights")}"', "X-Linked-Size": 7}
+    mirror.redirects["/owner/repo/resolve/abc/file.bin"] = headers
+    wanted = {"chat": Model("hf:owner/repo/file.bin@abc", "llm_model")}
+    found, (fetch,) = install(depot, models=wanted)
+    assert (Path(found.models["chat"]).read_bytes(), fetch.size) == (b"weights", 7)
+    assert mirror.requests[0][2]["Authorization"] == "Bearer hf_secret"
+
+    mirror.requests.clear()
+    with monkeypatch.context() as patch:
+        patch.delattr(models.hashlib, "file_digest")
+        assert (install(depot, models=wanted)[1], mirror.requests) == ([], [])
+
+    Path(found.models["chat"]).write_bytes(b"damaged!")
+    install(depot, models=wanted)
+    assert Path(found.models["chat"]).read_bytes() == b"weights"
+
+
+def test_a_model_where_assistants_can_write_is_refused(depot):
+    depot.layout.shared.mkdir()
+    (depot.layout.shared / "m.bin").write_text("weights")
+    with pytest.raises(PaddockError, match="where assistants can write"):
+        install(depot, models={"chat": Model("~/agent-shared/m.bin", "llm_model")})

@@ -1,0 +1,69 @@
+"""Inventories as people write them, read by Ansible's own loader."""
+
+import pytest
+from ansible.parsing.dataloader import DataLoader
+
+from plugins.module_utils.errors import PaddockError
+from plugins.plugin_utils import roles
+from tests.support.inventory import describe
+
+
+@pytest.mark.parametrize(
+    ("spelt", "plain"),
+    [
+        ('nanobot_port: " 8791"', "nanobot_port: 8791"),
+        ("nanobot_port: '{{ 8790 + 1 }}'", "nanobot_port: 8791"),
+        ("local_llm_context: 80,000", "local_llm_context: 80000"),
+        ("nanobot_ui: 'No'", "nanobot_ui: false"),
+        ("nanobot_profile: Strict", "nanobot_profile: strict"),
+        ("nanobot_private_mounts: health 'my diary'", "nanobot_private_mounts: [health, my diary]"),
+        ("nanobot_extra_args: --name 'a b'", "nanobot_extra_args: [--name, a b]"),
+        ("nanobot_version: 0.30", "nanobot_version: '0.30'"),
+        ("nanobot_env: {PIN: 0123}", "nanobot_env: {PIN: '0123'}"),
+        ("\ufeffnanobot_env:\r\n  PIN: 0123\r\n", "nanobot_env: {PIN: '0123'}"),
+    ],
+)
+def test_ordinary_spellings(tmp_path, spelt, plain):
+    assert describe(tmp_path, spelt) == describe(tmp_path, plain) != describe(tmp_path, "")
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ("nanobot_prot: 1", "Did you mean nanobot_port"),
+        ("nanbot_port: 1", "Did you mean nanobot_port"),
+        ("NANOBOT_PORT: 1", "Did you mean nanobot_port"),
+        ("paddock_usr: ai", "Did you mean paddock_user"),
+        ("padock_user: ai", "Did you mean paddock_user"),
+        ("paddock_user: a b", "not an account name"),
+        ("nanobot_port: high", "nanobot_port is 'high', which is not a whole number"),
+        ("nanobot_port: true", "not a whole number"),
+        ("nanobot_ui: maybe", "nanobot_ui is 'maybe'"),
+        ("nanobot_state: stoped", "Did you mean stopped"),
+        ("nanobot_env: {DEBUG: yes}", "nanobot_env: DEBUG is not text"),
+        ("nanobot_env: [A=1]", "nanobot_env must be a mapping"),
+        ("nanobot_env: {A: '{{ nothing }}'}", "nanobot_env cannot be evaluated"),
+        ("nanobot_extra_args: --name 'a", "unclosed quote"),
+    ],
+)
+def test_a_mistake_names_the_variable_and_the_fix(tmp_path, variables, message):
+    with pytest.raises(PaddockError, match=message):
+        describe(tmp_path, variables)
+
+
+def test_other_peoples_variables_are_left_alone(tmp_path):
+    others = "local_lb_port: 1\nnano_version: 8\nnanobot_result: {changed: false}"
+    assert describe(tmp_path, others) == describe(tmp_path, "")
+
+
+def test_a_bomb_of_aliases_is_refused(tmp_path):
+    levels = "".join(f"  l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]\n" for n in range(1, 20))
+    with pytest.raises(PaddockError, match="nanobot_config is too large"):
+        describe(tmp_path, f"nanobot_config:\n  l0: &l0 [x]\n{levels}")
+
+
+@pytest.mark.parametrize("path", sorted(roles.OWN.iterdir()), ids=lambda path: path.name)
+def test_a_roles_spec_documents_its_real_defaults(path):
+    role = roles.Role(path, DataLoader())
+    assert {name: option["default"] for name, option in role.options.items()} == role.defaults
+    assert all(option["description"] and option["type"] for option in role.options.values())
