@@ -13,7 +13,7 @@ prerun: false
 verifier:
   name: testinfra
   options:
-    durations: 5
+    durations: "5"
 scenario:
   test_sequence:
     - destroy
