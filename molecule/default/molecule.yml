@@ -13,7 +13,10 @@ prerun: false
 verifier:
   name: testinfra
   options:
-    durations: "5"
+    durations: "10"
+    # One worker for each host.
+    numprocesses: "2"
+    dist: loadgroup
 scenario:
   test_sequence:
     - destroy

@@ -23,5 +23,6 @@ class ActionModule(Action):
         arguments["services"] = json.dumps([dataclasses.asdict(service) for service in services])
         if not arguments.get("user"):
             arguments["user"] = inventory.shared["paddock_user"]
+        arguments.setdefault("replan", inventory.shared["paddock_replan"])
         result: dict[str, Any] = self._execute_module("paddock.stack.reconcile", arguments, task_vars=task_vars)
         return result

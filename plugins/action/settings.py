@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from typing import Any
 
 from ..plugin_utils.action import Action
@@ -20,6 +21,7 @@ class ActionModule(Action):
         return {
             "changed": False,
             "packages": sorted({name for service in services if service.installed for name in service.packages}),
+            "inference": [dataclasses.asdict(s.inference) for s in services if s.inference and s.installed],
             "user": shared["paddock_user"],
             "models_dir": shared["paddock_models_dir"],
             "remove": shared["paddock_uninstall"],

@@ -17,6 +17,7 @@ PYTHON_FLAGS = ("-I", "-S", "-X", "utf8")
 INSIDE_CODE = "/run/paddock/code"
 INSIDE_CONFIG = "/run/paddock/config"
 INSIDE_GRANTS = "/run/paddock/grants"
+INSIDE_MODELS = "/run/paddock/models"
 INSIDE_PORTS = "/run/paddock/ports"
 
 
@@ -110,3 +111,11 @@ class Layout:
 
     def launch(self, name: str) -> Path:
         return self.run / "paddock/launch" / name
+
+    def pause_mark(self, name: str) -> Path:
+        """Ends with the boot, or with any start of the service."""
+        return self.launch(name) / "paused"
+
+    def trial(self, name: str) -> Path:
+        """Variables for the next start only."""
+        return self.launch(name) / "trial.json"

@@ -22,6 +22,11 @@ options:
     type: list
     elements: str
     default: []
+  inference:
+    description: What each inference service may run on, as M(paddock.stack.settings) returns it.
+    type: list
+    elements: dict
+    default: []
 """
 
 EXAMPLES = r"""
@@ -33,7 +38,9 @@ EXAMPLES = r"""
 
 RETURN = r"""
 needs:
-  description: The missing C(packages) and C(folders), and whether the C(account), C(lingering) and C(apparmor) are.
+  description:
+    - The missing C(packages), C(groups) and C(folders).
+    - Whether the C(account), C(lingering), an C(apparmor) profile, a C(fresh_manager) or the C(nvidia) unit is needed.
   returned: success
   type: dict
 steps:
@@ -77,10 +84,14 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import entry
 from ..module_utils.host import needs
+from ..module_utils.model import schema
+from ..module_utils.model.inference import Inference
 
 
 def run(module: AnsibleModule) -> dict[str, Any]:
-    found = needs.survey(module.params["user"], module.params["models_dir"], module.params["packages"])
+    options = module.params
+    wishes = schema.load(list[Inference], options["inference"], "inference")
+    found = needs.survey(options["user"], options["models_dir"], options["packages"], wishes)
     diff = {"prepared": "".join(f"plan: {step}\n" for step in found["steps"])}
     return {**found, "changed": module.check_mode and bool(found["steps"]), "diff": diff}
 
@@ -91,6 +102,7 @@ def main() -> None:
             "user": {"type": "str"},
             "models_dir": {"type": "str", "default": "/data/public/machine-learning"},
             "packages": {"type": "list", "elements": "str", "default": []},
+            "inference": {"type": "list", "elements": "dict", "default": []},
         },
         supports_check_mode=True,
     )

@@ -37,6 +37,10 @@ options:
     type: list
     elements: str
     default: []
+  replan:
+    description: Whether the memory plan makes its choices again. If left out, C(paddock_replan) says.
+    type: bool
+    default: false
   lock_timeout:
     description: How many seconds to wait for another run on the same host.
     type: int
@@ -80,6 +84,16 @@ services:
   description: For each service on the host, its C(role), C(state), C(ports) and the C(action) taken.
   returned: success
   type: dict
+memory:
+  description: The memory plan. For each device, its size and reserve, and what each service takes.
+  returned: success
+  type: list
+  elements: dict
+memory_table:
+  description: The same, as lines to read.
+  returned: success
+  type: list
+  elements: str
 notes:
   description: What the user should know, such as inventory values that their own files shadow. Also given as warnings.
   returned: success
@@ -107,6 +121,7 @@ def run(module: AnsibleModule) -> dict[str, Any]:
         purge=options["purge"],
         complete=options["complete"],
         check=module.check_mode,
+        replan=options["replan"],
         lock_timeout=options["lock_timeout"],
     )
     runtime.sources()
@@ -122,6 +137,7 @@ def main() -> None:
             "complete": {"type": "bool", "default": False},
             "remove": {"type": "list", "elements": "str", "default": []},
             "purge": {"type": "list", "elements": "str", "default": []},
+            "replan": {"type": "bool", "default": False},
             "lock_timeout": {"type": "int", "default": 60},
         },
         supports_check_mode=True,

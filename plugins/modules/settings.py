@@ -36,6 +36,11 @@ packages:
   returned: success
   type: list
   elements: str
+inference:
+  description: What each inference service may run on, for M(paddock.stack.host_needs).
+  returned: success
+  type: list
+  elements: dict
 user:
   description: The value of C(paddock_user).
   returned: success

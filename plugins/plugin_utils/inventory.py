@@ -19,7 +19,9 @@ from ansible.template import Templar
 from ..module_utils.errors import PaddockError
 from ..module_utils.host import account
 from ..module_utils.model import schema
-from ..module_utils.model.description import Program, Service, Supply
+from ..module_utils.model.description import Service, Supply
+from ..module_utils.model.inference import AUTO, Budget
+from ..module_utils.model.sources import Program
 from ..module_utils.plan import checks
 from . import roles, spelling, values
 
@@ -47,7 +49,7 @@ class Inventory:
             account.check_name(self.shared["paddock_user"])
         supply = Supply(**{field.name: self.shared[f"paddock_{field.name}"] for field in dataclasses.fields(Supply)})
         checks.check_supply(supply)
-        services = [self._service(role, supply) for role in chosen.values()]
+        services = [service for role in chosen.values() for service in self._services(role, supply)]
         checks.check_services(services)
         return services
 
@@ -60,23 +62,34 @@ class Inventory:
         return roles.find(name, folders, self.loader)
 
     def _check_spelling(self, known: Sequence[roles.Role]) -> None:
-        options = {name for role in (self.service_role, *known) for name in role.options}
+        options = {name for role in (self.service_role, *known) for name in role.options} | {"paddock_hardware"}
         # What a playbook has registered is no setting, whatever it is called.
         names = (n for n, value in self.task_vars.items() if not (isinstance(value, dict) and "changed" in value))
         spelling.refuse_unknown(names, {"paddock", *(role.name for role in known)}, options)
 
-    def _service(self, role: roles.Role, supply: Supply) -> Service:
+    def _services(self, role: roles.Role, supply: Supply) -> list[Service]:
+        """The role's service and, if it has one, a companion that shares its program, state and confinement."""
         own = self._settings(role, self.shared)
-        scope = {**self.task_vars, **role.constants, **self.shared, **own, "role_path": str(role.path)}
+        by_ending = {name.removeprefix(f"{role.name}_"): value for name, value in own.items()}
+        scope = {**self.task_vars, **self.service_role.constants, **role.constants, **self.shared, **own}
+        scope |= {"role_path": str(role.path), "__own": by_ending}
         where = f"The description of {role.name}"
-        rendered = self._resolve(f"__{role.name}_service", scope, where)
-        service = schema.load(Service, {**values.plain(rendered, where), "role": role.name}, where)
-        given = {ending: own[f"{role.name}_{ending}"] for ending in _DIRECT if f"{role.name}_{ending}" in own}
-        if binary := own.get(f"{role.name}_binary"):
-            given["program"] = Program("path", executable=binary)
-        if service.config:
-            service.config.overrides = own.get(f"{role.name}_config", {})
-        return dataclasses.replace(service, supply=supply, **given)
+        found = []
+        for kind, endings in (("service", _DIRECT), ("companion", ("state", "profile", "network"))):
+            if f"__{role.name}_{kind}" not in scope:
+                continue
+            rendered = values.plain(self._resolve(f"__{role.name}_{kind}", scope, where), where)
+            given = {ending: by_ending[ending] for ending in endings if ending in by_ending}
+            service = schema.load(Service, {"role": role.name, **rendered}, where)
+            if service.state == "absent":
+                given.pop("state", None)
+            service = dataclasses.replace(service, supply=supply, budget=self._budget(), **given)
+            found.append(_finished(service, by_ending))
+        return found
+
+    def _budget(self) -> Budget:
+        reserve, cards = self.shared["paddock_reserve_mb"], self.shared["paddock_gpu_memory_mb"]
+        return Budget(-1 if reserve == AUTO else reserve, self.shared["paddock_gpu_reserve_mb"], cards)
 
     def _settings(self, role: roles.Role, shared: Mapping[str, Any]) -> dict[str, Any]:
         scope = {**role.defaults, **self.task_vars, **shared}
@@ -112,3 +125,17 @@ class Inventory:
             return "".join(match[1]) if match and yaml.safe_load(match[1]) == value else ""
         except (AnsibleError, IndexError, ValueError, yaml.YAMLError):
             return ""
+
+
+def _finished(service: Service, settings: Mapping[str, Any]) -> Service:
+    """Apply the settings that mean the same for every role."""
+    if binary := settings.get("binary"):
+        service.program = Program("path", executable=binary)
+        for build in service.inference.builds.values() if service.inference else ():
+            build.program, build.requires = None, {}
+    if service.config:
+        service.config.overrides = settings.get("config", {})
+    for models in service.model_sets:
+        for name in [name for name, model in models.items() if model.source.lower() in ("", AUTO)]:
+            del models[name]
+    return service

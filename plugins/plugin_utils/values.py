@@ -22,8 +22,10 @@ _BOOLEANS = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys
 def convert(name: str, value: object, option: Mapping[str, Any], as_typed: AsTyped) -> Any:
     """Messages never quote the value of a mapping or a list, which may hold a secret."""
     kind = option.get("type", "str")
-    if kind == "int":
-        return _integer(name, as_typed(value) or value)
+    if kind == "raw" and option.get("default") == "auto" and str(value).strip().lower() == "auto":
+        return "auto"
+    if kind == "int" or (kind == "raw" and option.get("default") == "auto"):
+        return _integer(name, as_typed(value) or value, zero=option.get("default") == 0 or name.endswith("reserve_mb"))
     if kind == "bool":
         return _boolean(name, value)
     if kind == "list":
@@ -56,12 +58,12 @@ def plain(value: Any, where: str) -> Any:
     return copy(value, 0)
 
 
-def _integer(name: str, value: object) -> int:
+def _integer(name: str, value: object, *, zero: bool = False) -> int:
     digits = str(value).strip()
     if isinstance(value, bool) or not re.fullmatch(r"\+?(\d{1,9}|\d{1,3}([_,]\d{3}){1,2})(\.0)?", digits, re.ASCII):
         raise PaddockError(f"{name} is {digits[:40]!r}, which is not a whole number. Write digits only.")
     number = int(digits.removesuffix(".0").replace(",", ""))
-    if number == 0:
+    if number == 0 and not zero:
         raise PaddockError(f"{name} is 0. Set it to a positive number.")
     return number
 
@@ -117,6 +119,9 @@ def _mapping(name: str, value: object, as_typed: AsTyped) -> dict[str, Any]:
         return {}
     if not isinstance(value, Mapping):
         raise PaddockError(f"{name} must be a mapping. Write it like this: {{NAME: value}}")
+    if name.endswith("_mb"):
+        cards = {_string(f"A card in {name}", key, as_typed).lower(): value[key] for key in value}
+        return {f"0000:{card}"[-12:]: _integer(name, size) for card, size in cards.items()}
     if not name.endswith(("_env", "_secrets")):
         tree: dict[str, Any] = plain(value, name)
         return tree

@@ -1,18 +1,14 @@
-"""Convert a Llama-architecture safetensors model to an 8-bit GGUF, without torch."""
+"""Convert Llama and BERT models from safetensors to GGUF, without torch."""
 
 from __future__ import annotations
 
 import json
-import struct
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import gguf
-import numpy as np
-from numpy.typing import NDArray
 
-Tensor = NDArray[np.float32]
+from .safetensors import Tensor, read_tensors
 
 
 def write_llama(source: Path, target: Path) -> None:
@@ -23,29 +19,74 @@ def write_llama(source: Path, target: Path) -> None:
     _add_shape(writer, config, head_size)
     _add_tokenizer(writer, config, source)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for original, values in _read_bfloat16(source / "model.safetensors"):
+    for original, values in read_tensors(source):
         name = names.get_name(original, try_suffixes=(".weight",))
         if name is None:
             raise ValueError(f"llama.cpp has no tensor that matches {original}")
         tensor = _interleave(values, head_size) if ".attn_q." in name or ".attn_k." in name else values
         kind = gguf.GGMLQuantizationType.Q8_0 if tensor.ndim == 2 else gguf.GGMLQuantizationType.F32
         writer.add_tensor(name, gguf.quantize(tensor, kind), raw_dtype=kind)
+    _finish(writer)
+
+
+def write_bert(source: Path, target: Path) -> None:
+    """A model with a classifier becomes a reranker, and any other an embedding model."""
+    config = json.loads((source / "config.json").read_bytes())
+    tensors = {name.removeprefix("bert."): values for name, values in read_tensors(source)}
+    ranks = "classifier.weight" in tensors
+    writer = gguf.GGUFWriter(target, "bert")
+    _add_sizes(writer, config)
+    writer.add_layer_norm_eps(config["layer_norm_eps"])
+    writer.add_causal_attention(False)
+    writer.add_pooling_type(gguf.PoolingType.RANK if ranks else gguf.PoolingType.MEAN)
+    writer.add_token_type_count(config["type_vocab_size"])
+    _add_word_pieces(writer, source)
+    writer.add_add_sep_token(not ranks)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, config["num_hidden_layers"])
+    head = {"pooler.dense": "cls", "classifier": "cls.output"}
+    for original, values in tensors.items():
+        stem, _, kind = original.rpartition(".")
+        if ranks or stem not in head:
+            writer.add_tensor(f"{head.get(stem) or names[stem]}.{kind}", values)
+    _finish(writer)
+
+
+def _finish(writer: gguf.GGUFWriter) -> None:
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
 
 
-def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any], head_size: int) -> None:
+def _add_sizes(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_feed_forward_length(config["intermediate_size"])
     writer.add_head_count(config["num_attention_heads"])
+
+
+def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any], head_size: int) -> None:
+    _add_sizes(writer, config)
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_rope_dimension_count(head_size)
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+
+
+def _add_word_pieces(writer: gguf.GGUFWriter, source: Path) -> None:
+    """BERT marks the pieces that continue a word. llama.cpp marks those that start one."""
+    tokenizer = json.loads((source / "tokenizer.json").read_bytes())
+    ids = tokenizer["model"]["vocab"]
+    control = {entry["content"] for entry in tokenizer["added_tokens"]}
+    pieces = sorted(ids, key=ids.__getitem__)
+    writer.add_tokenizer_model("bert")
+    writer.add_token_list([p if p in control else f"\u2581{p}".removeprefix("\u2581##") for p in pieces])
+    writer.add_token_types([gguf.TokenType.CONTROL if p in control else gguf.TokenType.NORMAL for p in pieces])
+    for role, piece in {"bos": "CLS", "eos": "SEP", "sep": "SEP", "unk": "UNK", "pad": "PAD"}.items():
+        getattr(writer, f"add_{role}_token_id")(ids[f"[{piece}]"])
+    writer.add_add_bos_token(True)
+    writer.add_add_eos_token(True)
 
 
 def _add_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], source: Path) -> None:
@@ -61,19 +102,6 @@ def _add_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], source: Path
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
     writer.add_chat_template(json.loads((source / "tokenizer_config.json").read_bytes())["chat_template"])
-
-
-def _read_bfloat16(path: Path) -> Iterator[tuple[str, Tensor]]:
-    """A bfloat16 is the upper half of a float32, a type that numpy does have."""
-    with path.open("rb") as file:
-        (length,) = struct.unpack("<Q", file.read(8))
-        index = json.loads(file.read(length))
-        index.pop("__metadata__", None)
-        for name, entry in index.items():
-            begin, end = entry["data_offsets"]
-            file.seek(8 + length + begin)
-            halves = np.frombuffer(file.read(end - begin), dtype=np.uint16)
-            yield name, np.left_shift(halves, 16, dtype=np.uint32).view(np.float32).reshape(entry["shape"])
 
 
 def _interleave(matrix: Tensor, head_size: int) -> Tensor:

@@ -47,9 +47,10 @@ class Host:
             run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "paddock-lab", "-f", KEY)
         if not succeeds("docker", "container", "inspect", self.container):
             self._create(images.ensure(release))
-        if not succeeds("docker", "exec", self.container, "test", "-d", MODELS):
-            run("docker", "cp", f"{models.ensure()}/.", f"{self.container}:{MODELS}")
         run("docker", "start", self.container)
+        present = run("docker", "exec", self.container, "sh", "-c", f"mkdir -p {MODELS} && ls {MODELS}").split()
+        for name in sorted(models.SOURCES.keys() - set(present)):
+            run("docker", "cp", models.ensure(name), f"{self.container}:{MODELS}/")
         self._admit()
 
     def reboot(self) -> None:

@@ -1,4 +1,4 @@
-"""Fetch a small real chat model and convert it for llama.cpp."""
+"""Fetch small real models and convert them for llama.cpp and whisper.cpp."""
 
 from __future__ import annotations
 
@@ -6,37 +6,67 @@ import hashlib
 import shutil
 import tempfile
 import urllib.request
+from dataclasses import dataclass
 from pathlib import Path
 
 from .common import STATE, LabError, say
 
-REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
-REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
-WEIGHTS_SHA256 = "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c"
-FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+
+@dataclass(frozen=True)
+class Source:
+    repository: str
+    revision: str
+    weights_sha256: str
+    # Apart from the weights and config.json.
+    files: tuple[str, ...] = ("tokenizer.json",)
 
 
-def ensure() -> Path:
-    """Return the folder that holds chat.gguf."""
-    folder = STATE / "models"
-    if (folder / "chat.gguf").exists():
-        return folder
-    from .convert import write_llama  # Not at the top: `make demo-down` runs without numpy.
+SOURCES = {
+    "chat.gguf": Source(
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+        "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
+        ("tokenizer.json", "tokenizer_config.json"),
+    ),
+    "embedding.gguf": Source(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+    ),
+    "rerank.gguf": Source(
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+        "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
+    ),
+    "whisper.bin": Source(
+        "openai/whisper-tiny",
+        "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+        "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395",
+        ("vocab.json", "preprocessor_config.json"),
+    ),
+}
 
-    say(f"Downloading {REPOSITORY} and converting it to GGUF")
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=STATE) as name:
-        source = Path(name)
-        for file in FILES:
-            _download(f"https://huggingface.co/{REPOSITORY}/resolve/{REVISION}/{file}", source / file)
-        with (source / "model.safetensors").open("rb") as weights:
-            if hashlib.file_digest(weights, "sha256").hexdigest() != WEIGHTS_SHA256:
-                raise LabError(f"The weights of {REPOSITORY} arrived damaged. Try again.")
-        write_llama(source, source / "chat.gguf")
-        folder.chmod(0o755)
-        (source / "chat.gguf").chmod(0o644)
-        (source / "chat.gguf").rename(folder / "chat.gguf")
-    return folder
+
+def ensure(name: str) -> Path:
+    target, source = STATE / "models" / name, SOURCES[name]
+    if target.exists():
+        return target
+    from . import convert, whisper  # Not at the top: `make demo-down` runs without numpy.
+
+    say(f"Downloading {source.repository} and converting it")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=STATE) as scratch:
+        folder = Path(scratch)
+        for file in ("model.safetensors", "config.json", *source.files):
+            _download(f"https://huggingface.co/{source.repository}/resolve/{source.revision}/{file}", folder / file)
+        with (folder / "model.safetensors").open("rb") as weights:
+            if hashlib.file_digest(weights, "sha256").hexdigest() != source.weights_sha256:
+                raise LabError(f"The weights of {source.repository} arrived damaged. Try again.")
+        writers = {"chat.gguf": convert.write_llama, "whisper.bin": whisper.write}
+        writers.get(name, convert.write_bert)(folder, folder / name)
+        (folder / name).chmod(0o644)
+        (folder / name).rename(target)
+    return target
 
 
 def _download(url: str, target: Path) -> None:

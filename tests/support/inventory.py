@@ -1,5 +1,6 @@
 """From the text of a variables file to service descriptions, as the action plugins do it."""
 
+import copy
 import functools
 
 from ansible.parsing.dataloader import DataLoader
@@ -9,9 +10,16 @@ from ansible.template import Templar
 from plugins.plugin_utils.inventory import Inventory
 
 _start_ansible = functools.cache(init_plugin_loader)
+_described = {}
 
 
 def describe(folder, text, roles=("local_llm", "nanobot")):
+    if (text, *roles) not in _described:
+        _described[text, *roles] = _describe(folder, text, roles)
+    return copy.deepcopy(_described[text, *roles])
+
+
+def _describe(folder, text, roles):
     _start_ansible()
     loader = DataLoader()
     (folder / "all.yml").write_text(text)

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shlex
+import socket
 import subprocess
 import sys
 import tempfile
@@ -13,13 +14,25 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pexpect
+import pytest
 import testinfra
 import yaml
 from lab.common import ROOT
 from lab.hosts import Host
 
+from tests.support import upstream
+
 SCENARIO = ROOT / "molecule/default"
-UNITS = ("paddock-switchboard", "local-llm-ggml", "nanobot")
+INFERENCE = {
+    "local-llm-ggml": 50080,
+    "local-embedding": 50082,
+    "local-rerank": 50086,
+    "local-speech-to-text": 50090,
+    "local-text-to-speech": 50095,
+}
+UNITS = ("paddock-switchboard", *INFERENCE, "nanobot")
+# For tests that are slow, and that do not depend on the release.
+ON_DEBIAN_12, ON_DEBIAN_13 = (pytest.mark.parametrize("machine", [f"debian{n}"], indirect=True) for n in (12, 13))
 
 
 @dataclass
@@ -111,6 +124,11 @@ class Machine:
         assert not check or done.returncode == 0, done.stdout
         return Play(done.returncode, done.stdout)
 
+    def role(self, role, *options, check=True, **variables):
+        """Deploy one of the collection's roles alone. Variables are given by their endings."""
+        named = {name if "paddock" in name else f"{role}_{name}": value for name, value in variables.items()}
+        return self.play(named, *options, playbook={"roles": [f"paddock.stack.{role}"]}, check=check)
+
     def probe(self, *options, check=True, **variables):
         """Deploy the probe role alone, as a stranger's playbook would."""
         named = {f"probe_{name}": value for name, value in variables.items()}
@@ -155,3 +173,27 @@ class Machine:
             yield
         finally:
             self.root.check_output(f"systemctl stop foreign-{port}")
+
+    @contextlib.contextmanager
+    def upstream(self):
+        """A mirror of the shipped defaults, with stand-in files. Yields the variables that lead to it."""
+        sources = subprocess.run(["tar", "-c", "plugins", "tests/support"], cwd=ROOT, capture_output=True, check=True)
+        self.write("/root/sources.tar", sources.stdout, "root")
+        self.root.check_output("tar -xf /root/sources.tar -C /root")
+        with self.foreign_server(7100, "env", "-C", "/root", "python3", "-m", "tests.support.upstream", "7100"):
+            yield upstream.variables("http://127.0.0.1:7100")
+
+    @contextlib.contextmanager
+    def tunnel(self, port):
+        """Yields a URL on the controller that leads to a loopback port of the host."""
+        with socket.socket() as spare:
+            spare.bind(("127.0.0.1", 0))
+            near = spare.getsockname()[1]
+        forward = ("-L", f"127.0.0.1:{near}:127.0.0.1:{port}", "-o", "ExitOnForwardFailure=yes")
+        argv = [*self.lab.ssh("root", *forward), "echo ready; cat"]
+        with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as ssh:
+            assert ssh.stdout.readline() == b"ready\n"
+            try:
+                yield f"http://127.0.0.1:{near}"
+            finally:
+                ssh.terminate()

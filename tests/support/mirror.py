@@ -1,22 +1,10 @@
-"""A loopback web server that can misbehave. As a program, it mirrors upstream's names with stand-in files."""
+"""A loopback web server that can misbehave."""
 
+import contextlib
 import hashlib
 import http.server
 import io
-import json
-import sys
 import tarfile
-
-STAND_IN_SERVER = b"""#!/usr/bin/python3
-# A stand-in for llama-server: it reads its model, and answers /health on the socket that it is given.
-import http.server, os, socketserver, sys
-open(os.environ["LLAMA_ARG_MODEL"]).close()
-class Handler(http.server.BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.send_response_only(200)
-        self.end_headers()
-socketserver.UnixStreamServer(sys.argv[sys.argv.index("--host") + 1], Handler).serve_forever()
-"""
 
 
 def sha256(content):
@@ -67,12 +55,16 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
     def serve(self, content, fault):
         headers = {"ETag": f'"{sha256(content)}"'}
-        start = 0 if fault == "no range" else int(self.headers.get("Range", "bytes=0-")[6:-1])
-        if start >= len(content) > 0:
+        asked = None if fault == "no range" else self.headers.get("Range")
+        first, _, last = (asked or "bytes=0-").removeprefix("bytes=").partition("-")
+        if int(first) >= len(content) > 0:
             self.reply(416, {}, b"")
             return
-        body = bytes(len(content) - start) if fault == "wrong bytes" else content[start:]
-        self.reply(206 if start else 200, headers, body, len(body) // 2 if fault == "cut" else None)
+        body = content[int(first) : int(last or len(content)) + 1]
+        if asked:
+            headers["Content-Range"] = f"bytes {first}-{int(first) + len(body) - 1}/{len(content)}"
+        body = bytes(len(body)) if fault == "wrong bytes" else body
+        self.reply(206 if asked else 200, headers, body, len(body) // 2 if fault == "cut" else None)
 
     def reply(self, status, headers, body, cut=None):
         self.send_response_only(status)
@@ -80,20 +72,5 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         if self.command == "GET":
-            self.wfile.write(body[:cut])
-
-
-def upstream(port):
-    mirror = Mirror(port)
-    archive = tarball({"llama-b9222/llama-server": STAND_IN_SERVER})
-    names = [f"llama-b9222-bin-ubuntu-{machine}.tar.gz" for machine in ("x64", "arm64")]
-    assets = [{"name": name, "digest": f"sha256:{sha256(archive)}"} for name in names]
-    model = "unsloth/Qwen3.5-4B-GGUF/resolve/e87f176479d0855a907a41277aca2f8ee7a09523/Qwen3.5-4B-Q4_K_M.gguf"
-    mirror.files = {f"/ggml-org/llama.cpp/releases/download/b9222/{name}": archive for name in names}
-    mirror.files["/api/repos/ggml-org/llama.cpp/releases/tags/b9222"] = json.dumps({"assets": assets}).encode()
-    mirror.files[f"/hub/{model}"] = b"a stand-in for a model"
-    return mirror
-
-
-if __name__ == "__main__":
-    upstream(int(sys.argv[1])).serve_forever()
+            with contextlib.suppress(ConnectionError):  # A client may want only the start.
+                self.wfile.write(body[:cut])

@@ -2,8 +2,9 @@
 
 import dataclasses
 
-from plugins.module_utils.model.description import Config, Need, Offer, Port, Program, Service
+from plugins.module_utils.model.description import Config, Need, Offer, Port, Service
 from plugins.module_utils.model.runnable import Artefacts
+from plugins.module_utils.model.sources import Program
 from plugins.module_utils.plan import wiring
 
 PYTHON = Program("path", executable="/usr/bin/python3")

@@ -1,7 +1,10 @@
+import tempfile
 import threading
+from pathlib import Path
 
 import pytest
 
+from plugins.module_utils.hardware.detect import detect
 from plugins.module_utils.install.depot import Depot
 from plugins.module_utils.layout import Layout
 from plugins.module_utils.model.description import Supply
@@ -40,3 +43,22 @@ def depot(layout, mirror, tmp_path):
     found = Depot(layout, supply, tmp_path)
     found.web.pause = 0
     return found
+
+
+@pytest.fixture
+def hardware_of(tmp_path, monkeypatch):
+    """Detect the hardware of a stand-in machine."""
+
+    def detect_in(files, gib=32, told=None):
+        root = Path(tempfile.mkdtemp(dir=tmp_path))
+        for name, text in {"proc/meminfo": f"MemTotal:  {gib * 2**20} kB\n", **files}.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text)
+            (root / name).chmod(0o755)
+        with monkeypatch.context() as patch:
+            patch.setenv("PATH", str(root / "usr/local/bin"))
+            found = detect(told, root)
+        found.runtimes["glibc"] = "2.41"
+        return found
+
+    return detect_in

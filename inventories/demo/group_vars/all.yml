@@ -1,14 +1,31 @@
 ---
 paddock_user: ai
-paddock_services: [local_llm, nanobot]
+paddock_services: [local_llm, local_embedding, local_rerank, local_speech_to_text, local_text_to_speech, nanobot]
 
 local_llm_source: conda-forge
 local_llm_model: /srv/small-models/chat.gguf
+local_llm_context: 49152
+local_llm_slots: 1
+local_llm_cache_type: f16
 # The small model was trained on 8,192 tokens, which is less than NanoBot insists on, and it rambles.
 local_llm_extra_args: [--override-kv, "llama.context_length=int:65536", --n-predict, "40"]
+
+local_embedding_source: conda-forge
+local_embedding_model: /srv/small-models/embedding.gguf
+
+local_rerank_source: conda-forge
+local_rerank_model: /srv/small-models/rerank.gguf
+
+local_speech_to_text_source: conda-forge
+local_speech_to_text_model: /srv/small-models/whisper.bin
+# Listening to 8 seconds at a time instead of 30 makes this slow build ten times quicker on short clips.
+local_speech_to_text_extra_args: [--audio-ctx, "384"]
 
 nanobot_private_mounts: [diary]
 nanobot_config:
   agents:
     defaults:
       temperature: 0
+      # Left to summarise an idle conversation, the small model would hold its one slot for an hour.
+      idleCompactAfterMinutes: 0
+      maxTokens: 64

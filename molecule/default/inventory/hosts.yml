@@ -4,6 +4,11 @@ all:
     ansible_ssh_common_args: -F {{ (inventory_dir ~ '/../../../.lab/' ~ inventory_hostname ~ '.ssh') | quote }}
     lab_command: ["{{ ansible_playbook_python }}", -m, lab]
     lab_folder: "{{ inventory_dir }}/../../../scripts"
+    # Both hosts work at once. Two servers that each spin on every core slow each other a hundredfold.
+    local_llm_threads: 1
+    local_embedding_threads: 1
+    local_rerank_threads: 1
+    local_speech_to_text_threads: 1
   hosts:
     # Reached as the owner, who has sudo and a home directory with a space in it.
     debian12:

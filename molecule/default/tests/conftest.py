@@ -3,6 +3,13 @@ import pytest
 from tests.support.machine import Machine
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests of one host run one after another. Those that name no host use Debian 13."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("debian12" if "debian12" in item.name else "debian13"))
+
+
 @pytest.fixture(scope="session", params=["debian12", "debian13"])
 def machine(request):
     return Machine(request.param)

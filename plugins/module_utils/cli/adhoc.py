@@ -46,7 +46,7 @@ def sandbox(options: argparse.Namespace, argv: list[str], stored: Store) -> int:
         extra_mounts=extra,
         stop_timeout=10,
     )
-    environment = {}
+    environment: dict[str, str] = {}
     if "chat" in service.grants:
         environment |= {"OPENAI_BASE_URL": f"http://127.0.0.1:{service.grants['chat']}/v1", "OPENAI_API_KEY": "local"}
     contents = prepare.fill(service, environment | _variables(options.env), userfiles.Choices(), layout)

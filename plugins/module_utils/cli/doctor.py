@@ -7,9 +7,9 @@ import os
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from ..errors import PaddockError, explain
+from ..hardware import access
 from ..host import ports, prepare, userfiles
 from ..host.store import Store
 from ..host.systemd import Manager
@@ -66,18 +66,25 @@ def _namespaces(_stored: Store) -> Findings:
 
 
 def _groups(stored: Store) -> Findings:
-    """A manager keeps the groups that the account had when it started."""
-    argv = ["systemctl", "show", "--value", "--property=MainPID", f"user@{os.getuid()}.service"]
-    pid = subprocess.run(argv, capture_output=True, text=True, check=False).stdout.strip()
-    if pid in ("", "0"):
+    has = access.manager_groups(os.getuid())
+    if has is None:
         return
-    fields = dict(line.partition(":")[::2] for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    has = {int(number) for number in (*fields["Groups"].split(), fields["Gid"].split()[0])}
     known = {group.gr_gid: group.gr_name for group in grp.getgrall()}
     if differing := has ^ set(os.getgrouplist(stored.layout.user, os.getgid())):
         names = ", ".join(sorted(known.get(number, str(number)) for number in differing))
         cure = f"Reboot. With nobody logged in, this also does it: sudo systemctl restart user@{os.getuid()}.service"
         yield f"The services still have the groups from before these changed: {names}.", cure
+
+
+def _cards(stored: Store) -> Findings:
+    for name, service in stored.runnables().items():
+        try:
+            nodes = [node for card in prepare.card_nodes(service) for node in card]
+        except PaddockError as error:
+            yield f"{name} has lost its card.", str(error)
+            continue
+        for node in [node for node in nodes if not os.path.exists(node)] + access.closed_to_manager(nodes):
+            yield f"{name} cannot open {node}.", "Run the playbook again, and reboot if it says so."
 
 
 def _ports(stored: Store) -> Findings:
@@ -94,7 +101,7 @@ def _disk(stored: Store) -> Findings:
     layout = stored.layout
     folders = [
         layout.home,
-        *(layout.expand(service.supply.models_dir) for service in stored.present() if service.models),
+        *(layout.expand(service.supply.models_dir) for service in stored.present() if service.choice),
     ]
     for folder in {folder.stat().st_dev: folder for folder in reversed(folders) if folder.exists()}.values():
         free = shutil.disk_usage(folder).free
@@ -140,6 +147,7 @@ _CHECKS: dict[str, Callable[[Store], Findings]] = {
     "lingering": _lingering,
     "user namespaces": _namespaces,
     "groups": _groups,
+    "cards": _cards,
     "ports": _ports,
     "disk": _disk,
     "programs and models": _files,

@@ -18,6 +18,7 @@ PATIENCE = 60
 
 def install(name: str, stored: Store, *, start: bool, new_config: bool) -> None:
     service = dataclasses.replace(stored.description(name), state="started")
+    stored.layout.pause_mark(name).unlink(missing_ok=True)
     result = reconcile(Request([service], start=start and not new_config, new_config=new_config), stored.layout)
     for path in result["kept"]:
         print(f"Kept {path}", flush=True)
@@ -58,6 +59,7 @@ def restart(name: str, stored: Store) -> None:
 def stop(name: str, stored: Store) -> None:
     with stored.lock(PATIENCE):
         Manager(stored.layout).stop(units.names(stored.runnable(name)))
+        stored.layout.pause_mark(name).unlink(missing_ok=True)
     print(f"{name} is stopped.")
 
 
@@ -74,7 +76,5 @@ def relaunch(service: Runnable, stored: Store) -> None:
     choices = userfiles.read(service, stored.layout)
     prepare.vet_mounts(service, choices, stored.layout)
     ports.refuse_taken([service], ports.held_now(stored.runnables(), manager))
-    environment = prepare.stored_environment(service.name, stored)
-    secrets = [values.get(name, "") for values in (environment, choices.environment) for name in service.secret_names]
-    health.restart(service, manager, secrets)
-    print(f"{service.name} answers.")
+    remarks = health.restart(service, manager, prepare.stored_environment(service.name, stored) | choices.environment)
+    print(*remarks, f"{service.name} answers.", sep="\n")

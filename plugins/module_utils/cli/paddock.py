@@ -22,8 +22,12 @@ def _dispatch(arguments: list[str], stored: Store) -> int:
     if arguments[:1] == ["--complete"]:
         known = stored.descriptions()
         assistants = [name for name, service in known.items() if service.ask and service.installed]
-        return parser.complete(arguments[1:], {"ask": assistants, "purge": list(known), "completion": ["bash", "zsh"]})
+        operands = {"ask": assistants, "purge": list(known), "completion": ["bash", "zsh"]}
+        operands |= {verb: [name for name in known if known[name].inference] for verb in ("pause", "resume", "bench")}
+        return parser.complete(arguments[1:], operands | {"models": ["list", "pull", "prune"]})
     options = parser.top.parse_args(arguments)
+    if options.command in ("plan", "models", "pause", "resume", "bench"):
+        return _inference(options, stored)
     if options.command in ("status", "ports"):
         from . import status
 
@@ -46,6 +50,14 @@ def _dispatch(arguments: list[str], stored: Store) -> int:
     if options.command == "purge":
         return _purge(options, stored)
     print(completion.script(options.shell, [OWNER, *(service.command for service in stored.present())]), end="")
+    return 0
+
+
+def _inference(options: argparse.Namespace, stored: Store) -> int:
+    from . import bench, capacity, models
+
+    commands = {"plan": capacity.plan, "pause": capacity.pause, "resume": capacity.resume}
+    (commands | {"models": models.main, "bench": bench.main})[options.command](options, stored)
     return 0
 
 
@@ -76,6 +88,33 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= 65536:
+        raise argparse.ArgumentTypeError("give a whole number from 1 to 65536")
+    return int(text)
+
+
+def _add_inference(parser: Parser) -> None:
+    plan = parser.add("plan", "show who takes which memory", "plan", "plan --redo", report=True)
+    plan.add_argument("--redo", action="store_true", help="choose again whatever is auto, and deploy the result")
+
+    examples = ("models list", "models pull hf:owner/repository/file.gguf", "models prune")
+    models = parser.add("models", "list, download or clear out models", *examples, report=True)
+    models.add_argument("action", choices=("list", "pull", "prune"))
+    models.add_argument("source", nargs="?", help="for pull: hf:owner/repository/file@revision, or a URL")
+    models.add_argument("--sha256", default="", help="for pull: the digest, which a URL needs")
+    models.add_argument("--yes", action="store_true", help="for prune: delete, instead of only listing")
+
+    for name, summary in (("pause", "stop the services that use a GPU"), ("resume", "start the paused services")):
+        parser.add(name, summary, name, f"{name} local_llm").add_argument("service", nargs="*", help="only these")
+
+    bench = parser.add("bench", "measure the inference services", "bench", "bench --tune", report=True)
+    bench.add_argument("--clients", type=_count, metavar="N", help="the most at once; default: the chat slots")
+    bench.add_argument("--prompt", type=_count, metavar="TOKENS", help="its length; default: 128, or 2048 to tune")
+    bench.add_argument("--tune", action="store_true", help="restart the chat server with other threads and batches")
+    bench.add_argument("service", nargs="*", help="only these")
+
+
 def _parser() -> Parser:
     examples = ["status", 'ask nanobot "What is the capital of France?"', "sandbox --grant chat --mount .:rw -- aider"]
     parser = Parser(OWNER, "Look after the Paddock services of this account.", examples)
@@ -101,6 +140,8 @@ def _parser() -> Parser:
     ):
         box.add_argument(flag, action="append", default=[], metavar=metavar, help=f"{summary}; may be repeated")
     box.add_argument("argv", nargs=argparse.REMAINDER, metavar="-- COMMAND")
+
+    _add_inference(parser)
 
     purge = parser.add("purge", "remove a service and delete its data, tokens and settings", "purge nanobot")
     purge.add_argument("--yes", action="store_true", help="do not ask first")

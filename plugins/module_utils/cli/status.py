@@ -88,6 +88,8 @@ def _row(name: str, described: Service | None, service: Runnable | None, state: 
     if service and state.active:
         problem = health.complaint(service, layout)
         verdict = "unhealthy" if problem else "healthy"
+    elif layout.pause_mark(name).exists():
+        word, problem, verdict = "paused", "", "off"
     elif name == SWITCHBOARD or (described and described.state == "started"):
         problem, verdict = "it should be running", "unhealthy"
     else:
@@ -110,8 +112,7 @@ def _memory(state: UnitState) -> int:
     """Without a memory controller, add up the resident sizes of the unit's processes."""
     if 0 < state.number("MemoryCurrent") < 2**63:
         return state.number("MemoryCurrent")
-    processes = _words(Path(f"/sys/fs/cgroup{state.get('ControlGroup')}/cgroup.procs"))
-    pages = (int(size) for pid in processes for size in _words(Path(f"/proc/{pid}/statm"))[1:2])
+    pages = (int(size) for pid in state.processes for size in _words(Path(f"/proc/{pid}/statm"))[1:2])
     return sum(pages) * os.sysconf("SC_PAGE_SIZE")
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 from ..errors import PaddockError
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..plan import switchboard, units
-from . import health, ports, prepare, runtime
+from . import health, ports, prepare, runtime, userfiles
 from .desired import Deployed, Desired
 from .systemd import Manager
 
@@ -30,6 +30,7 @@ class Activation:
         self.actions: dict[str, Action] = {name: self._decide(deployed) for name, deployed in desired.deployed.items()}
         self.actions |= dict.fromkeys(desired.previous.keys() - desired.deployed.keys(), "remove")
         self.touched = {name for name, action in self.actions.items() if action == "remove"}
+        self.remarks: list[str] = []
 
     def refuse_taken_ports(self) -> None:
         """The switchboard binds an offered port even while the service behind it is stopped."""
@@ -85,12 +86,21 @@ class Activation:
         stale = any(state.get("NeedDaemonReload") == "yes" for state in self.states.values())
         if stale or any(path.is_relative_to(self.layout.units) for path in changes.pending):
             self.manager.call("daemon-reload")
+        self._make_room()
         for name, deployed in self.desired.deployed.items():
             if self.actions[name] == "none" and name != SWITCHBOARD and self._hangs(deployed.runnable):
                 self.actions[name] = "restart"
             if self.actions[name] != "none":
                 self.touched.add(name)
                 self._act(self.actions[name], deployed)
+
+    def _make_room(self) -> None:
+        """The memory plan holds for the new sizes together, not for some of the old beside some of the new."""
+        leaving = [
+            s for s in self.desired.previous.values() if s.models and self.actions[s.name] in ("restart", "stop")
+        ]
+        self.touched |= {service.name for service in leaving}
+        self.manager.stop(units.names(*leaving))
 
     def _hangs(self, service: Runnable) -> bool:
         """A service that is still loading has the rest of its start-up time, and a busy one a little."""
@@ -106,7 +116,8 @@ class Activation:
         elif action == "reload":
             self._reload(service)
         else:
-            health.restart(service, self.manager, deployed.secrets)
+            chosen = {} if service.name == SWITCHBOARD else userfiles.read(service, self.layout).environment
+            self.remarks += health.restart(service, self.manager, deployed.environment | chosen)
 
     def _reload(self, service: Runnable) -> None:
         """HAProxy hands its sockets to a new worker, and the old one finishes its streams."""
@@ -131,6 +142,7 @@ class Activation:
                 if service.name not in previous:
                     prepare.sweep(service, self.layout)
             self.manager.call("daemon-reload")
+            self.manager.stop(units.names(*(s for s in previous.values() if s.models and s.name in self.touched)))
             for name in sorted(self.touched.intersection(was_running), key=lambda name: name != SWITCHBOARD):
                 old = Deployed(previous[name], prepare.stored_environment(name, stored))
                 self._act("reload" if self.actions[name] == "reload" else "restart", old)

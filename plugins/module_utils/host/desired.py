@@ -15,7 +15,7 @@ from ..errors import PaddockError
 from ..model import envfile
 from ..model.description import Service
 from ..model.runnable import OWNER, SWITCHBOARD, Artefacts, Runnable
-from ..plan import switchboard, units, wiring
+from ..plan import settling, switchboard, units, wiring
 from ..sandbox.system import System
 from . import runtime, store, userfiles
 from .changes import Changes, File, Link, masked_json
@@ -55,7 +55,7 @@ class Desired:
             self._record(service)
             self._command(service.command, "cli.inside", service.command, service.name)
             if service.installed:
-                self._service(service, offered, found[service.name])
+                self._service(settling.concrete(service), offered, found[service.name])
         for service in absent:
             self._record(dataclasses.replace(service, env={}, secrets={}, extra_args=[], config=None))
             self._command(service.command)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import socket
 import time
+from collections.abc import Mapping
 
 from ..errors import PaddockError, redact
 from ..layout import Layout
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..plan import switchboard
+from . import proofs
 from .systemd import Manager
 
 
@@ -60,8 +62,8 @@ def await_answer(service: Runnable, manager: Manager, seconds: float) -> str:
         pause = min(pause * 1.5, 0.5)
 
 
-def restart(service: Runnable, manager: Manager, secrets: list[str]) -> None:
-    """Start or restart a service, and raise with its last log lines unless it comes up."""
+def restart(service: Runnable, manager: Manager, environment: Mapping[str, str]) -> list[str]:
+    """Start or restart a service, and raise with its last log lines unless it works. Return any remarks on it."""
     began = time.time()
     try:
         manager.call("restart", f"{service.unit}.service")
@@ -71,7 +73,12 @@ def restart(service: Runnable, manager: Manager, secrets: list[str]) -> None:
     except PaddockError:
         manager.require()
         problem = "it could not be started"
-    if problem:
-        time.sleep(0.3)  # The journal lags a little behind.
-        log = redact(manager.last_lines(service.unit, began), secrets)
-        raise PaddockError(f"{service.name} did not come up: {problem}. Its last log lines:\n{log}")
+    if not problem:
+        try:
+            return proofs.prove(service, manager, environment)
+        except PaddockError as error:
+            problem = str(error).rstrip(".")
+    time.sleep(0.3)  # The journal lags a little behind.
+    message = f"{problem}. Its last log lines:\n{manager.last_lines(service.unit, began)}"
+    secrets = [environment.get(name, "") for name in service.secret_names]
+    raise PaddockError(f"{service.name} did not come up: {redact(message, secrets)}")

@@ -14,13 +14,14 @@ from typing import Any
 from ..errors import PaddockError
 from ..layout import PYTHON, Layout
 from ..model import mounts
+from ..model.inference import Inference
 from ..sandbox import system
-from . import account, packages
+from . import account, card_needs, packages
 
 APPARMOR_PROFILE = "/etc/apparmor.d/paddock-bwrap"
 
 
-def survey(user: str | None, models_dir: str, extra_packages: list[str]) -> dict[str, Any]:
+def survey(user: str | None, models_dir: str, extra_packages: list[str], wishes: list[Inference]) -> dict[str, Any]:
     _require_platform()
     mounts.check_path(models_dir, "paddock_models_dir")
     name = account.owner(user)
@@ -28,13 +29,15 @@ def survey(user: str | None, models_dir: str, extra_packages: list[str]) -> dict
     mounts.check_path(str(layout.home), f"The home of {name} (paddock_user)")
     is_root, is_owner = os.geteuid() == 0, pwd.getpwuid(os.geteuid()).pw_name == name
     tool = packages.manager()
-    absent = packages.missing(tool, packages.names(tool, extra_packages))
+    cards = card_needs.survey(wishes, name)
+    absent = packages.missing(tool, packages.names(tool, extra_packages + cards.pop("packages")))
     folders = _folders(layout, layout.expand(models_dir), is_owner=is_owner)
     needs: dict[str, Any] = {
         "packages": absent,
         "account": not account.exists(name),
         "lingering": not (os.path.exists(f"/var/lib/systemd/linger/{name}") and _manager_runs(layout)),
         "apparmor": _lacks_apparmor_profile(),
+        **cards,
         "folders": folders,
     }
     root_needed = not is_owner or any(needs[key] for key in needs if key != "folders")
@@ -116,5 +119,8 @@ def _steps(needs: dict[str, Any], user: str) -> list[str]:
         "account": f"create the account {user}",
         "lingering": f"keep the services of {user} running with nobody logged in",
         "apparmor": "let bwrap use user namespaces, with an AppArmor profile",
+        "groups": f"add {user} to the groups {', '.join(needs['groups'])}",
+        "fresh_manager": f"restart the services of {user}, so that they get the new groups",
+        "nvidia": "have NVIDIA's device nodes made at every boot",
     }
     return [text for key, text in texts.items() if needs[key]] + [f"create {f['path']}" for f in needs["folders"]]

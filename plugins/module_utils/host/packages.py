@@ -15,7 +15,12 @@ _ALWAYS = {
     "pacman": ("bubblewrap", "ca-certificates", "dbus", "haproxy", "python"),
 }
 # Roles ask by Debian's name. One that is not listed here is the same everywhere.
-_RENAMED = {"libgomp1": {"dnf": "libgomp", "pacman": "gcc-libs"}}
+_RENAMED = {
+    "ffmpeg": {"dnf": "/usr/bin/ffmpeg"},  # Fedora's own build or RPM Fusion's, which exclude each other.
+    "libgomp1": {"dnf": "libgomp", "pacman": "gcc-libs"},
+    "libvulkan1": {"dnf": "vulkan-loader", "pacman": "vulkan-icd-loader"},
+    "mesa-vulkan-drivers": {"pacman": "vulkan-intel vulkan-radeon"},
+}
 
 
 def manager() -> str:
@@ -27,7 +32,7 @@ def manager() -> str:
 
 
 def names(tool: str, extra: Iterable[str]) -> list[str]:
-    return sorted({*_ALWAYS[tool], *(_RENAMED.get(name, {}).get(tool, name) for name in extra)})
+    return sorted({*_ALWAYS[tool], *(n for name in extra for n in _RENAMED.get(name, {}).get(tool, name).split())})
 
 
 def missing(tool: str, wanted: list[str]) -> list[str]:
@@ -35,8 +40,8 @@ def missing(tool: str, wanted: list[str]) -> list[str]:
         rows = _ask("dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", "--", *wanted)
         return [name for name in wanted if f"{name} installed" not in rows]
     if tool == "dnf":
-        rows = _ask("rpm", "--query", "--queryformat=%{NAME}\n", "--", *wanted)
-        return [name for name in wanted if name not in rows]
+        query = ("rpm", "--query", "--whatprovides", "--queryformat=found\n", "--")
+        return [name for name in wanted if "found" not in _ask(*query, name)]
     return _ask("pacman", "--deptest", "--", *wanted)
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import itertools
+import json
 import marshal
 import shutil
 import sys
@@ -11,6 +13,8 @@ from collections.abc import Iterable
 
 from .. import files
 from ..errors import PaddockError, explain
+from ..hardware import access
+from ..hardware.detect import detect
 from ..layout import Layout
 from ..model import mounts, trees
 from ..model.mounts import Mount
@@ -52,7 +56,12 @@ def fill(service: Runnable, environment: dict[str, str], choices: userfiles.Choi
     where = f"{service.role}_private_mounts"
     for mount in mounts.combine(mounts.private(service.private_mounts, where) + choices.mounts, where):
         listed[folders.private_path(mount, layout)] = folders.make_private(mount, layout, where)
-    return launch.Contents(environment | choices.environment, trees.overlay(service.config, choices.config), listed)
+    config = trees.overlay(service.config, choices.config)
+    return launch.Contents(environment | choices.environment, config, listed, [*itertools.chain(*card_nodes(service))])
+
+
+def card_nodes(service: Runnable) -> list[list[str]]:
+    return access.nodes(detect(), service.backend, service.cards) if service.cards else []
 
 
 def stored_environment(name: str, stored: store.Store) -> dict[str, str]:
@@ -95,7 +104,9 @@ def started_with(name: str, layout: Layout) -> tuple[str, str]:
 
 def _prepare(name: str, stored: store.Store, system: System) -> None:
     layout, service = stored.layout, stored.runnable(name)
-    environment = stored_environment(name, stored)
+    environment = stored_environment(name, stored) | json.loads(files.read(layout.trial(name)) or "{}")
+    for path in (layout.trial(name), layout.pause_mark(name)):
+        path.unlink(missing_ok=True)
     if name == SWITCHBOARD:
         choices = userfiles.Choices()
         make_grant_folders(switchboard.grants(stored.present()), layout)

@@ -14,11 +14,12 @@ from ..install.depot import Depot
 from ..layout import Layout
 from ..model.description import Service
 from ..model.runnable import SWITCHBOARD, Artefacts
-from ..plan import checks, wiring
+from ..plan import checks, settling, wiring
 from ..sandbox.system import System
 from . import prepare, purge, runtime, store, transient, userfiles
 from .activate import Activation
 from .desired import Desired
+from .memory_plan import MemoryPlan
 
 EVERYTHING = "all"
 
@@ -34,6 +35,8 @@ class Request:
     check: bool = False
     start: bool = True
     new_config: bool = False
+    # Make the memory plan's choices again.
+    replan: bool = False
     lock_timeout: float = 60
 
 
@@ -66,9 +69,11 @@ class _Run:
         self.purged = purge.select(request.purge, list(known.values()), self.layout)
         services = self._merge(known)
         checks.check_services(services)
-        self.ordered = wiring.in_start_order([service for service in services if service.state != "absent"])
+        self.depots: dict[str, Depot] = {}
+        present = wiring.in_start_order([service for service in services if service.state != "absent"])
+        self.memory = MemoryPlan(present, self.supplied, self._depot, afresh=request.replan)
+        self.ordered = self.memory.services
         self.old_artefacts = {name: found for name in known if (found := stored.artefacts(name))}
-        self.depots: list[Depot] = []
         self.fetches: list[artefacts.Fetch] = []
         self.artefacts = {service.name: self._locate(service) for service in self.ordered if service.installed}
         self.desired = Desired(stored, System.detect())
@@ -76,7 +81,8 @@ class _Run:
         for service in self.supplied.values() if request.new_config else ():
             self.desired.renew_user_files(service.name, service.command)
         should_run = {name: service.state == "started" and request.start for name, service in self.supplied.items()}
-        self.activation = Activation(self.desired, should_run)
+        self.paused = [name for name in should_run if should_run[name] and self.layout.pause_mark(name).exists()]
+        self.activation = Activation(self.desired, should_run | dict.fromkeys(self.paused, False))
         self.code_damaged = bool(self.ordered) and not runtime.intact(self.layout)
         self.choices: dict[str, userfiles.Choices] = {}
 
@@ -94,12 +100,13 @@ class _Run:
     def apply(self) -> None:
         if self.desired.deployed or self.desired.previous:
             self.activation.manager.ensure_bus()
+        self.memory.refuse_closed_cards(name for name, do in self.activation.actions.items() if "start" in do)
         self.activation.check_switchboard()
         if self.code_damaged:
             runtime.install(self.layout)
         for fetch in self.fetches:
             fetch.run()
-        for depot in self.depots:
+        for depot in self.depots.values():
             if depot.verified:
                 depot.remember(depot.verified)
         self._validate_configs()
@@ -123,7 +130,9 @@ class _Run:
             "files": [str(path) for path in self.desired.changes.pending],
             "kept": [str(path) for path in self.desired.replaced_files],
             "services": {service.name: self._summary(service) for service in self.ordered},
-            "notes": list(self._notes()),
+            "memory": self.memory.report(),
+            "memory_table": list(settling.table(self.memory.report())),
+            "notes": [*self._notes(), *self.memory.notes(), *self.activation.remarks],
             "diff": self.desired.changes.diffs(secrets) + plan,
         }
 
@@ -131,15 +140,22 @@ class _Run:
         doomed = {service.name for service in self.request.services if service.state == "absent"} | self.purged.keys()
         for name in self.request.remove:
             doomed |= set(known) if name == EVERYTHING else {store.find(name, list(known.values())).name}
-        services = known | {s.name: s for s in self.request.services if s.state != "absent"}
+        services = dict(known)
+        for service in (service for service in self.request.services if service.state != "absent"):
+            earlier = known[service.name].choice if service.name in known and service.inference else None
+            services[service.name] = dataclasses.replace(service, choice=earlier)
         return [dataclasses.replace(s, state="absent") if s.name in doomed else s for s in services.values()]
 
+    def _depot(self, service: Service) -> Depot:
+        if service.name not in self.depots:
+            self.depots[service.name] = Depot(self.layout, service.supply, runtime.folder(self.layout))
+        return self.depots[service.name]
+
     def _locate(self, service: Service) -> Artefacts:
-        """A service that was not supplied keeps the program and models that it has."""
-        if service.name not in self.supplied and service.name in self.old_artefacts:
+        """A service that was neither supplied nor sized anew keeps the program and models that it has."""
+        if service.name in self.old_artefacts.keys() - self.supplied.keys() - self.memory.moved:
             return self.old_artefacts[service.name]
-        self.depots.append(Depot(self.layout, service.supply, runtime.folder(self.layout)))
-        found, fetches = artefacts.locate(service, self.depots[-1])
+        found, fetches = artefacts.locate(settling.concrete(service), self._depot(service))
         self.fetches += [fetch for fetch in fetches if all(fetch.target != other.target for other in self.fetches)]
         return found
 
@@ -175,6 +191,8 @@ class _Run:
         }
 
     def _notes(self) -> Iterator[str]:
+        for name in self.paused:
+            yield f"{name} is paused, and stays so. Run paddock resume."
         for service in self.ordered:
             name = service.name
             if self.request.complete and name not in self.supplied:

@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..errors import PaddockError
 from ..layout import Layout
@@ -35,6 +36,13 @@ class UnitState:
     def wanted(self) -> bool:
         """Running, or on its way there."""
         return self.get("ActiveState") in ("active", "activating", "reloading")
+
+    @property
+    def processes(self) -> list[str]:
+        try:
+            return Path(f"/sys/fs/cgroup{self.get('ControlGroup')}/cgroup.procs").read_text().split()
+        except OSError:
+            return []  # The unit has just ended.
 
     @property
     def uptime(self) -> float:

@@ -18,7 +18,8 @@ from typing import IO
 from urllib.parse import unquote, urlsplit
 
 from ..errors import PaddockError
-from ..model.description import Download, Program
+from ..model.sources import Download, Program
+from ..plan.sources import short_hash
 from . import download
 from .depot import Depot
 
@@ -42,19 +43,26 @@ def choose(program: Program, role: str) -> Download:
 
 
 def install(program: Program, role: str, prefix: Path, depot: Depot) -> None:
-    source = choose(program, role)
+    _fetch_into(prefix, choose(program, role), program, role, depot)
+    if libraries := program.libraries.get(platform.machine()):
+        _fetch_into(prefix / "libraries", libraries, program, role, depot)
+        for path in sorted((prefix / "libraries").rglob("*.so*")):
+            (prefix / program.executable).with_name(path.name).symlink_to(path)
+
+
+def _fetch_into(folder: Path, source: Download, program: Program, role: str, depot: Depot) -> None:
     expected = depot.expect(source.url, source.sha256, f"{role}_sha256", lambda: _published(source, depot))
-    archive = prefix.with_name(f".{prefix.name}.download")
+    archive = depot.layout.programs / f".{short_hash(source.url)}.download"
     download.fetch(depot.web, source.url, archive, expected)
     depot.remember({source.url: expected.sha256})
     try:
         if tarfile.is_tarfile(archive):
-            _unpack(_tar_members(archive), prefix)
+            _unpack(_tar_members(archive), folder)
         elif zipfile.is_zipfile(archive):
-            _unpack(_zip_members(archive), prefix)
+            _unpack(_zip_members(archive), folder)
         else:  # Some makers publish the bare program.
             with archive.open("rb") as content:
-                _unpack(iter([_Member(program.executable, executable=True, content=content)]), prefix)
+                _unpack(iter([_Member(program.executable, executable=True, content=content)]), folder)
     except (tarfile.TarError, zipfile.BadZipFile, EOFError, ValueError) as error:
         raise PaddockError(f"{source.url} cannot be unpacked: {error}. Choose another {role}_version.") from None
     finally:

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from .. import files
 from ..errors import PaddockError
-from ..layout import Layout
+from ..layout import INSIDE_MODELS, Layout
 from ..model.description import Service
 from ..model.runnable import Artefacts
-from ..plan.sources import place_model, short_hash
+from ..plan.sources import short_hash
 from . import archive, download, models, packages, supplied
 from .depot import Depot
 
@@ -35,9 +35,11 @@ class Fetch:
 
 def locate(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
     found, fetches = (_supplied if service.program.source == "path" else _packaged)(service, depot)
-    store = depot.layout.expand(depot.supply.models_dir)
+    places = {name: depot.place(model) for name, model in service.models.items()}
+    if any(place.path.is_symlink() for place in places.values()):  # As in Hugging Face's own cache.
+        found.aliases = {name: f"{INSIDE_MODELS}/{place.path.name}" for name, place in places.items()}
     for name, model in service.models.items():
-        place = place_model(model, depot.layout, store, depot.supply.hub_url)
+        place = places[name]
         found.models[name] = str(place.path.resolve())
         if not place.url:
             models.vet_supplied(model, place.path, depot)
@@ -69,15 +71,18 @@ def prune(layout: Layout, kept: Iterable[Artefacts]) -> None:
 
 def _packaged(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
     program, role = service.program, service.role
-    identity = [program.source, *program.requirements, *program.constraints]
+    folder, identity = "", [program.source, *program.requirements, *program.constraints]
     if program.source == "archive":
         source = archive.choose(program, role)
         identity += [source.url, source.sha256.lower()]
+        folder = source.folder
     elif program.source == "pypi":
         identity.append(packages.python_version())
     name = Path(program.executable).name
     prefix = depot.layout.programs / f"{name}-{program.version}-{short_hash(*identity)}"
-    found = Artefacts(str(prefix / program.executable), [str(prefix)], program.version)
+    found = Artefacts(str(prefix / folder / program.executable), [str(prefix)], program.version)
+    if program.libraries:
+        found.environment["LD_LIBRARY_PATH"] = str(Path(found.executable).parent)
     install = _INSTALLERS[program.source]
     what = f"{role}_version {program.version} ({program.source})"
     return found, _if_missing(found, what, program.disk_mb * 10**6, lambda: install(program, role, prefix, depot))

@@ -13,6 +13,8 @@ from .. import files
 from ..errors import PaddockError, redact
 from ..layout import Layout
 from ..model.description import Supply
+from ..model.sources import Model
+from ..plan.sources import ModelPlace, place_model
 from .download import Expected
 from .web import Web
 
@@ -34,6 +36,9 @@ class Depot:
     @property
     def record(self) -> Path:
         return self.layout.state / "checksums.json"
+
+    def place(self, model: Model) -> ModelPlace:
+        return place_model(model, self.layout, self.layout.expand(self.supply.models_dir), self.supply.hub_url)
 
     def recorded(self) -> dict[str, str]:
         digests: dict[str, str] = json.loads(files.read(self.record) or "{}")

@@ -7,6 +7,7 @@ import http.client
 import os
 import shutil
 import urllib.error
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from .web import Web
 _MB = 1000 * 1000
 # Left free, so that a download never takes the last of the disk from running services.
 RESERVE = 200 * _MB
+# Is told how many bytes have arrived, and of how many.
+Watcher = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
@@ -25,14 +28,24 @@ class Expected:
     advice: str
 
 
-def fetch(web: Web, url: str, target: Path, expected: Expected, token: str = "") -> None:
+def digest_of(path: Path, like: str = "") -> str:
+    """The file's SHA-256 or, if `like` is the name of a Git blob, its name as one."""
+    start = hashlib.sha1(b"blob %d\0" % path.stat().st_size) if len(like) == 40 else hashlib.sha256()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: start).hexdigest()
+
+
+def matches(path: Path, digest: str) -> bool:
+    return digest_of(path, digest) == digest.lower()
+
+
+def fetch(web: Web, url: str, target: Path, expected: Expected, token: str = "", watch: Watcher | None = None) -> None:
     wanted = expected.sha256.lower()
     partial = target.with_name(f".{target.name}.{wanted[:12]}.part")
     target.parent.mkdir(parents=True, exist_ok=True)
     for resumed in (_size(partial) > 0, False):
-        web.persist(url, lambda: _continue(web, url, partial, token), lambda: _size(partial))
-        with partial.open("rb") as file:
-            found = hashlib.file_digest(file, "sha256").hexdigest()
+        web.persist(url, lambda: _continue(web, url, partial, token, watch), lambda: _size(partial))
+        found = digest_of(partial, wanted)
         if found == wanted:
             partial.chmod(0o644)
             partial.replace(target)
@@ -62,7 +75,7 @@ def partial_size(target: Path) -> int:
     return sum(_size(part) for part in parts if part.name.startswith(f".{target.name}."))
 
 
-def _continue(web: Web, url: str, partial: Path, token: str) -> None:
+def _continue(web: Web, url: str, partial: Path, token: str, watch: Watcher | None) -> None:
     have = _size(partial)
     try:
         response = web.open(url, {"Range": f"bytes={have}-"} if have else {}, token)
@@ -75,6 +88,8 @@ def _continue(web: Web, url: str, partial: Path, token: str) -> None:
         require_space(partial.parent, response.length or 0, url, "Free some space.")
         while chunk := response.read1(1024 * 1024):
             file.write(chunk)
+            if watch:
+                watch(file.tell(), file.tell() + (response.length or 0))
         if response.length:
             raise http.client.HTTPException("the connection was cut")
         file.flush()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from email.message import Message
 from pathlib import Path
 
 from ..errors import PaddockError
-from ..model.description import Model
+from ..model.sources import Model
 from ..plan.sources import ModelPlace
 from ..sandbox import folders
 from . import download, supplied
@@ -25,38 +24,60 @@ def present(model: Model, place: ModelPlace, depot: Depot) -> bool:
     return wanted is not None and depot.recorded().get(_seen(place.path)) == wanted
 
 
-def prepare(model: Model, place: ModelPlace, depot: Depot) -> tuple[int, Callable[[], None]]:
+def token(place: ModelPlace, depot: Depot) -> str:
+    return depot.environment.get("HF_TOKEN", "") if place.on_hub else ""
+
+
+def blamed(error: PaddockError, model: Model, place: ModelPlace) -> PaddockError:
+    gated = place.on_hub and re.search(r"HTTP Error 40[134]", str(error))
+    return PaddockError(f"{model.variable}: {error}{' A gated model needs HF_TOKEN there.' if gated else ''}")
+
+
+def fetched(depot: Depot) -> list[Path]:
+    """The files that this account's Paddock has downloaded, and that are still as they arrived."""
+    record = depot.recorded()
+    ours = (Path(key.removeprefix("fetched:")) for key in record if key.startswith("fetched:"))
+    return sorted(path for path in ours if path.is_file() and not path.is_symlink() and _seen(path) in record)
+
+
+def prepare(
+    model: Model, place: ModelPlace, depot: Depot, watch: download.Watcher | None = None
+) -> tuple[int, Callable[[], None]]:
     """Ask the publisher about the file. Return the bytes still to come, and the means of fetching them."""
-    token = depot.environment.get("HF_TOKEN", "") if place.on_hub else ""
     try:
-        headers = depot.web.persist(place.url, lambda: _head(place.url, token, depot))
+        headers = depot.web.persist(place.url, lambda: _head(place.url, token(place, depot), depot))
     except PaddockError as error:
         if place.on_hub:
-            raise PaddockError(f"{model.variable}: {error} A gated model needs HF_TOKEN there.") from None
+            raise blamed(error, model, place) from None
         headers = Message()  # Some servers refuse HEAD. The download itself will tell.
     expected = depot.expect(place.url, model.sha256, f"{model.variable}_sha256", lambda: _digest(headers))
     length = headers.get("X-Linked-Size") or headers.get("Content-Length") or ""
     size = int(length) if length.isdecimal() else 0
 
     def run() -> None:
-        if not (place.path.is_file() and _hash(place.path) == expected.sha256.lower()):
+        if not (place.path.is_file() and download.matches(place.path, expected.sha256)):
             if not os.access(folder := download.nearest(place.path.parent), os.W_OK):
                 raise PaddockError(
                     f"{depot.layout.user} cannot write to {folder}. Allow it, or move paddock_models_dir."
                 )
-            download.fetch(depot.web, place.url, place.path, expected, token)
+            download.fetch(depot.web, place.url, place.path, expected, token(place, depot), watch)
+            depot.remember({f"fetched:{place.path}": expected.sha256.lower()})
         depot.remember(dict.fromkeys((place.url, _seen(place.path)), expected.sha256.lower()))
 
     have = place.path.stat().st_size if place.path.is_file() else download.partial_size(place.path)
     return max(0, size - have), run
 
 
-def vet_supplied(model: Model, path: Path, depot: Depot) -> None:
+def require_readable(model: Model, path: Path, depot: Depot) -> None:
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         raise PaddockError(f"{model.variable}: {path} is not a file that {depot.layout.user} can read. Check the path.")
     folders.refuse_if_theirs(path, depot.layout, model.variable)
+
+
+def vet_supplied(model: Model, path: Path, depot: Depot) -> None:
+    require_readable(model, path, depot)
     if model.sha256 and depot.recorded().get(_seen(path)) != model.sha256.lower():
-        found = _hash(path)
+        found = download.digest_of(path)
         if found != model.sha256.lower():
             raise PaddockError(
                 f"{path} has the checksum {found}, not {model.sha256}. Correct {model.variable}_sha256, or the file."
@@ -70,14 +91,10 @@ def _head(url: str, token: str, depot: Depot) -> Message:
 
 
 def _digest(headers: Message) -> str:
-    match = re.search(r"\b[0-9a-f]{64}\b", headers.get("X-Linked-Etag") or headers.get("ETag") or "")
+    """Hugging Face gives the SHA-256 of a large file, and Git's own name for a small one."""
+    match = re.search(r"\b(?:[0-9a-f]{64}|[0-9a-f]{40})\b", headers.get("X-Linked-Etag") or headers.get("ETag") or "")
     return match[0] if match else ""
 
 
 def _seen(path: Path) -> str:
     return f"file:{path.parent}/{supplied.stamp(path)}"
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .. import files
 from ..layout import PYTHON, Layout
-from ..model.description import Program
+from ..model.sources import Program
 from ..plan.sources import short_hash
 from .depot import Depot
 

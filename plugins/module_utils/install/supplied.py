@@ -17,7 +17,8 @@ def find(given: str, layout: Layout, where: str) -> Path:
     if not (os.path.isfile(path) and os.access(path, os.R_OK | os.X_OK)):
         raise PaddockError(f"{where}: {path} is not a program that {layout.user} can run. Check its path and mode.")
     folders.refuse_if_theirs(path, layout, where)
-    return path.resolve()
+    # A virtual environment's python is a link, and knows its environment only by where that link lies.
+    return path.parent.resolve() / path.name if (path.parent.parent / "pyvenv.cfg").is_file() else path.resolve()
 
 
 def surroundings(program: Path, layout: Layout, where: str) -> list[Path] | None:

@@ -7,40 +7,13 @@ Users' text is kept in fields of its own and is never searched for references.
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from .inference import Budget, Build, Choice, Inference
+from .sources import Model, Program
+
 Profile = Literal["strict", "relaxed"]
 Network = Literal["none", "host"]
 # "uninstalled" is what `<name>-ctl uninstall` leaves: no units, but enough to install again.
 State = Literal["started", "stopped", "uninstalled", "absent"]
-
-
-@dataclass
-class Download:
-    """A file and how to know its digest: given, in a checksum file, or from GitHub's API."""
-
-    url: str
-    sha256: str = ""
-    checksums_url: str = ""
-    release_url: str = ""
-
-
-@dataclass
-class Program:
-    source: Literal["archive", "pypi", "conda-forge", "path"]
-    version: str = ""
-    # Relative to the prefix; for the source "path", the file that the user supplies.
-    executable: str = ""
-    # By machine type, as `uname -m` prints it.
-    archives: dict[str, Download] = field(default_factory=dict)
-    requirements: list[str] = field(default_factory=list)
-    constraints: list[str] = field(default_factory=list)
-    disk_mb: int = 0
-
-
-@dataclass
-class Model:
-    source: str
-    variable: str
-    sha256: str = ""
 
 
 @dataclass
@@ -53,6 +26,15 @@ class Port:
 
 
 @dataclass
+class Fault:
+    """A reply that would mislead a client, which the switchboard turns into a 400 with this message."""
+
+    status: int
+    contains: str
+    message: str
+
+
+@dataclass
 class Offer:
     """A capability that the switchboard serves on the host and grants to other services."""
 
@@ -61,6 +43,12 @@ class Offer:
     facts: dict[str, Any] = field(default_factory=dict)
     # The variable behind each fact, for messages.
     variables: dict[str, str] = field(default_factory=dict)
+    # Whether callers on the host are kept to the routes too.
+    closed: bool = False
+    faults: list[Fault] = field(default_factory=list)
+    # The real request that proves it after a start, and the variable that holds its API key, if it is given one.
+    api: Literal["", "chat", "embedding", "rerank", "transcription", "speech"] = ""
+    key: str = ""
 
 
 @dataclass
@@ -120,6 +108,8 @@ class Service:
     network: Network = "none"
     # For a strict service whose runtime compiles code as it runs.
     write_execute: bool = False
+    # Modules of Paddock's `adapters` package to run beside the program, each with its arguments.
+    adapters: list[list[Any]] = field(default_factory=list)
     ports: dict[str, Port] = field(default_factory=dict)
     offers: dict[str, Offer] = field(default_factory=dict)
     needs: dict[str, Need] = field(default_factory=dict)
@@ -133,6 +123,12 @@ class Service:
     start_timeout: int = 120
     stop_timeout: int = 30
     supply: Supply = field(default_factory=Supply)
+    # Main memory that it takes apart from any model.
+    memory_mb: int = 0
+    inference: Inference | None = None
+    budget: Budget = field(default_factory=Budget)
+    # Made on the host, by the memory plan.
+    choice: Choice | None = None
     # The user's own values.
     env: dict[str, str] = field(default_factory=dict)
     secrets: dict[str, str] = field(default_factory=dict)
@@ -147,3 +143,9 @@ class Service:
     @property
     def installed(self) -> bool:
         return self.state in ("started", "stopped")
+
+    @property
+    def model_sets(self) -> list[dict[str, Model]]:
+        """Its own models, and every set that it might choose instead."""
+        holders: list[Inference | Build] = [self.inference, *self.inference.builds.values()] if self.inference else []
+        return [self.models, *(entry for holder in holders for entry in holder.catalogue)]

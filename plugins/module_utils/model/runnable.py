@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from .description import Ask, Network, Port, Profile
+from .description import Ask, Network, Offer, Port, Profile
 
 SWITCHBOARD = "paddock-switchboard"
 # Holds every grant, for `paddock sandbox` to choose from.
@@ -19,6 +19,8 @@ class Artefacts:
     folders: list[str] = field(default_factory=list)
     version: str = ""
     models: dict[str, str] = field(default_factory=dict)
+    # Where the program is to find them, if not at those paths: programs look for one file beside another by name.
+    aliases: dict[str, str] = field(default_factory=dict)
     stamps: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
 
@@ -40,6 +42,10 @@ class Runnable:
     # The ports that socket units hold on the host, and those that the switchboard does.
     published: list[str] = field(default_factory=list)
     offered: list[str] = field(default_factory=list)
+    offers: dict[str, Offer] = field(default_factory=dict)
+    backend: str = "cpu"
+    # PCI addresses.
+    cards: list[str] = field(default_factory=list)
     # Capability to the port at which it appears inside the sandbox.
     grants: dict[str, int] = field(default_factory=dict)
     # Whose grants those are, if not the service's own.
@@ -47,6 +53,8 @@ class Runnable:
     # The program's prefix and the model files.
     read_only: list[str] = field(default_factory=list)
     models: list[str] = field(default_factory=list)
+    # Symbolic links to make in the sandbox, and their targets.
+    links: dict[str, str] = field(default_factory=dict)
     private_mounts: list[str] = field(default_factory=list)
     extra_mounts: list[str] = field(default_factory=list)
     config_path: str = ""

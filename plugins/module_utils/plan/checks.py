@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ from ..errors import PaddockError
 from ..model import mounts, text
 from ..model.description import Service, Supply
 from ..model.runnable import OWNER, SWITCHBOARD
+from . import placing
 from .sources import check_model, check_program, check_url
 
 
@@ -54,9 +56,14 @@ def _check_values(service: Service) -> None:
     if service.config:
         text.check_tree(service.config.overrides, f"{role}_config")
     check_supply(service.supply)
-    check_program(service.program, role)
-    for model in service.models.values():
-        check_model(model)
+    builds = service.inference.builds.values() if service.inference else ()
+    for program in filter(None, (service.program, *(build.program for build in builds))):
+        check_program(program, role)
+    for models in service.model_sets:
+        for model in models.values():
+            check_model(model)
+    if service.inference:
+        placing.check(service.inference)
 
 
 def _check_description(service: Service) -> None:
@@ -66,11 +73,17 @@ def _check_description(service: Service) -> None:
         raise PaddockError(f"{where} needs at least one process, and a summary of one plain line.")
     for name in (*service.ports, *service.offers, *service.needs):
         text.check_name(name, where)
-    routes = [route for offer in service.offers.values() for route in offer.routes]
+    offers = service.offers.values()
+    routes = [route for offer in offers for route in offer.routes]
     for route in routes + [port.health for port in service.ports.values()]:
         if not re.fullmatch(r"/[\w./-]*", route, re.ASCII):
             raise PaddockError(f"{where}: {route!r} is not a plain URL path.")
-    used = [offer.port for offer in service.offers.values()] + ([service.ask.port] if service.ask else [])
+    for fault in (fault for offer in offers for fault in offer.faults):
+        if not re.fullmatch(r"(?:[\w ,.:;()-]|\{context\})+", fault.message, re.ASCII):
+            raise PaddockError(f"{where}: keep a fault's message to letters, digits and plain punctuation.")
+    if service.network == "host" and any(not service.ports[o.port].socket for o in offers if o.port in service.ports):
+        raise PaddockError(f"{service.role}_network cannot be host: its unguarded port would be open. Set it to none.")
+    used = [offer.port for offer in offers] + ([service.ask.port] if service.ask else [])
     for name in sorted(set(used) - service.ports.keys()):
         raise PaddockError(f"{where} refers to a port called {name}, which it does not describe.")
 
@@ -98,14 +111,17 @@ def _check_ports(services: Sequence[Service]) -> None:
 
 
 def _check_amounts(services: Sequence[Service]) -> None:
-    offers = {name: offer for service in services for name, offer in service.offers.items()}
+    offered = {name: (service, offer) for service in services for name, offer in service.offers.items()}
     for service in services:
-        for capability in service.needs.keys() & offers.keys():
-            offer = offers[capability]
+        for capability in service.needs.keys() & offered.keys():
+            provider, offer = offered[capability]
+            facts = offer.facts
+            if provider.inference and (contexts := provider.inference.contexts):
+                # Given a choice, the memory plan meets the need itself.
+                facts = facts | {"context": contexts[0] if len(contexts) == 1 else math.inf}
             for fact, least in service.needs[capability].at_least.items():
-                if offer.facts.get(fact, 0) < least:
+                if facts.get(fact, 0) < least:
                     variable = offer.variables.get(fact, fact)
                     raise PaddockError(
-                        f"{variable} is {offer.facts.get(fact, 0)}, too little for {service.role}. "
-                        f"Set it to {least} or more."
+                        f"{variable} is {facts.get(fact, 0)}, too little for {service.role}. Set it to {least} or more."
                     )

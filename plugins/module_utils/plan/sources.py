@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
@@ -11,10 +13,12 @@ from urllib.parse import quote, unquote, urlsplit
 from ..errors import PaddockError
 from ..layout import Layout
 from ..model import mounts
-from ..model.description import Model, Program
+from ..model.sources import Model, Program
 
 _PART = r"\w[\w.+-]*"
 _HUB_MODEL = re.compile(rf"hf:({_PART}/{_PART})/((?:{_PART}/)*{_PART})(?:@({_PART}))?", re.ASCII)
+_SPLIT = re.compile(r"-(\d{5})-of-(\d{5})(?=\.gguf(?:[@?][^/]*)?$)")
+_MAX_PARTS = 256
 
 
 @dataclass(frozen=True)
@@ -31,16 +35,27 @@ def short_hash(*parts: str) -> str:
 
 def check_program(program: Program, role: str) -> None:
     if program.source == "path":
+        if not program.executable:
+            raise PaddockError(
+                f"With these settings, {role} has no program to download. Build it, and set {role}_binary."
+            )
         mounts.check_path(program.executable, f"{role}_binary")
     elif not re.fullmatch(_PART, program.version, re.ASCII):
         raise PaddockError(f"{role}_version: {program.version!r} is not a version. Use letters, digits and . + - _")
-    for download in program.archives.values():
+    for download in (*program.archives.values(), *program.libraries.values()):
         _check_sha256(download.sha256, f"{role}_sha256")
         check_url(download.url, f"The download address of {role}")
 
 
 def check_model(model: Model) -> None:
-    _check_sha256(model.sha256, f"{model.variable}_sha256")
+    digests, split = model.sha256.split(), _SPLIT.search(model.source)
+    for digest in digests:
+        _check_sha256(digest, f"{model.variable}_sha256")
+    count = int(split[2]) if split else 1
+    if split and (int(split[1]) != 1 or not 1 <= count <= _MAX_PARTS):
+        raise PaddockError(f"{model.variable} is a split GGUF. Name its first part, of at most {_MAX_PARTS}.")
+    if len(digests) not in (0, count):
+        raise PaddockError(f"{model.variable}_sha256 needs {count} digests, one for each file, separated by spaces.")
     if model.source.startswith("hf:"):
         if not _HUB_MODEL.fullmatch(model.source):
             raise PaddockError(f"{model.variable} is incomplete. Write hf:owner/repository/file.gguf@revision.")
@@ -50,6 +65,18 @@ def check_model(model: Model) -> None:
             raise PaddockError(f"{model.variable} is a URL, so nothing vouches for it. Set {model.variable}_sha256.")
     else:
         mounts.check_path(model.source, model.variable)
+
+
+def parts(models: Mapping[str, Model]) -> dict[str, Model]:
+    """One entry for each file: a split GGUF's later parts become NAME.2, NAME.3 and so on."""
+    found = {}
+    for name, model in models.items():
+        split, digests = _SPLIT.search(model.source), iter(model.sha256.split())
+        for number in range(1, int(split[2]) + 1 if split else 2):
+            source = _SPLIT.sub(rf"-{number:05d}-of-\2", model.source)
+            key = name if number == 1 else f"{name}.{number}"
+            found[key] = dataclasses.replace(model, source=source, sha256=next(digests, ""))
+    return found
 
 
 def check_url(url: str, where: str) -> None:
@@ -64,7 +91,9 @@ def place_model(model: Model, layout: Layout, store: Path, hub_url: str) -> Mode
         return ModelPlace(store / "huggingface" / repository / revision / file, url, on_hub=True)
     if "://" in model.source:
         name = re.sub(r"[^\w.+-]|^\.", "_", unquote(urlsplit(model.source).path.rpartition("/")[2]), flags=re.ASCII)
-        return ModelPlace(store / "url" / model.sha256[:16].lower() / (name[:200] or "model"), model.source)
+        # The parts of a split GGUF, and a voice and its config, must end up in one folder.
+        folder = short_hash(urlsplit(model.source)._replace(query="").geturl().rpartition("/")[0])
+        return ModelPlace(store / "url" / folder / (name[:200] or "model"), model.source)
     return ModelPlace(layout.expand(model.source))
 
 

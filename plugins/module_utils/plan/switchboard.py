@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
-from ..model.description import Service
+from ..model.description import Fault, Service
 from ..model.runnable import OWNER, SWITCHBOARD, Runnable
 from .sources import short_hash
 from .wiring import Provider, providers
@@ -59,7 +59,7 @@ def render(services: Sequence[Service]) -> str:
         sections.append(_backend(capability, provider))
         if provider.service.installed:
             sections.append(f"frontend host.{capability}\n  bind 127.0.0.1:{provider.port}\n")
-            sections[-1] += f"  default_backend {capability}\n"
+            sections[-1] += f"{_routes(provider) if provider.offer.closed else ''}  default_backend {capability}\n"
     sections += [_grant(holder, capability, offered[capability]) for holder, capability in grants(services)]
     body = "\n".join(sections)
     return (
@@ -80,12 +80,25 @@ def grants(services: Sequence[Service]) -> list[tuple[str, str]]:
 
 
 def _grant(holder: str, capability: str, provider: Provider) -> str:
-    refusal = _error(403, "This route is not granted.")
     return (
         f"frontend grant.{holder}.{capability}\n"
         f"  bind unix@{INSIDE_GRANTS}/{holder}/{capability}/socket mode 600\n"
-        f"  http-request deny {refusal} unless {{ path {' '.join(provider.offer.routes)} }}\n"
+        f"{_routes(provider)}"
         f"  default_backend {capability}\n"
+    )
+
+
+def _routes(provider: Provider) -> str:
+    refusal = _error(403, "This route is not granted.")
+    return f"  http-request deny {refusal} unless {{ path {' '.join(provider.offer.routes)} }}\n"
+
+
+def _fault(fault: Fault, provider: Provider) -> str:
+    reply = _error(400, fault.message.replace("{context}", str(provider.offer.facts.get("context"))))
+    status = f"{{ status {fault.status:d} }}"
+    return (
+        f"  http-response wait-for-body time 1s if {status}\n"
+        f"  http-response return {reply} if {status} {{ res.body,hex -i -m sub {fault.contains.encode().hex()} }}\n"
     )
 
 
@@ -98,6 +111,7 @@ def _backend(capability: str, provider: Provider) -> str:
         "  option http-server-close\n"
         f"  http-error {_error(502, down)}\n"
         f"  http-error {_error(503, down)}\n"
+        f"{''.join(_fault(fault, provider) for fault in provider.offer.faults)}"
         f"  server local unix@{INSIDE_PORTS}/{service.name}/{provider.offer.port}.sock\n"
     )
 

@@ -37,19 +37,21 @@ _BWRAP_FILTERS: Directives = [
 _FENCE: Directives = [
     ("PrivateUsers", "yes"),
     ("PrivateTmp", "yes"),
-    ("PrivateDevices", "yes"),
     ("ProtectSystem", "strict"),
     ("ProtectHome", "tmpfs"),
     ("ProtectControlGroups", "yes"),
     ("ProtectKernelModules", "yes"),
-    ("ProtectClock", "yes"),
     ("CapabilityBoundingSet", ""),
 ]
+# Each of these would keep a service from its card. bwrap shows it that card's nodes and no others.
+_NO_DEVICES: Directives = [("PrivateDevices", "yes"), ("ProtectClock", "yes")]
 
 
 def confinement(service: Runnable, system: System) -> Directives:
     """The directives that a service and the commands run in its sandbox have in common."""
-    directives = _FILTERS + _BWRAP_FILTERS + (_FENCE if system.unit_namespaces else [])
+    directives = _FILTERS + _BWRAP_FILTERS
+    if system.unit_namespaces:
+        directives += _FENCE + ([] if service.cards else _NO_DEVICES)
     if service.profile == "strict" and not service.write_execute:
         directives.append(("MemoryDenyWriteExecute", "yes"))
     return [*directives, ("TimeoutStopSec", str(service.stop_timeout))]
@@ -139,7 +141,7 @@ def _port_relay(service: Runnable, port: str, system: System) -> str:
         *_FILTERS,
     ]
     if system.unit_namespaces:
-        body += [*_FENCE, ("BindReadOnlyPaths", folder)]
+        body += [*_FENCE, *_NO_DEVICES, ("BindReadOnlyPaths", folder)]
     unit = [("Description", f"Paddock: relay for the {port} port of {service.name}"), ("StartLimitIntervalSec", "0")]
     return _unit({"Unit": unit + _part_of(service), "Service": body})
 

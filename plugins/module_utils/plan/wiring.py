@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import dataclasses
 import graphlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import PaddockError, suggestion
-from ..layout import Layout
+from ..layout import INSIDE_CODE, PYTHON, PYTHON_FLAGS, Layout
 from ..model import trees
 from ..model.description import Offer, Service
 from ..model.runnable import Artefacts, Runnable
+from . import settling
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,15 @@ class Provider:
 
 
 def providers(services: Sequence[Service]) -> dict[str, Provider]:
-    return {name: Provider(service, offer) for service in services for name, offer in service.offers.items()}
+    return {
+        name: Provider(service, _settled(offer, service))
+        for service in services
+        for name, offer in service.offers.items()
+    }
+
+
+def _settled(offer: Offer, service: Service) -> Offer:
+    return dataclasses.replace(offer, facts=_fill(offer.facts, settling.facts(service))) if service.choice else offer
 
 
 def in_start_order(services: Sequence[Service]) -> list[Service]:
@@ -55,6 +65,8 @@ def wire(
     facts = _facts(service, offered, artefacts, layout)
     processes = [[artefacts.executable, *map(str, _fill(arguments, facts))] for arguments in service.processes]
     processes[0] += service.extra_args
+    for module, *arguments in _fill(service.adapters, facts):
+        processes.append([PYTHON, *PYTHON_FLAGS, f"{INSIDE_CODE}/run.py", f"adapters.{module}", *map(str, arguments)])
     served = {offer.port for offer in service.offers.values()}
     runnable = Runnable(
         name=service.name,
@@ -75,9 +87,13 @@ def wire(
             if name not in served and (port.socket or service.network != "host")
         ],
         offered=sorted(served),
+        offers={name: _settled(offer, service) for name, offer in service.offers.items()},
+        backend=service.choice.backend if service.choice else "cpu",
+        cards=service.choice.cards if service.choice else [],
         grants={capability: offered[capability].port for capability in service.needs},
         read_only=[*artefacts.folders, *artefacts.models.values()],
         models=list(artefacts.models.values()),
+        links={alias: artefacts.models[name] for name, alias in artefacts.aliases.items()},
         private_mounts=service.private_mounts,
         extra_mounts=service.extra_mounts,
         ask=service.ask,
@@ -91,7 +107,7 @@ def wire(
         runnable.config_path = service.config.path
         runnable.config = trees.overlay(_fill(service.config.content, facts), service.config.overrides)
         runnable.validate = service.config.validate
-    environment = {name: str(value) for name, value in _fill(service.environment, facts).items()}
+    environment = {name: str(value) for name, value in _fill(service.environment, facts).items() if value != ""}
     return runnable, artefacts.environment | environment | service.env
 
 
@@ -101,7 +117,8 @@ def _facts(service: Service, offered: Mapping[str, Provider], artefacts: Artefac
         "shared": str(layout.shared),
         "private": str(layout.private),
     }
-    facts |= {f"models.{name}": path for name, path in artefacts.models.items()}
+    facts |= {f"models.{name}": path for name, path in (artefacts.models | artefacts.aliases).items()}
+    facts |= settling.facts(service)
     for capability in service.needs:
         provider = offered[capability]
         facts[f"{capability}.url"] = f"http://127.0.0.1:{provider.port}/v1"
@@ -117,5 +134,7 @@ def _fill(value: Any, facts: Mapping[str, Any]) -> Any:
     if "$ref" not in value:
         return {key: _fill(item, facts) for key, item in value.items()}
     if value["$ref"] not in facts:
+        if "default" in value:
+            return value["default"]
         raise PaddockError(f"A role refers to {value['$ref']}, which is unknown. {suggestion(value['$ref'], facts)}")
     return facts[value["$ref"]]

@@ -23,6 +23,7 @@ class Contents:
     environment: dict[str, str] = field(default_factory=dict)
     config: dict[str, Any] = field(default_factory=dict)
     listed: Mapping[Mount, Identity] = field(default_factory=dict)
+    devices: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ def build(
     home = str(layout.data_home(service.name))
     by_filter = service.profile == "strict" and not system.writable_sysctls
     base = profile.base("relaxed" if by_filter else service.profile, service.network, service.name)
+    base += profile.cards(contents.devices)
+    base += [word for link, target in service.links.items() for word in ("--symlink", target, link)]
     mounts = _mounts(service, contents, layout)
     mounts[INSIDE_CODE] = (Mount(str((visit.code if visit else None) or layout.code), False), None)
     inbound, outbound = [], []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS, Layout
 from ..model.description import Network, Profile
@@ -33,6 +33,12 @@ _ETC = (
     "terminfo",
 )
 _ETC_FOR_HOST_NETWORK = ("hosts", "nsswitch.conf", "resolv.conf")
+# How drivers find their cards, their own libraries and their settings.
+_FOR_CARDS = (
+    *("/sys/bus/pci", "/sys/class/drm", "/sys/class/kfd", "/sys/dev/char", "/sys/devices"),
+    *("/sys/module/amdgpu", "/sys/module/nvidia", "/sys/module/nvidia_uvm"),
+    *("/etc/OpenCL", "/etc/glvnd", "/etc/nvidia", "/etc/vulkan", "/opt/amdgpu", "/opt/cuda", "/opt/intel", "/opt/rocm"),
+)
 
 
 def base(profile: Profile, network: Network, hostname: str) -> list[str]:
@@ -50,7 +56,18 @@ def base(profile: Profile, network: Network, hostname: str) -> list[str]:
             arguments += ["--ro-bind", path, path]
     for name in _ETC + (_ETC_FOR_HOST_NETWORK if network == "host" else ()):
         arguments += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
+    arguments += ["--ro-bind-try", "/sys/devices/system/cpu", "/sys/devices/system/cpu"]  # For counting cores.
     return [*arguments, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"]
+
+
+def cards(nodes: Sequence[str]) -> list[str]:
+    """A node that is missing stops the start."""
+    if not nodes:
+        return []
+    # /opt/rocm is a link, and the loader's cache has the path behind it.
+    folders = sorted({form for path in _FOR_CARDS for form in (path, os.path.realpath(path))})
+    arguments = [word for path in folders for word in ("--ro-bind-try", path, path)]
+    return arguments + [word for node in dict.fromkeys(nodes) for word in ("--dev-bind", node, node)]
 
 
 def binds(mounts: Iterable[Mount]) -> list[str]:

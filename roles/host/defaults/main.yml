@@ -1,2 +1,3 @@
 ---
 host_packages: []
+host_inference: []

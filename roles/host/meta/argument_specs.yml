@@ -11,3 +11,8 @@ argument_specs:
         type: list
         elements: str
         default: []
+      host_inference:
+        description: What the inference services may run on, which decides drivers and groups. Service roles set this.
+        type: list
+        elements: dict
+        default: []

@@ -25,6 +25,11 @@
         mode: "0644"
       when: __host_survey['needs']['account']
 
+    # Before lingering: a manager keeps the groups that it starts with.
+    - name: Open the graphics cards to the account
+      ansible.builtin.include_tasks: cards.yml
+      when: (['groups', 'fresh_manager', 'nvidia']) | map('extract', __host_survey['needs']) is any
+
     - name: Keep the account's services running with nobody logged in
       ansible.builtin.include_tasks: lingering.yml
       when: __host_survey['needs']['lingering']

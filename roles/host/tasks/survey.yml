@@ -8,6 +8,7 @@
     user: "{{ __host_settings['user'] }}"
     models_dir: "{{ __host_settings['models_dir'] }}"
     packages: "{{ host_packages }}"
+    inference: "{{ host_inference }}"
   register: __host_survey
 
 - name: Get the sudo password

@@ -1,55 +1,113 @@
 ---
-__local_llm_build: "{{ local_llm_version | regex_replace('^b', '') }}"
+__local_llm_35b: hf:unsloth/Qwen3.6-35B-A3B-GGUF/%s.gguf@a483e9e6cbd595906af30beda3187c2663a1118c
+__local_llm_9b: hf:unsloth/Qwen3.5-9B-GGUF/%s.gguf
+__local_llm_4b: hf:unsloth/Qwen3.5-4B-GGUF/%s.gguf@e87f176479d0855a907a41277aca2f8ee7a09523
 
-__local_llm_archive: &archive
-  sha256: "{{ local_llm_sha256 }}"
-  release_url: "{{ paddock_github_api_url }}/repos/ggml-org/llama.cpp/releases/tags/b{{ __local_llm_build }}"
+__local_llm_gguf: &gguf {variable: local_llm_model, format: gguf}
+__local_llm_catalogue:
+  - &large
+    model: {<<: *gguf, source: "{{ __local_llm_35b % 'Qwen3.6-35B-A3B-UD-Q4_K_M' }}"}
+    mmproj: {<<: *gguf, source: "{{ __local_llm_35b % 'mmproj-F16' if local_llm_vision else '' }}"}
+  - model: {<<: *gguf, source: "{{ __local_llm_9b % 'Qwen3.5-9B-Q4_K_M' }}"}
+    mmproj: {<<: *gguf, source: "{{ __local_llm_9b % 'mmproj-F16' if local_llm_vision else '' }}"}
+  - &small
+    model: {<<: *gguf, source: "{{ __local_llm_4b % 'Qwen3.5-4B-Q4_K_M' }}"}
+    mmproj: {<<: *gguf, source: "{{ __local_llm_4b % 'mmproj-F16' if local_llm_vision else '' }}"}
+# The large model computes only 3 billion of its parameters for each token, and so beats the middle one on a CPU.
+__local_llm_on_cpu:
+  cpu: {catalogue: [*large, *small]}
 
-__local_llm_files: >-
-  {{ paddock_github_url }}/ggml-org/llama.cpp/releases/download/b{{ __local_llm_build }}/llama-b{{ __local_llm_build }}
+__local_llm_environment:
+  LLAMA_ARG_ALIAS: local-chat
+  LLAMA_ARG_MMPROJ: {$ref: models.mmproj, default: ""}
+  LLAMA_ARG_CHAT_TEMPLATE_FILE: {$ref: models.template, default: ""}
+  LLAMA_ARG_ENDPOINT_METRICS: "{{ local_llm_metrics | int }}"
+  LLAMA_ARG_CACHE_RAM: 1024
 
-__local_llm_programs:
-  release:
-    source: archive
-    version: "{{ __local_llm_build }}"
-    executable: llama-b{{ __local_llm_build }}/llama-server
-    archives:
-      x86_64: {<<: *archive, url: "{{ __local_llm_files }}-bin-ubuntu-x64.tar.gz"}
-      aarch64: {<<: *archive, url: "{{ __local_llm_files }}-bin-ubuntu-arm64.tar.gz"}
-    disk_mb: 200
-  conda-forge:
-    source: conda-forge
-    version: "{{ __local_llm_build }}"
-    executable: bin/llama-server
-    requirements: ["llama.cpp =={{ __local_llm_build }} cpu*"]
-    disk_mb: 1500
+__local_llm_flags:
+  {-np: slots, --parallel: slots, LLAMA_ARG_N_PARALLEL: slots, -ngl: gpu_layers, --n-gpu-layers: gpu_layers,
+   -ctk: cache_type, --cache-type-k: cache_type, -ctv: cache_type, --cache-type-v: cache_type}
+
+__local_llm_offer: &offer
+  port: api
+  api: chat
+  key: LLAMA_API_KEY
+  routes: [/health, /props, /v1/chat/completions, /v1/completions, /v1/messages, /v1/models, /v1/responses]
 
 __local_llm_service:
   name: local-llm-ggml
   summary: llama.cpp chat server
-  program: "{{ __local_llm_programs[local_llm_source] }}"
-  packages: "{{ ['libgomp1'] if local_llm_source == 'release' else [] }}"
+  program: "{{ __service_llama_program }}"
   models:
-    chat:
-      source: "{{ local_llm_model }}"
-      sha256: "{{ local_llm_model_sha256 }}"
-      variable: local_llm_model
-  processes:
-    - [--host, /tmp/llama.sock, --offline, --no-webui]
-  # As variables rather than flags, so that the user's env file can override them.
-  environment:
-    LLAMA_ARG_MODEL: {$ref: models.chat}
-    LLAMA_ARG_ALIAS: local-chat
-    LLAMA_ARG_CTX_SIZE: "{{ local_llm_context * local_llm_slots }}"
-    LLAMA_ARG_N_PARALLEL: "{{ local_llm_slots }}"
-    # The prompt cache may otherwise grow to 8 GiB.
-    LLAMA_ARG_CACHE_RAM: 1024
+    model: {<<: *gguf, source: "{{ local_llm_model }}", sha256: "{{ local_llm_model_sha256 }}"}
+    mmproj:
+      source: "{{ local_llm_mmproj }}"
+      sha256: "{{ local_llm_mmproj_sha256 }}"
+      variable: local_llm_mmproj
+      format: gguf
+    template:
+      source: "{{ local_llm_chat_template }}"
+      sha256: "{{ local_llm_chat_template_sha256 }}"
+      variable: local_llm_chat_template
+  inference:
+    prefix: local_llm
+    leads: true
+    builds: "{{ __service_llama_builds | combine(__local_llm_on_cpu, recursive=true) }}"
+    catalogue: "{{ __local_llm_catalogue }}"
+    device: "{{ local_llm_device }}"
+    backend: "{{ local_llm_backend }}"
+    contexts: "{{ [80000, 65536, 49152, 32768] if local_llm_context == 'auto' else [local_llm_context] }}"
+    slots: "{{ [3, 2, 1] if local_llm_slots == 'auto' else [local_llm_slots] }}"
+    cache_types: "{{ ['f16', 'q8_0'] if local_llm_cache_type == 'auto' else [local_llm_cache_type] }}"
+    batch: "{{ local_llm_batch }}"
+    gpu_layers: "{{ 0 if local_llm_gpu_layers == 'auto' else local_llm_gpu_layers }}"
+    tuning: {threads: LLAMA_ARG_THREADS, batch: LLAMA_ARG_UBATCH}
+    planned_flags: "{{ __service_llama_planned_flags | combine(__local_llm_flags) }}"
+  # The server itself, and its prompt cache.
+  memory_mb: 1224
+  processes: ["{{ __service_llama_arguments }}"]
+  environment: "{{ __service_llama_environment | combine(__local_llm_environment) }}"
   ports:
     api: {number: "{{ local_llm_port }}", variable: local_llm_port, socket: /tmp/llama.sock}
   offers:
     chat:
-      port: api
-      routes: [/health, /props, /v1/chat/completions, /v1/completions, /v1/messages, /v1/models, /v1/responses]
-      facts: {model: local-chat, context: "{{ local_llm_context }}"}
+      <<: *offer
+      facts: {model: local-chat, context: {$ref: plan.context}, slots: {$ref: plan.slots}}
       variables: {context: local_llm_context}
+  start_timeout: 600
+
+__local_llm_side_environment:
+  LLAMA_ARG_ALIAS: local-side
+  LLAMA_ARG_ENDPOINT_METRICS: "{{ local_llm_metrics | int }}"
+
+# A server of its own, so that side jobs take no slot of the main model and spoil none of its prompt cache.
+__local_llm_companion:
+  name: local-llm-side
+  role: local_llm_side
+  summary: llama.cpp server for side jobs
+  state: "{{ 'started' if local_llm_side_model else 'absent' }}"
+  program: "{{ __service_llama_program }}"
+  models:
+    model:
+      source: "{{ local_llm_side_model }}"
+      sha256: "{{ local_llm_side_model_sha256 }}"
+      variable: local_llm_side_model
+      format: gguf
+  inference:
+    prefix: local_llm_side
+    builds: "{{ __service_llama_builds }}"
+    catalogue:
+      - model: {source: "{{ __local_llm_4b % 'Qwen3.5-4B-Q4_K_M' }}", variable: local_llm_side_model, format: gguf}
+    device: "{{ local_llm_side_device }}"
+    contexts: "{{ [32768, 16384, 8192] if local_llm_side_context == 'auto' else [local_llm_side_context] }}"
+  memory_mb: 200
+  processes: ["{{ __service_llama_arguments }}"]
+  environment: "{{ __service_llama_environment | combine(__local_llm_side_environment) }}"
+  ports:
+    api: {number: "{{ local_llm_side_port }}", variable: local_llm_side_port, socket: /tmp/llama.sock}
+  offers:
+    side-chat:
+      <<: *offer
+      facts: {model: local-side, context: {$ref: plan.context}}
+      variables: {context: local_llm_side_context}
   start_timeout: 600

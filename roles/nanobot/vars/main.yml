@@ -27,6 +27,7 @@ __nanobot_service:
   needs:
     # Offline, NanoBot counts about a token for each byte of its prompt, and refuses a smaller window.
     chat: {role: local_llm, at_least: {context: 49152}}
+  memory_mb: 400
   tokens: [NANOBOT_API_TOKEN]
   environment:
     NANOBOT_OPENAI_COMPAT_TIMEOUT_S: 900

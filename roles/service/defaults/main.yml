@@ -10,5 +10,10 @@ paddock_hub_url: https://huggingface.co
 paddock_github_url: https://github.com
 paddock_github_api_url: https://api.github.com
 paddock_conda_channel: conda-forge
+paddock_llama_flavours: {}
+paddock_reserve_mb: auto
+paddock_gpu_reserve_mb: 1024
+paddock_gpu_memory_mb: {}
+paddock_replan: false
 paddock_uninstall: []
 paddock_purge: []

@@ -47,6 +47,26 @@ argument_specs:
         description: The name or address of conda-forge, or of a mirror of it.
         type: str
         default: conda-forge
+      paddock_llama_flavours:
+        description: "By back end, the part of a llama.cpp archive's name that says what it is for: {cuda: cuda-13.5}."
+        type: dict
+        default: {}
+      paddock_reserve_mb:
+        description: MiB of main memory that the plan leaves free. auto is an eighth, and from 1 to 4 GiB.
+        type: raw
+        default: auto
+      paddock_gpu_reserve_mb:
+        description: MiB of each card's memory that the plan leaves to the desktop.
+        type: int
+        default: 1024
+      paddock_gpu_memory_mb:
+        description: By PCI address, the MiB of a card whose driver does not tell.
+        type: dict
+        default: {}
+      paddock_replan:
+        description: Whether to choose again whatever is auto. Give it for one run, with -e.
+        type: bool
+        default: false
       paddock_uninstall:
         description: What the uninstall playbook removes. If this and paddock_purge are empty, it removes all.
         type: list

@@ -10,6 +10,7 @@
     tasks_from: survey
   vars:
     host_packages: "{{ __service_settings['packages'] }}"
+    host_inference: "{{ __service_settings['inference'] }}"
 
 - name: Check the plan against the host, before it is touched
   paddock.stack.reconcile:
@@ -33,3 +34,9 @@
     user: "{{ __host_survey['owner'] }}"
     complete: "{{ service_complete }}"
   become: "{{ __host_become_for_owner }}"
+  register: __service_result
+
+- name: Show the memory plan
+  ansible.builtin.debug:
+    msg: "{{ __service_result['memory_table'] | join('\n') }}"
+  when: __service_result['memory_table'] | length > 0 and (ansible_check_mode or __service_result is changed)

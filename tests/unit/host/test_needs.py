@@ -33,7 +33,7 @@ def test_an_unknown_distribution_is_refused(monkeypatch):
 def test_a_machine_without_systemd_is_pointed_to_the_demo(monkeypatch):
     monkeypatch.setattr(os.path, "isdir", lambda path: path != "/run/systemd/system")
     with pytest.raises(PaddockError, match=r"not running systemd.*make demo"):
-        needs.survey("ai", "/models", [])
+        needs.survey("ai", "/models", [], [])
 
 
 @pytest.mark.parametrize(("switch", "bwrap"), [("1\n", system.APPARMOR_BWRAP), ("0\n", "/usr/bin/bwrap")])

@@ -1,5 +1,6 @@
 """Programs and models, from a loopback mirror."""
 
+import hashlib
 import io
 import json
 import platform
@@ -10,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.install import artefacts, models
-from plugins.module_utils.model.description import Download, Model, Program
+from plugins.module_utils.install import artefacts
+from plugins.module_utils.model.sources import Download, Model, Program
+from plugins.module_utils.plan import settling
 from tests.support.mirror import sha256, tarball
 from tests.support.services import server
 
@@ -19,7 +21,7 @@ ARCHIVE = tarball({"bin/tool": b"the tool", "bin/alias": "tool"})
 
 
 def install(depot, **changes):
-    found, fetches = artefacts.locate(server(**changes), depot)
+    found, fetches = artefacts.locate(settling.concrete(server(**changes)), depot)
     for fetch in fetches:
         fetch.run()
     return found, fetches
@@ -107,7 +109,7 @@ def test_a_hub_model_is_checked_against_the_hubs_digest_and_not_hashed_again(dep
 
     mirror.requests.clear()
     with monkeypatch.context() as patch:
-        patch.delattr(models.hashlib, "file_digest")
+        patch.delattr(hashlib, "file_digest")
         assert (install(depot, models=wanted)[1], mirror.requests) == ([], [])
 
     Path(found.models["chat"]).write_bytes(b"damaged!")
@@ -120,3 +122,22 @@ def test_a_model_where_assistants_can_write_is_refused(depot):
     (depot.layout.shared / "m.bin").write_text("weights")
     with pytest.raises(PaddockError, match="where assistants can write"):
         install(depot, models={"chat": Model("~/agent-shared/m.bin", "llm_model")})
+
+
+@pytest.mark.parametrize("on_hub", [True, False])
+def test_every_part_of_a_split_gguf_is_fetched_into_one_folder(depot, mirror, on_hub):
+    names = [f"m-0000{number}-of-00003.gguf" for number in (1, 2, 3)]
+    mirror.files = {f"/o/r/resolve/main/{name}": name.encode() for name in names}
+    by_url = Model(f"{mirror.url}/o/r/resolve/main/{names[0]}", "v", " ".join(map(sha256, mirror.files.values())))
+    found, _ = install(depot, models={"model": Model(f"hf:o/r/{names[0]}", "v") if on_hub else by_url})
+    assert sorted(path.read_text() for path in Path(found.models["model"]).parent.iterdir()) == names
+
+
+def test_a_small_hub_file_is_checked_by_its_name_in_git(depot, mirror, new_mirror):
+    storage, blob = new_mirror(), hashlib.sha1(b"blob 2\0{}").hexdigest()
+    mirror.redirects["/o/r/resolve/main/c.json"] = {"Location": f"{storage.url}/c", "X-Linked-Etag": blob}
+    storage.files["/c"] = b"[]"
+    with pytest.raises(PaddockError, match="has the checksum"):
+        install(depot, models={"config": Model("hf:o/r/c.json", "v")})
+    storage.files["/c"] = b"{}"
+    assert Path(install(depot, models={"config": Model("hf:o/r/c.json", "v")})[0].models["config"]).read_text() == "{}"

@@ -1,7 +1,8 @@
 import pytest
 
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.model.description import Model, Need, Port, Program, Supply
+from plugins.module_utils.model.description import Need, Port, Supply
+from plugins.module_utils.model.sources import Model, Program
 from plugins.module_utils.plan import checks
 from tests.support.services import assistant, server
 

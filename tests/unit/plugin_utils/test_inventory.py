@@ -14,6 +14,9 @@ from tests.support.inventory import describe
         ('nanobot_port: " 8791"', "nanobot_port: 8791"),
         ("nanobot_port: '{{ 8790 + 1 }}'", "nanobot_port: 8791"),
         ("local_llm_context: 80,000", "local_llm_context: 80000"),
+        ("local_llm_device: 0000:03:00.0", "local_llm_device: '0000:03:00.0'"),
+        ("paddock_gpu_memory_mb: {'0A:00.0': '8192'}", "paddock_gpu_memory_mb: {'0000:0a:00.0': 8192}"),
+        ("paddock_reserve_mb: '0'", "paddock_reserve_mb: 0"),
         ("nanobot_ui: 'No'", "nanobot_ui: false"),
         ("nanobot_profile: Strict", "nanobot_profile: strict"),
         ("nanobot_private_mounts: health 'my diary'", "nanobot_private_mounts: [health, my diary]"),
@@ -44,6 +47,12 @@ def test_ordinary_spellings(tmp_path, spelt, plain):
         ("nanobot_env: [A=1]", "nanobot_env must be a mapping"),
         ("nanobot_env: {A: '{{ nothing }}'}", "nanobot_env cannot be evaluated"),
         ("nanobot_extra_args: --name 'a", "unclosed quote"),
+        ("local_llm_context: 8192", "local_llm_context is 8192, too little for nanobot"),
+        ("local_llm_context: 80k", "not a whole number"),
+        ("local_llm_device: cuda0", "local_llm_device cannot be"),
+        ("{local_llm_device: cpu, local_llm_backend: cuda}", "Set one to auto"),
+        ("local_llm_model: /m-00002-of-00003.gguf", "Name its first part"),
+        ("{local_llm_side_model: auto, local_llm_side_port: 50080}", "are both 50080"),
     ],
 )
 def test_a_mistake_names_the_variable_and_the_fix(tmp_path, variables, message):

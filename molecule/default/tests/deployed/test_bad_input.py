@@ -1,7 +1,6 @@
 """Mistakes that only the host can see. Each stops the run with one message and nothing changed."""
 
 import pytest
-from lab.common import ROOT
 
 WRONG = "0" * 64
 # A real change rides along with each mistake, so that a run which went ahead would show.
@@ -46,10 +45,10 @@ def test_a_mount_that_would_open_the_sandbox(refused, path):
 
 def test_a_wrong_checksum(machine, refused):
     assert "Correct local_llm_model_sha256" in refused({"local_llm_model_sha256": WRONG})
-    machine.write("/root/mirror.py", (ROOT / "tests/support/mirror.py").read_bytes(), "root")
-    release = {"local_llm_source": "release", "local_llm_sha256": WRONG, "paddock_github_url": "http://127.0.0.1:7100"}
-    with machine.foreign_server(7100, "python3", "/root/mirror.py", "7100"):
-        assert "Correct local_llm_sha256" in refused(release)
+    with machine.upstream() as mirror:
+        assert "Correct local_llm_sha256" in refused(
+            mirror | {"local_llm_source": "release", "local_llm_sha256": WRONG}
+        )
 
 
 def test_too_little_disk(machine, refused):
@@ -82,3 +81,12 @@ def test_a_unit_that_is_not_paddocks(machine, refused):
         assert "is not Paddock's" in refused({"paddock_services": ["local_llm", "nanobot", "probe"]})
     finally:
         machine.sh("rm .config/systemd/user/probe.service")
+
+
+@pytest.mark.parametrize(
+    ("making", "cause"),
+    [("head -c 99M /srv/small-models/chat.gguf", "is truncated"), ("echo '<!DOCTYPE html>'", "is an HTML page")],
+)
+def test_a_model_that_is_not_one(machine, refused, making, cause):
+    machine.sh(f"{making} > bad.gguf")
+    assert f"local_llm_model: {machine.home}/bad.gguf {cause}" in refused({"local_llm_model": "~/bad.gguf"})

@@ -46,7 +46,9 @@ def test_the_processes_of_a_service_end_and_return_together(machine):
 def test_data_survives_uninstall_install_and_new_config(machine):
     token = machine.sh("nanobot-ctl exec -- sh -c 'echo precious > ~/keep; echo $NANOBOT_API_TOKEN'")
     machine.write(ENV_FILE, "MINE=1\n")
-    machine.sh(f"chmod 644 {ENV_FILE}; echo 'agents.defaults.maxTokens = 99' > .config/paddock/nanobot.toml")
+    machine.sh(
+        f"chmod 644 {ENV_FILE}; echo 'agents.defaults.timezone = \"Europe/Oslo\"' > .config/paddock/nanobot.toml"
+    )
 
     machine.sh("nanobot-ctl uninstall")
     assert machine.show("nanobot", "LoadState") == "not-found"
@@ -63,9 +65,9 @@ def test_data_survives_uninstall_install_and_new_config(machine):
 
     machine.sh("nanobot-ctl install --new-config; curl -fsS 127.0.0.1:8900/health")
     assert machine.run("nanobot-ctl exec -- printenv MINE").rc == 1
-    assert "maxTokens" not in machine.sh("cat .local/sandbox/nanobot/.nanobot/config.json")
+    assert "Europe/Oslo" not in machine.sh("cat .local/sandbox/nanobot/.nanobot/config.json")
     assert machine.sh(f"stat -c %a {ENV_FILE}.replaced-*; cat {ENV_FILE}.replaced-*") == "600\nMINE=1"
-    assert "maxTokens" in machine.sh("cat .config/paddock/nanobot.toml.replaced-*")
+    assert "Europe/Oslo" in machine.sh("cat .config/paddock/nanobot.toml.replaced-*")
     assert machine.sh("nanobot-ctl exec -- sh -c 'cat ~/keep; echo $NANOBOT_API_TOKEN'") == f"precious\n{token}"
     assert machine.play().changed == 0
 

@@ -67,14 +67,10 @@ def workstation():
 
 def test_make_up_installs_the_shipped_defaults_and_asks_for_the_password_once(workstation):
     """The mirror has upstream's names and layout. Its llama-server and its model are stand-ins."""
-    workstation.write("/root/mirror.py", (ROOT / "tests/support/mirror.py").read_bytes(), "root")
-    settings = (
-        "paddock_github_url=http://127.0.0.1:7100 paddock_github_api_url=http://127.0.0.1:7100/api"
-        " paddock_hub_url=http://127.0.0.1:7100/hub paddock_models_dir=~/models"
-        " local_llm_port=7101 nanobot_port=7102 nanobot_api_port=7103 nanobot_ui=no"
-    )
-    command = f"""make -C checkout up ARGS="-e '{settings}'" """
-    with workstation.foreign_server(7100, "python3", "/root/mirror.py", "7100"):
+    with workstation.upstream() as mirror:
+        settings = " ".join(f"{name}={value}" for name, value in mirror.items())
+        settings += " paddock_models_dir=~/models local_llm_port=7101 nanobot_port=7102 nanobot_api_port=7103"
+        command = f"""make -C checkout up ARGS="-e '{settings} nanobot_ui=no'" """
         first = workstation.terminal(command)
         first.expect("Root is needed to .*keep the services of pat running", timeout=300)
         first.expect("output is hidden")
@@ -84,5 +80,5 @@ def test_make_up_installs_the_shipped_defaults_and_asks_for_the_password_once(wo
         assert first.match[1] == "0", first.before
         assert "open-sesame" not in first.before
     assert workstation.run("paddock status").rc == 0
-    assert "Qwen3.5-4B-Q4_K_M.gguf" in workstation.sh("find models -type f")
+    assert "Qwen3.6-35B-A3B-UD-Q4_K_M.gguf" in workstation.sh("find models -type f")
     assert "changed=0 " in workstation.sh(command)

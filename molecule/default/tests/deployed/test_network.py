@@ -4,9 +4,9 @@ import json
 
 from lab.demo import closing_check
 
-from tests.support.machine import eventually
+from tests.support.machine import INFERENCE, eventually
 
-PLANNED = {f"127.0.0.1:{port}" for port in (50080, 8790, 8900, 8765)}
+PLANNED = {f"127.0.0.1:{port}" for port in (*INFERENCE.values(), 8790, 8900, 8765)}
 
 
 def test_exactly_the_planned_ports_listen_on_loopback(machine):
@@ -23,19 +23,19 @@ def test_each_port_gives_its_own_programs_answer(machine):
 
 def test_adding_a_service_breaks_no_chat_stream(probed):
     """The server is frozen in mid-stream, so that the stream is sure to span the whole deployment."""
-    request = json.dumps({"prompt": "1, 2, 3,", "stream": True, "max_tokens": 400, "ignore_eos": True})
+    request = json.dumps({"prompt": "1, 2, 3,", "stream": True, "max_tokens": 200, "ignore_eos": True})
     probed.write("agent-shared/request.json", request)
     curl = "curl -sSN --json @agent-shared/request.json 127.0.0.1:50080/v1/completions"
     before, revision = probed.pids(), probed.sh("tail -1 .local/state/paddock/switchboard/haproxy.cfg")
     probed.sh(
         f"nanobot-ctl exec -- {curl} > stream 2>&1 < /dev/null &"
-        " timeout 60 sh -c 'until grep -q data: stream; do sleep 0.02; done'; pkill -STOP -x llama-server"
+        " timeout 60 sh -c 'until grep -q data: stream; do sleep 0.02; done'; systemctl --user kill --signal=STOP local-llm-ggml"
     )
     try:
         probed.probe()
         assert "[DONE]" not in probed.sh("cat stream")
     finally:
-        probed.sh("pkill -CONT -x llama-server")
+        probed.sh("systemctl --user kill --signal=CONT local-llm-ggml")
     eventually(lambda: "data: [DONE]" in probed.sh("cat stream"), 120)
     assert probed.sh("tail -1 .local/state/paddock/switchboard/haproxy.cfg") != revision
     assert probed.pids() == before

@@ -6,7 +6,7 @@ import json
 import pexpect
 import pytest
 
-from tests.support.machine import eventually
+from tests.support.machine import UNITS, eventually
 
 
 def failing(machine):
@@ -27,19 +27,19 @@ def broken(machine, damage, repair):
 
 def test_status_has_every_service(machine):
     rows = {row["name"]: row for row in json.loads(machine.sh("paddock status --json"))["services"]}
-    assert rows.keys() == {"local-llm-ggml", "nanobot", "paddock-switchboard"}
+    assert rows.keys() == set(UNITS)
     model = rows["local-llm-ggml"]
     assert (model["health"], model["version"], model["ports"]) == ("healthy", "9222", [50080])
     assert model["memory_bytes"] > 10**8
     assert model["uptime_seconds"] >= 0
-    assert len(machine.sh("paddock status").splitlines()) == 4
+    assert len(machine.sh("paddock status").splitlines()) == 1 + len(UNITS)
 
 
 def test_status_sees_a_service_that_runs_and_does_not_answer(machine):
-    with broken(machine, "pkill -STOP -x llama-server", "pkill -CONT -x llama-server"):
+    with broken(machine, "pkill -STOP whisper-server", "pkill -CONT whisper-server"):
         done = machine.run("paddock status --json")
     sick = [(row["name"], row["state"]) for row in json.loads(done.stdout)["services"] if row["health"] != "healthy"]
-    assert (done.rc, sick) == (1, [("local-llm-ggml", "running")])
+    assert (done.rc, sick) == (1, [("local-speech-to-text", "running")])
 
 
 @pytest.mark.parametrize(("prefix", "coloured"), [("", True), ("NO_COLOR=1", False)])

@@ -15,6 +15,7 @@ def test_a_second_run_changes_nothing_and_restarts_nothing(machine):
 def test_ordinary_spellings_mean_the_same(machine):
     spelt = """
     paddock_services: local_llm nanobot
+    local_llm_slots: "1"
     nanobot_port: "8790"
     nanobot_ui: "yes"
     nanobot_state: Started
@@ -28,7 +29,7 @@ def test_ordinary_spellings_mean_the_same(machine):
 
 def test_only_what_changed_restarts(machine):
     before = machine.pids()
-    machine.play({"local_llm_env": {"LLAMA_ARG_THREADS": 2}})
+    machine.play({"local_llm_env": {"COLOUR": "red"}})
     changed = machine.pids()
     machine.play()
     assert [unit for unit in before if before[unit] != changed[unit]] == ["local-llm-ggml"]

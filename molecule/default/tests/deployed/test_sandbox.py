@@ -71,7 +71,7 @@ def test_a_read_only_mount_is_read_and_not_written(machine, profile):
 
 
 def test_chat_is_granted(machine, profile):
-    request = '{"messages": [{"role": "user", "content": "What is the capital of France?"}], "temperature": 0}'
+    request = '{"messages": [{"role": "user", "content": "The capital of France?"}], "temperature": 0, "max_tokens": 9}'
     assert "Paris" in machine.inside(f"curl -sS --json '{request}' 127.0.0.1:50080/v1/chat/completions").stdout
 
 

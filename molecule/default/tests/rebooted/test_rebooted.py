@@ -1,12 +1,12 @@
 """After a reboot. Only root connects, so nothing here can start the owner's manager."""
 
-from tests.support.machine import eventually
+from tests.support.machine import INFERENCE, eventually
 
 
 def test_everything_answers_with_nobody_logged_in(machine):
     as_owner = "setpriv --reuid=ai --regid=ai --init-groups env -i PATH=/usr/bin %s"
     paddock = f"{machine.home}/.local/bin/paddock"
-    for url in ("50080/health", "8790/health", "8900/health", "8765/"):
+    for url in (*(f"{port}/health" for port in INFERENCE.values()), "8790/health", "8900/health", "8765/"):
         eventually(lambda url=url: machine.status(f"127.0.0.1:{url}") == 200, 120)
     assert "Paris" in machine.root.check_output(f"{as_owner} ask nanobot 'What is the capital of France?'", paddock)
     assert machine.root.run(f"{as_owner} status", paddock).rc == 0

@@ -25,6 +25,7 @@ def test_check_mode_shows_the_plan_and_the_units(machine):
         "plan: fetch nanobot_version 0.3.5",
         "plan: start local-llm-ggml",
         "/.config/systemd/user/nanobot.service",
+        "1 x 49152 tokens, f16 cache of 1.1 GiB",
         "+NoNewPrivileges=yes",
         "+ListenStream=127.0.0.1:8900",
     ):
@@ -45,6 +46,8 @@ def test_check_mode_shows_the_plan_and_the_units(machine):
         ({"nanobot_port": 50080}, "local_llm_port and nanobot_port are both 50080"),
         ({"nanobot_private_mounts": ["../.ssh"]}, "nanobot_private_mounts: '../.ssh' is not a folder inside"),
         ({"local_llm_model": "/srv/none.gguf"}, "local_llm_model: /srv/none.gguf is not a file"),
+        ({"local_llm_slots": 900}, "The nearest setting that fits: local_llm_slots: "),
+        ({"local_rerank_device": "gpu"}, "This host's cards: none."),
         ({"paddock_user": "root"}, "Set paddock_user to an ordinary account"),
     ],
 )

@@ -1,0 +1,100 @@
+"""Device access, on stand-in cards: sysfs files, nvidia-smi, and device nodes that are really /dev/null."""
+
+import contextlib
+import json
+import shlex
+
+import pytest
+from lab.common import ROOT
+
+from tests.support import cards
+from tests.support.machine import Machine, eventually
+
+AMD = ("dri/renderD128", "dri/renderD129", "kfd")
+NVIDIA = ("nvidia0", "nvidia1", "nvidiactl", "nvidia-uvm")
+TWO_AMD = cards.amd() | cards.amd("0000:0a:00.0", 129)
+VENDORS = {
+    "amd": (TWO_AMD, AMD, 1, ["dri/renderD129", "kfd"]),
+    "intel": (cards.intel("0000:00:02.0") | cards.intel(node=129), AMD[:2], "04:00.0", ["dri/renderD129"]),
+    "nvidia": (cards.nvidia(8192, 8192), NVIDIA, "0000:02:00.0", ["nvidia0", "nvidia-uvm", "nvidiactl"]),
+}
+NODES = "find /dev -type c -printf '%P\\n' | grep -E 'dri|kfd|nvidia'"
+
+
+@contextlib.contextmanager
+def fitted(machine, files, nodes, group=None):
+    machine.root.check_output("mount -t tmpfs -o mode=755 cards /sys/bus/pci/devices && mkdir -p /dev/dri")
+    try:
+        writes = (
+            f"install -D /dev/null /{name}; printf %s {shlex.quote(text)} > /{name}" for name, text in files.items()
+        )
+        machine.root.check_output("; ".join(writes))
+        access = f"chgrp {group} $n; chmod 660 $n" if group else "chmod 666 $n"
+        machine.root.check_output(f"cd /dev; for n in {' '.join(nodes)}; do mknod $n c 1 3; {access}; done")
+        yield
+    finally:
+        machine.root.check_output(f"umount -l /sys/bus/pci/devices; cd /dev; rm -f {' '.join(nodes)}")
+        machine.root.check_output("rm -f /usr/local/bin/nvidia-smi")
+
+
+@pytest.fixture(scope="module")
+def stand_in(machine):
+    machine.write("/opt/llama-server", (ROOT / "tests/support/stand_in_server.py").read_bytes(), "root")
+    machine.root.check_output("chmod 755 /opt/llama-server")
+    yield "/opt/llama-server"
+    machine.role("local_rerank")
+
+
+@pytest.mark.parametrize("vendor", VENDORS)
+def test_a_service_gets_the_nodes_of_its_own_card_and_no_others(machine, stand_in, vendor):
+    files, nodes, card, own = VENDORS[vendor]
+    with fitted(machine, files, nodes):
+        variables = {"binary": stand_in, "env": {"OPEN": f"/dev/{own[0]}"}}
+        machine.role("local_rerank", device=card, **variables)
+        assert sorted(machine.sh(NODES).split()) == sorted(nodes)
+        assert sorted(machine.sh(f"local-rerank-ctl exec -- {NODES}").split()) == sorted(own)
+        assert machine.sh("local-rerank-ctl exec -- ls /sys/bus/pci/devices") == machine.sh("ls /sys/bus/pci/devices")
+        assert machine.run(f"nanobot-ctl exec -- {NODES}").stdout == ""
+        assert "local-rerank is paused" in machine.sh("paddock pause")
+        assert machine.run("pgrep -f 'supplied.*llama-serve[r]'").rc == 1
+        machine.sh("paddock resume; paddock doctor")
+    assert "has lost its card" in machine.run("paddock doctor").stdout
+    if vendor == "nvidia":
+        assert machine.root.service("paddock-nvidia").is_enabled
+
+
+def test_the_real_server_fails_the_deployment_when_it_falls_back_to_the_cpu(machine):
+    machine.role("local_rerank")
+    real = machine.sh("local-rerank-ctl exec -- sh -c 'command -v llama-server'")
+    with fitted(machine, TWO_AMD, AMD):
+        assert "invalid device" in machine.role("local_rerank", device="gpu", check=False).message
+        message = machine.role("local_rerank", device="gpu", binary=real, check=False).message
+        assert "has not opened /dev/dri/renderD128 and so runs on the CPU" in message
+        facts = [{"paddock.stack.hardware_facts": None}, {"debug": {"msg": "{{ paddock_hardware['cards'] }}"}}]
+        assert "0000:0a:00.0" in machine.play(None, "--check", playbook={"tasks": facts}).output
+    assert json.loads(machine.sh("paddock status --json"))["healthy"]
+
+
+def test_a_new_group_reaches_a_lingering_manager_but_never_under_an_open_login(machine, stand_in):
+    def deploy(**more):
+        own = {"local_rerank_binary": stand_in, "local_rerank_port": 7086, "local_rerank_device": "gpu"}
+        play = {"roles": ["paddock.stack.local_rerank"]}
+        return machine.play(own | {"ansible_user": "root", "paddock_user": "gus"} | more, playbook=play, check=False)
+
+    def state():
+        return machine.root.check_output("loginctl show-user gus --value -p State")
+
+    try:
+        assert deploy(local_rerank_device="cpu").rc == 0
+        with fitted(machine, TWO_AMD, AMD, group="video"):
+            opened = {"local_rerank_env": {"OPEN": "/dev/dri/renderD128"}}
+            with Machine(machine.name, "gus").terminal("cat") as login:
+                eventually(lambda: state() != "lingering")
+                assert "Reboot the host" in deploy(**opened).message
+                assert login.isalive()
+            eventually(lambda: state() == "lingering")
+            play = deploy(**opened)
+            assert play.rc == 0, play.output
+            assert deploy(**opened).changed == 0
+    finally:
+        machine.root.run("loginctl disable-linger gus; loginctl terminate-user gus; sleep 3; userdel -rf gus")

@@ -1,0 +1,66 @@
+"""`paddock plan`, `pause` and `resume`: who takes the host's memory."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from .. import files
+from ..errors import PaddockError
+from ..host import memory_plan
+from ..host.reconcile import Request, reconcile
+from ..host.store import Store
+from ..host.systemd import Manager
+from ..model.runnable import Runnable
+from ..plan import settling, units
+from . import lifecycle, output
+
+
+def plan(options: argparse.Namespace, stored: Store) -> None:
+    if not any(service.inference for service in stored.present()):
+        raise PaddockError("This host has no inference service to plan for. Add one to paddock_services.")
+    steps = []
+    if options.redo:
+        print("Choosing again. A new model may take a while to download.", file=sys.stderr)
+        steps = reconcile(Request(replan=True), stored.layout)["steps"]
+    services = stored.present()
+    room = memory_plan.room(services)
+    devices = settling.report(services, room)
+    if options.json:
+        output.print_json({"devices": devices, "steps": steps, "remarks": room.hardware.remarks})
+    else:
+        print(*steps, *settling.table(devices), *room.hardware.remarks, sep="\n")
+
+
+def pause(options: argparse.Namespace, stored: Store) -> None:
+    manager = Manager(stored.layout)
+    with stored.lock(lifecycle.PATIENCE):
+        chosen = named(options.service, stored) or [service for service in stored.runnables().values() if service.cards]
+        running = [service for service in chosen if manager.state(f"{service.unit}.service").wanted]
+        for service in running:
+            files.write(stored.layout.pause_mark(service.name), b"", durable=False)
+        manager.stop(units.names(*running))
+    for service in running:
+        print(f"{service.name} is paused, until paddock resume or the next boot.")
+    if not running:
+        print("Nothing is running there." if chosen else "No service uses a GPU. Name one to pause it all the same.")
+
+
+def resume(options: argparse.Namespace, stored: Store) -> None:
+    """One that cannot start, because the card is still full, stays paused."""
+    with stored.lock(lifecycle.PATIENCE):
+        chosen = named(options.service, stored) or stored.runnables().values()
+        paused = [service for service in chosen if stored.layout.pause_mark(service.name).exists()]
+        for service in paused:
+            try:
+                lifecycle.relaunch(service, stored)
+            except PaddockError as error:
+                Manager(stored.layout).stop(units.names(service))
+                files.write(stored.layout.pause_mark(service.name), b"", durable=False)
+                raise PaddockError(f"{error}\nIt stays paused.") from None
+    if not paused:
+        print("Nothing is paused.")
+
+
+def named(names: list[str], stored: Store) -> list[Runnable]:
+    return [stored.runnable(stored.description(name).name) for name in dict.fromkeys(names)]

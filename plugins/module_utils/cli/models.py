@@ -1,0 +1,104 @@
+"""`paddock models`: the model store."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from ..errors import PaddockError
+from ..host.store import Store
+from ..install import download, headers, models
+from ..install.depot import Depot
+from ..model.description import Supply
+from ..model.sources import Model
+from ..plan import memory, sources
+from . import lifecycle, output
+
+_BAR = 24
+
+
+def main(options: argparse.Namespace, stored: Store) -> None:
+    if bool(options.source) != (options.action == "pull"):
+        raise PaddockError("Only pull takes a source, and it needs one: hf:owner/repository/file@revision, or a URL.")
+    services = sorted(stored.present(), key=lambda service: service.inference is None)
+    depot = Depot(stored.layout, services[0].supply if services else Supply(), stored.layout.code)
+    if options.action == "list":
+        rows = _rows(depot, stored)
+    else:
+        with stored.lock(lifecycle.PATIENCE):
+            rows = _pull(options, depot, stored) if options.source else _prune(depot, stored, delete=options.yes)
+    if options.json:
+        output.print_json({"models": rows})
+        return
+    cells = [[row["path"], memory.size(row["bytes"]), ", ".join(row["used_by"]) or "-"] for row in rows]
+    output.print_table(("MODEL", "SIZE", "USED BY"), cells)
+    if options.action == "prune":
+        total = memory.size(sum(row["bytes"] for row in rows))
+        print(f"Freed {total}." if options.yes else f"Add --yes to delete these and free {total}.")
+
+
+def _rows(depot: Depot, stored: Store) -> list[dict[str, Any]]:
+    """A service that is uninstalled or absent still counts as a user, until it is purged."""
+    users: dict[Path, list[str]] = {}
+    for service in stored.descriptions().values():
+        own = Depot(stored.layout, service.supply, depot.code)
+        for model in sources.parts(service.choice.models if service.choice else service.models).values():
+            users.setdefault(own.place(model).path.resolve(), []).append(service.name)
+    fetched = {path.resolve() for path in models.fetched(depot)}
+    return [
+        {"path": str(path), "bytes": path.stat().st_size, "fetched": path in fetched, "used_by": users.get(path, [])}
+        for path in sorted(fetched | users.keys())
+        if path.is_file()
+    ]
+
+
+def _pull(options: argparse.Namespace, depot: Depot, stored: Store) -> list[dict[str, Any]]:
+    if not options.source.startswith(("hf:", "http://", "https://")):
+        raise PaddockError(f"{options.source} is nothing to download. Give hf:owner/repository/file, or a URL.")
+    if not options.source.startswith("hf:") and not options.sha256:
+        raise PaddockError("Nothing vouches for a URL. Add --sha256 with its publisher's digest.")
+    wanted = Model(options.source, "source", options.sha256, "gguf" if ".gguf" in options.source else "other")
+    paths = []
+    try:
+        sources.check_model(wanted)
+        for model in sources.parts({"": wanted}).values():
+            place = depot.place(model)
+            paths.append(str(place.path.resolve()))
+            if not models.present(model, place, depot):
+                headers.read(model, place, depot)
+                size, run = models.prepare(model, place, depot, _progress_bar(place.path.name))
+                download.require_space(place.path.parent, size, model.source, "Free some space.")
+                run()
+    except PaddockError as error:
+        raise PaddockError(str(error).replace("source_sha256", "--sha256")) from None
+    return [row for row in _rows(depot, stored) if row["path"] in paths]
+
+
+def _prune(depot: Depot, stored: Store, *, delete: bool) -> list[dict[str, Any]]:
+    """Only what Paddock fetched for this account is ever deleted. The folder may be shared."""
+    unused = [row for row in _rows(depot, stored) if row["fetched"] and not row["used_by"]]
+    root = stored.layout.expand(depot.supply.models_dir).resolve()
+    for path in (Path(row["path"]) for row in unused if delete):
+        path.unlink()
+        with contextlib.suppress(OSError):  # Up to the first folder that holds something else.
+            for folder in (folder for folder in path.parents if root in folder.parents):
+                os.rmdir(folder)
+    return unused
+
+
+def _progress_bar(name: str) -> download.Watcher | None:
+    shown = -1
+
+    def draw(done: int, total: int) -> None:
+        nonlocal shown
+        percent = 100 * done // total
+        if percent != shown:
+            shown, bar = percent, "#" * (_BAR * done // total)
+            line = f"\r{name[:36]:36} [{bar:{_BAR}}] {percent:3}% of {memory.size(total)}"
+            print(line, end="\n" if done == total else "", file=sys.stderr, flush=True)
+
+    return draw if sys.stderr.isatty() else None

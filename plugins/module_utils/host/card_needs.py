@@ -1,0 +1,44 @@
+"""What a host lacks for its inference services to use its cards."""
+
+from __future__ import annotations
+
+import grp
+import os
+import pwd
+import subprocess
+from collections.abc import Sequence
+from typing import Any
+
+from ..hardware import access
+from ..hardware.detect import detect
+from ..model.inference import Inference
+from ..plan import placing
+from . import account
+
+NVIDIA_UNIT = "/etc/systemd/system/multi-user.target.wants/paddock-nvidia.service"
+
+
+def survey(wishes: Sequence[Inference], user: str) -> dict[str, Any]:
+    """Cover every place that the memory plan might choose, so that `paddock plan --redo` needs no root."""
+    hardware = detect() if wishes else None
+    places = [(wish, place) for wish in wishes if hardware for place in placing.places(wish, hardware)]
+    cards = [(card, place.backend) for _, place in places for card in place.cards]
+    needed = access.groups(node for card, backend in cards for node in card.nodes[backend])
+    member, manager = set(), None
+    if account.exists(user):
+        entry = pwd.getpwnam(user)
+        member, manager = (
+            set(os.getgrouplist(user, entry.pw_gid)),
+            access.manager_groups(entry.pw_uid) if cards else None,
+        )
+    return {
+        "packages": [name for wish, place in places for name in wish.builds[place.backend].packages],
+        "groups": sorted(grp.getgrgid(number).gr_name for number in needed - member),
+        "fresh_manager": manager is not None and bool(needed - manager) and _nobody_is_logged_in(user),
+        "nvidia": any(card.vendor == "nvidia" for card, _ in cards) and not os.path.exists(NVIDIA_UNIT),
+    }
+
+
+def _nobody_is_logged_in(user: str) -> bool:
+    argv = ["loginctl", "show-user", "--value", "--property=State", user]
+    return subprocess.run(argv, capture_output=True, text=True, check=False).stdout.strip() == "lingering"

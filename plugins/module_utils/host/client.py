@@ -1,0 +1,103 @@
+"""Real requests to the inference services, along the path that their users take."""
+
+from __future__ import annotations
+
+import contextlib
+import http.client
+import io
+import json
+import time
+import wave
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import PaddockError
+from ..model.description import Offer
+from ..model.runnable import Runnable
+
+_MAX_BYTES = 64 * 1024 * 1024
+_BOUNDARY = "paddock-form-boundary"
+
+
+@dataclass(frozen=True)
+class Stream:
+    """Times are by the monotonic clock."""
+
+    sent: float
+    first: float
+    last: float
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Sound:
+    seconds: float
+    silent: bool
+
+
+class Client:
+    def __init__(self, service: Runnable, offer: Offer, environment: Mapping[str, str]) -> None:
+        self.port, self.timeout = service.ports[offer.port].number, service.start_timeout
+        key = environment.get(offer.key, "").partition(",")[0]
+        self.headers = {"Authorization": f"Bearer {key}"} if key else {}
+
+    def properties(self) -> dict[str, Any]:
+        with self._reply("/props") as reply:
+            return dict(json.load(reply))
+
+    def chat(self, question: str, tokens: int) -> int:
+        """Return how many tokens came back."""
+        request = {"messages": [{"role": "user", "content": question}], "max_tokens": tokens}
+        with self._reply("/v1/chat/completions", request) as reply:
+            return int(json.load(reply)["usage"]["completion_tokens"])
+
+    def stream(self, prompt: str, tokens: int) -> Stream:
+        request = {"prompt": prompt, "max_tokens": tokens, "stream": True, "ignore_eos": True, "cache_prompt": False}
+        sent, times, last = time.monotonic(), [], b""
+        with self._reply("/v1/completions", request | {"stream_options": {"include_usage": True}}) as reply:
+            for line in reply:
+                if line.startswith(b"data: {"):
+                    times.append(time.monotonic())
+                    last = line
+            return Stream(sent, times[0], times[-1], int(json.loads(last[5:])["usage"]["completion_tokens"]))
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        with self._reply("/v1/embeddings", {"input": texts}) as reply:
+            return [[float(value) for value in item["embedding"]] for item in json.load(reply)["data"]]
+
+    def rerank(self, query: str, documents: Sequence[str]) -> list[float]:
+        """Return the scores, in the order of the documents."""
+        with self._reply("/v1/rerank", {"query": query, "documents": documents}) as reply:
+            scores = {item["index"]: float(item["relevance_score"]) for item in json.load(reply)["results"]}
+            return [scores[index] for index in range(len(documents))]
+
+    def transcribe(self, ogg: bytes) -> str:
+        field = f"--{_BOUNDARY}\r\nContent-Disposition: form-data; name="
+        form = f'{field}"language"\r\n\r\nen\r\n{field}"file"; filename="clip.ogg"\r\n\r\n'.encode()
+        with self._reply("/v1/audio/transcriptions", form + ogg + f"\r\n--{_BOUNDARY}--\r\n".encode()) as reply:
+            return str(json.load(reply)["text"]).strip()
+
+    def speak(self, text: str) -> Sound:
+        request = {"input": text, "response_format": "wav"}
+        with self._reply("/v1/audio/speech", request) as reply, wave.open(io.BytesIO(reply.read(_MAX_BYTES))) as sound:
+            return Sound(sound.getnframes() / sound.getframerate(), not any(sound.readframes(sound.getnframes())))
+
+    @contextlib.contextmanager
+    def _reply(self, path: str, request: Mapping[str, Any] | bytes | None = None) -> Iterator[http.client.HTTPResponse]:
+        """A reply that the caller cannot make sense of is reported like any other failure."""
+        kind = f"multipart/form-data; boundary={_BOUNDARY}" if isinstance(request, bytes) else "application/json"
+        body = json.dumps(request).encode() if isinstance(request, Mapping) else request
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=self.timeout)) as connection:
+            try:
+                connection.request("POST" if body else "GET", path, body, {"Content-Type": kind, **self.headers})
+                reply = connection.getresponse()
+                if reply.status != 200:
+                    raise PaddockError(
+                        f"{path} answered HTTP {reply.status}: {reply.read(300).decode(errors='replace')}"
+                    )
+                yield reply
+            except (OSError, http.client.HTTPException) as error:
+                raise PaddockError(f"{path} gave no answer: {error}") from None
+            except (ValueError, LookupError, TypeError, EOFError, wave.Error):
+                raise PaddockError(f"{path} gave an answer of the wrong form") from None

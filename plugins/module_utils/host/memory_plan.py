@@ -1,0 +1,74 @@
+"""The memory plan of this very host: its hardware and its model files, put to plan.sizing."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ..errors import PaddockError
+from ..hardware import access
+from ..hardware.detect import detect
+from ..install.depot import Depot
+from ..install.headers import Profiles
+from ..model.description import Service
+from ..model.hardware import Hardware
+from ..model.inference import Budget, Choice
+from ..plan import memory, settling
+from ..plan.sizing import Sizing
+
+
+def room(services: Iterable[Service]) -> memory.Room:
+    """The first service's budget is the host's."""
+    budget = next((service.budget for service in services if service.inference), None)
+    if budget is None:
+        return memory.Room(Hardware(os.uname().machine, 0, 0), Budget())
+    return memory.Room(detect(budget.gpu_memory_mb), budget)
+
+
+class MemoryPlan:
+    def __init__(
+        self,
+        services: Sequence[Service],
+        supplied: Mapping[str, Service],
+        depot_for: Callable[[Service], Depot],
+        *,
+        afresh: bool,
+    ) -> None:
+        self.supplied = supplied
+        self.room = room([*supplied.values(), *services])
+        chosen: dict[str, Choice] = {}
+        # Removing a service must work even on a host that has lost a card or some memory.
+        if (supplied or afresh) and any(service.inference and service.installed for service in services):
+            chosen = Sizing(services, self.room, Profiles(depot_for)).choose(supplied, afresh=afresh)
+        self.moved = {s.name for s in services if s.name in chosen and chosen[s.name] != s.choice}
+        self.services = [
+            dataclasses.replace(s, choice=chosen[s.name], budget=self.room.budget) if s.name in chosen else s
+            for s in services
+        ]
+
+    def report(self) -> list[dict[str, Any]]:
+        return settling.report(self.services, self.room) if self.room.hardware.memory else []
+
+    def refuse_closed_cards(self, starting: Iterable[str]) -> None:
+        names = set(starting)
+        for service in (service for service in self.services if service.name in names):
+            if service.choice and service.choice.cards:
+                cards = access.nodes(self.room.hardware, service.choice.backend, service.choice.cards)
+                for node in access.closed_to_manager(node for card in cards for node in card):
+                    raise PaddockError(
+                        f"{service.name} could not open {node}: this account's services still have its old groups, "
+                        "and Paddock does not restart them under an open login. Reboot the host, and run again."
+                    )
+
+    def notes(self) -> Iterator[str]:
+        wishes = [(service, service.inference) for service in self.supplied.values() if service.inference]
+        if any(wish.device != "cpu" for _, wish in wishes):
+            yield from self.room.hardware.remarks
+        for service, wish in wishes:
+            for flag in sorted(wish.planned_flags.keys() & {*service.extra_args, *service.env}):
+                yield (
+                    f"The settings of {service.role} have {flag}, which the memory plan and the assistants do not "
+                    f"learn of. Use {wish.prefix}_{wish.planned_flags[flag]} instead."
+                )

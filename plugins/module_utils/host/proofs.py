@@ -1,0 +1,80 @@
+"""An inference server is up when it has done its real job once, on the device that was planned."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+from ..errors import PaddockError
+from ..hardware import access
+from ..model.runnable import Runnable
+from . import clip, prepare
+from .client import Client
+from .systemd import Manager
+
+QUERY = "What is the capital of France?"
+DOCUMENTS = ("Bananas turn yellow as they ripen.", "Paris is the capital of France.")
+
+
+def prove(service: Runnable, manager: Manager, environment: Mapping[str, str]) -> list[str]:
+    """Raise unless it works. Return what its user should know all the same."""
+    remarks = []
+    for offer in service.offers.values():
+        if offer.api:
+            client = Client(service, offer, environment)
+            if fault := _PROOFS[offer.api](client):
+                raise PaddockError(f"{fault}. Check that its model is made for this job")
+            if offer.api == "chat":
+                remarks += [f"{service.name} {remark}" for remark in _chat_remarks(client, offer.facts["context"])]
+    if cards := prepare.card_nodes(service):
+        used = access.in_use(manager.state(f"{service.unit}.service").processes)
+        for address, nodes in zip(service.cards, cards, strict=True):
+            if nodes[0] not in used:
+                raise PaddockError(
+                    f"it was planned for the card at {address}, but has not opened {nodes[0]} and so runs on the CPU. "
+                    f"Check the {service.backend} driver and the build, or set {service.role}_device to cpu"
+                )
+    return remarks
+
+
+def _chat(client: Client) -> str:
+    return "" if client.chat(QUERY, 4) else "it completed a prompt with nothing"
+
+
+def _chat_remarks(client: Client, context: int) -> list[str]:
+    found, remarks = client.properties(), []
+    if found.get("chat_template_caps", {}).get("supports_tools") is False:
+        remarks.append("has a chat template without tool support, so it ignores the tools that it is offered.")
+    real = found.get("default_generation_settings", {}).get("n_ctx", context)
+    if real < context:
+        remarks.append(f"has {real} tokens of context a slot, but its users are told of {context}. Check your flags.")
+    return remarks
+
+
+def _embedding(client: Client) -> str:
+    vectors = client.embed(DOCUMENTS)
+    sound = len(vectors) == 2 and vectors[0] != vectors[1] and all(0 < math.hypot(*v) < math.inf for v in vectors)
+    return "" if sound else "it gave two texts no usable vectors"
+
+
+def _rerank(client: Client) -> str:
+    wrong, right = client.rerank(QUERY, DOCUMENTS)
+    return "" if right > wrong else "it ranked an unrelated document first"
+
+
+def _transcription(client: Client) -> str:
+    return "" if client.transcribe(clip.OGG) else "it heard nothing in a spoken sentence"
+
+
+def _speech(client: Client) -> str:
+    sound = client.speak(DOCUMENTS[1])
+    return "it spoke a sentence as silence" if sound.silent or sound.seconds < 0.3 else ""
+
+
+_PROOFS = {
+    "chat": _chat,
+    "embedding": _embedding,
+    "rerank": _rerank,
+    "transcription": _transcription,
+    "speech": _speech,
+}

@@ -1,0 +1,64 @@
+"""Profile model files: from the disk if they are there, and otherwise from the first bytes of their download."""
+
+from __future__ import annotations
+
+import dataclasses
+import io
+from collections.abc import Callable
+
+from ..errors import PaddockError
+from ..model import gguf
+from ..model.description import Service
+from ..model.inference import Profile
+from ..model.sources import Model
+from ..plan.sources import ModelPlace, parts
+from . import models, supplied
+from .depot import Depot
+
+
+class Profiles:
+    """A profile that a service's last choice holds is not read again."""
+
+    def __init__(self, depot_for: Callable[[Service], Depot]) -> None:
+        self.depot_for = depot_for
+        self.known: dict[tuple[str, str, str], Profile] = {}
+
+    def __call__(self, service: Service, model: Model) -> Profile:
+        key = (model.source, model.sha256, model.format)
+        if key not in self.known:
+            self.known[key] = self._read(service, model)
+        return self.known[key]
+
+    def _read(self, service: Service, model: Model) -> Profile:
+        depot = self.depot_for(service)
+        place = depot.place(model)
+        if not place.url:
+            models.require_readable(model, place.path, depot)
+        stamp = "" if place.url else supplied.stamp(place.path)
+        if service.choice:
+            for name, earlier in parts(service.choice.models).items():
+                if earlier == model and service.choice.profiles[name].stamp == stamp:
+                    return service.choice.profiles[name]
+        return dataclasses.replace(read(model, place, depot), stamp=stamp)
+
+
+def read(model: Model, place: ModelPlace, depot: Depot) -> Profile:
+    if place.url and not models.present(model, place, depot):
+        try:
+            return depot.web.persist(place.url, lambda: _from_web(model, place, depot))
+        except PaddockError as error:
+            raise models.blamed(error, model, place) from None
+    with place.path.open("rb") as file:
+        return gguf.profile(file.read, place.path.stat().st_size, model.format, f"{model.variable}: {place.path}")
+
+
+def _from_web(model: Model, place: ModelPlace, depot: Depot) -> Profile:
+    """The connection is closed as soon as the header has been read, whether or not the range was honoured."""
+    headers = {"Range": f"bytes=0-{gguf.MAX_HEADER_BYTES - 1}"}
+    with depot.web.open(place.url, headers, models.token(place, depot)) as response:
+        size = response.headers.get("Content-Range", "").rpartition("/")[2] or str(response.length)
+        if size.isdecimal():
+            return gguf.profile(response.read, int(size), model.format, place.url)
+        start = response.read(512)
+    gguf.profile(io.BytesIO(start).read, len(start), "other", place.url)  # Says so, if it is a web page.
+    raise PaddockError(f"{place.url} does not tell its size. Download it yourself, and give its path.")

@@ -1,0 +1,27 @@
+"""What a host has to run models on. Sizes are in bytes."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Card:
+    address: str
+    vendor: str
+    name: str
+    memory: int
+    # How much main memory it can use as well. This is 0 unless its memory is unified.
+    shared: int = 0
+    # The device nodes that each back end needs, the best back end first. The card's own node comes first.
+    nodes: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass
+class Hardware:
+    machine: str
+    memory: int
+    cores: int
+    cards: list[Card] = field(default_factory=list)
+    # The versions of glibc, cuda and rocm, where present.
+    runtimes: dict[str, str] = field(default_factory=dict)
+    # Sentences about cards that cannot be used, or not in full.
+    remarks: list[str] = field(default_factory=list)

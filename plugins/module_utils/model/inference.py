@@ -1,0 +1,127 @@
+"""What an inference service may run on, and what the memory plan chose for it. The host stores these."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from .sources import Model, Program
+
+CPU = "cpu"
+AUTO = "auto"
+MIB = 2**20
+
+
+@dataclass
+class Build:
+    """How the service runs on one back end. What is left out is as the service itself has it."""
+
+    program: Program | None = None
+    packages: list[str] = field(default_factory=list)
+    # The least versions of glibc, cuda or rocm that the program works with.
+    requires: dict[str, str] = field(default_factory=dict)
+    processes: list[list[Any]] = field(default_factory=list)
+    adapters: list[list[Any]] = field(default_factory=list)
+    catalogue: list[dict[str, Model]] = field(default_factory=list)
+
+
+@dataclass
+class Inference:
+    """Each list has the acceptable values, the best first. A value that the user has set is a list of one."""
+
+    # The start of its variables' names, for messages.
+    prefix: str
+    builds: dict[str, Build]
+    device: str = AUTO
+    backend: str = AUTO
+    # Sets of models to choose from, the best first, unless the service names its own.
+    catalogue: list[dict[str, Model]] = field(default_factory=list)
+    contexts: list[int] = field(default_factory=list)
+    slots: list[int] = field(default_factory=lambda: [1])
+    cache_types: list[Literal["f16", "q8_0", "q4_0"]] = field(default_factory=lambda: ["f16"])
+    batch: int = 512
+    # Memory on its device beyond what the model's header tells.
+    working_mb: int = 0
+    # 0 means all of them, and as many threads as suit the machine.
+    gpu_layers: int = 0
+    threads: int = 0
+    # It has first call on the memory, may span cards, and may keep its experts in main memory.
+    leads: bool = False
+    # For a server of embeddings or rankings: its pooling, and those under which it can split an input.
+    pooling: str = ""
+    splits_under: list[str] = field(default_factory=list)
+    # Other programs store its output, so another model needs the user's consent.
+    guards_vectors: bool = False
+    change_confirmed: bool = False
+    # For `paddock bench --tune`: the environment variables behind threads and batch.
+    tuning: dict[str, str] = field(default_factory=dict)
+    # Flags that would change its memory behind the plan's back, and the variable to use instead.
+    planned_flags: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Budget:
+    """In MiB. A negative reserve is chosen to suit the machine."""
+
+    reserve_mb: int = -1
+    gpu_reserve_mb: int = 1024
+    # By PCI address, for cards whose driver does not tell.
+    gpu_memory_mb: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
+class Shape:
+    """What a GGUF header says about a model's appetite."""
+
+    architecture: str = ""
+    trained_context: int = 0
+    layers: int = 0
+    causal: bool = True
+    pooling: str = ""
+    # Cached values for each token, summed over the layers that see everything and over those that see a window.
+    full_width: int = 0
+    window_width: int = 0
+    window: int = 0
+    # Values of recurrent state for each slot.
+    state: int = 0
+    # Values of working memory for each token of a batch.
+    working_width: int = 0
+    # Whether its heads divide into the blocks of a quantised cache.
+    quantisable: bool = True
+
+
+@dataclass
+class Profile:
+    """What the start of a model file says about it."""
+
+    size: int
+    # Of the header and the first weights. It tells models apart, and vouches for nothing.
+    mark: str
+    shape: Shape | None = None
+    expert_bytes: int = 0
+    # For a file that the user supplies: its size and time when it was read.
+    stamp: str = ""
+
+
+@dataclass
+class Choice:
+    backend: str
+    cards: list[str]
+    models: dict[str, Model]
+    slots: int = 1
+    context: int = 0
+    cache_type: str = "f16"
+    experts_on_cpu: bool = False
+    # A digest of the settings that it was chosen under. It is kept while they stay the same.
+    settings: str = ""
+    # The rest follows from the above, and is worked out afresh at every run.
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    cells: int = 0
+    batch: int = 0
+    threads: int = 0
+    # Each card's share of the layers, in percent.
+    shares: list[int] = field(default_factory=list)
+    weight_bytes: int = 0
+    cache_bytes: int = 0
+    # Bytes by device: cpu, or a card's address.
+    use: dict[str, int] = field(default_factory=dict)
+    # What decides the vectors that it makes.
+    vector_space: str = ""

@@ -1,0 +1,40 @@
+"""Where a description says that its program and models come from."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass
+class Download:
+    """A file and how to know its digest: given, in a checksum file, or from GitHub's API."""
+
+    url: str
+    sha256: str = ""
+    checksums_url: str = ""
+    release_url: str = ""
+    # The archive's top folder, where that differs by machine. The executable is then relative to it.
+    folder: str = ""
+
+
+@dataclass
+class Program:
+    source: Literal["archive", "pypi", "conda-forge", "path"]
+    version: str = ""
+    # Relative to the prefix; for the source "path", the file that the user supplies.
+    executable: str = ""
+    # By machine type, as `uname -m` prints it.
+    archives: dict[str, Download] = field(default_factory=dict)
+    # An archive of libraries, which go beside the executable.
+    libraries: dict[str, Download] = field(default_factory=dict)
+    requirements: list[str] = field(default_factory=list)
+    constraints: list[str] = field(default_factory=list)
+    disk_mb: int = 0
+
+
+@dataclass
+class Model:
+    source: str
+    variable: str
+    # For a split GGUF, one digest for each part, separated by spaces.
+    sha256: str = ""
+    format: Literal["gguf", "ggml", "other"] = "other"

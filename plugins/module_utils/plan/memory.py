@@ -1,0 +1,95 @@
+"""How much memory a choice takes, and how much a host has."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from ..model.hardware import Hardware
+from ..model.inference import AUTO, CPU, MIB, Budget, Choice, Inference, Shape
+
+GIB = 1024 * MIB
+# The name of the model that a service runs. Any others, such as a vision projector, only add their size.
+MAIN = "model"
+_VALUE_BYTES = {"f16": 2, "q8_0": 34 / 32, "q4_0": 18 / 32}
+# What a driver takes for each process that uses a card.
+_DRIVER_BYTES = 300 * MIB
+
+
+class Room:
+    """The memory of each device, less its reserve."""
+
+    def __init__(self, hardware: Hardware, budget: Budget) -> None:
+        self.hardware, self.budget = hardware, budget
+        usual = min(max(hardware.memory // 8, GIB), 4 * GIB)
+        self.totals = {CPU: hardware.memory} | {card.address: card.memory for card in hardware.cards}
+        self.reserves = {device: min(total, budget.gpu_reserve_mb * MIB) for device, total in self.totals.items()}
+        self.reserves[CPU] = usual if budget.reserve_mb < 0 else budget.reserve_mb * MIB
+        self.shared = {card.address: card.shared for card in hardware.cards}
+
+    def own(self, device: str) -> int:
+        return max(0, self.totals.get(device, 0) - self.reserves.get(device, 0))
+
+    def limit(self, device: str) -> int:
+        return self.own(device) + self.shared.get(device, 0)
+
+    def load(self, uses: Iterable[Mapping[str, int]]) -> Counter[str]:
+        """Add up. What a unified card has no memory of its own for weighs on main memory too."""
+        total: Counter[str] = Counter()
+        for use in uses:
+            total.update(use)
+        total[CPU] += sum(max(0, total[card] - self.own(card)) for card, shared in self.shared.items() if shared)
+        return total
+
+    def holds(self, uses: Iterable[Mapping[str, int]]) -> bool:
+        return all(size <= self.limit(device) for device, size in self.load(uses).items())
+
+
+def cache_bytes(shape: Shape, slots: int, cells: int, cache_type: str, batch: int) -> int:
+    """The KV cache, and the recurrent state of a hybrid model."""
+    values = shape.full_width * cells + shape.window_width * _padded(min(cells, shape.window + batch))
+    return slots * (int(values * _VALUE_BYTES[cache_type]) + 4 * shape.state)
+
+
+def weigh(choice: Choice, wish: Inference, room: Room) -> Choice:
+    """Fill in all that follows from a choice and its models' profiles."""
+    main = choice.profiles.get(MAIN)
+    shape = (main.shape if main else None) or Shape()
+    pooling = shape.pooling if wish.pooling == AUTO else wish.pooling
+    whole = bool(wish.pooling) and not (shape.causal and pooling in wish.splits_under)
+    # An input that is split into batches needs one cell to spare.
+    cells = _padded(choice.context + (bool(wish.pooling) and not whole))
+    batch = cells if whole else wish.batch
+    weights = sum(profile.size for profile in choice.profiles.values())
+    cache = cache_bytes(shape, choice.slots, cells, choice.cache_type, batch)
+    working = 4 * batch * (shape.working_width + cells) + wish.working_mb * MIB
+
+    on_cards = weights + cache if choice.cards else 0
+    if choice.experts_on_cpu:
+        on_cards -= sum(profile.expert_bytes for profile in choice.profiles.values())
+    if wish.gpu_layers:
+        on_cards = on_cards * min(wish.gpu_layers, shape.layers + 1) // (shape.layers + 1)
+    limits = [room.limit(card) + 1 for card in choice.cards]
+    use = {CPU: weights + cache - on_cards + (0 if choice.cards else working)}
+    for card, limit in zip(choice.cards, limits, strict=True):
+        use[card] = on_cards * limit // sum(limits) + working + _DRIVER_BYTES
+    return dataclasses.replace(
+        choice,
+        cells=cells,
+        batch=batch,
+        threads=wish.threads or min(room.hardware.cores, 8),
+        shares=[round(100 * limit / sum(limits)) for limit in limits],
+        weight_bytes=weights,
+        cache_bytes=cache,
+        use=use,
+        vector_space=f"{main.mark} {pooling}" if main and wish.guards_vectors else "",
+    )
+
+
+def size(count: int) -> str:
+    return f"{count / GIB:.1f} GiB" if count >= GIB else f"{count / MIB:.0f} MiB"
+
+
+def _padded(tokens: int) -> int:
+    return tokens + -tokens % 256

@@ -1,0 +1,124 @@
+"""Every way in which one inference service could run, the best first."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from ..errors import PaddockError
+from ..model.description import Service
+from ..model.inference import AUTO, CPU, Choice, Inference, Profile, Shape
+from ..model.sources import Model
+from . import memory, placing
+from .sources import parts, short_hash
+
+# Reads the start of one of a service's model files.
+Profiler = Callable[[Service, Model], Profile]
+
+
+class Options:
+    def __init__(
+        self, service: Service, wish: Inference, others: Sequence[Service], room: memory.Room, read: Profiler
+    ) -> None:
+        self.service, self.wish, self.room, self.read = service, wish, room, read
+        needs = [(o.needs[name], o.role) for o in others if o.installed for name in o.needs.keys() & service.offers]
+        self.least, self.needer = max(
+            ((need.at_least.get("context", 0), role) for need, role in needs), default=(0, "")
+        )
+
+    @property
+    def settings(self) -> str:
+        """The catalogue's entries are left out, so that a release with a new one moves nobody to it."""
+        wish = self.wish
+        files = {
+            backend: sorted({name for entry in self._catalogue(backend) for name in entry}) for backend in wish.builds
+        }
+        own = [(name, model.source, model.sha256) for name, model in sorted(self.service.models.items())]
+        sizes = (wish.contexts, wish.slots, wish.cache_types)
+        chosen = [values if len(values) == 1 else AUTO for values in sizes]
+        return short_hash(
+            repr((wish.device.lower(), wish.backend, wish.gpu_layers, chosen, sorted(files.items()), own))
+        )
+
+    def kept(self, before: Choice | None) -> Choice | None:
+        """The earlier choice, weighed afresh, if it still meets the settings and the assistants' needs."""
+        if before is None or before.settings != self.settings or before.context < self.least:
+            return None
+        choice = dataclasses.replace(before, profiles=self._profiles(before.models))
+        old, new = (c.profiles[memory.MAIN].shape if memory.MAIN in c.profiles else None for c in (before, choice))
+        fits_model = old == new and (new is None or before.context <= self._trained(new))
+        return memory.weigh(choice, self.wish, self.room) if fits_model else None
+
+    def all(self, before: Choice | None = None, *, frugal: bool = False) -> Iterator[Choice]:
+        """A header is read only when its turn comes. The models of an earlier choice are tried first."""
+        places = placing.places(self.wish, self.room.hardware)
+        ranked = [
+            (place.backend == CPU, not before or entry | self.service.models != before.models, rank, entry, place)
+            for place in places
+            for rank, entry in enumerate(self._catalogue(place.backend))
+        ]
+        ranked.sort(key=lambda item: (not item[0], -item[2]) if frugal else item[:3])
+        pairs = [(entry | self.service.models, place) for *_, entry, place in ranked]
+        for (_, models), group in itertools.groupby(pairs, lambda pair: (pair[1].backend == CPU, pair[0])):
+            choices = list(self._with(models, [place for _, place in group]))
+            yield from sorted(choices, key=_bulk) if frugal else choices
+
+    def _catalogue(self, backend: str) -> list[dict[str, Model]]:
+        listed = self.wish.builds[backend].catalogue or self.wish.catalogue
+        return listed if listed and memory.MAIN not in self.service.models else [{}]
+
+    def _with(self, models: dict[str, Model], places: list[placing.Place]) -> Iterator[Choice]:
+        profiles = self._profiles(models)
+        shape = profiles[memory.MAIN].shape if memory.MAIN in profiles else None
+        self._check_pooling(shape, models)
+        experts = self.wish.leads and not self.wish.gpu_layers and any(p.expert_bytes for p in profiles.values())
+        for on_cpu in (False, True) if experts and places[0].cards else (False,):
+            for context, slots, cache_type, place in itertools.product(*self._sizes(shape, models), places):
+                cards = [card.address for card in place.cards]
+                choice = Choice(
+                    place.backend, cards, models, slots, context, cache_type, on_cpu, self.settings, profiles
+                )
+                yield memory.weigh(choice, self.wish, self.room)
+
+    def _sizes(self, shape: Shape | None, models: dict[str, Model]) -> tuple[list[int], list[int], list[str]]:
+        wish = self.wish
+        if shape is None or not wish.contexts:
+            return [0], [1], ["f16"]
+        trained, model = self._trained(shape), models[memory.MAIN]
+        if len(wish.contexts) == 1 and wish.contexts[0] > trained:
+            raise PaddockError(
+                f"{wish.prefix}_context is {wish.contexts[0]}, but {model.source} was trained on {trained} tokens, "
+                f"and the server would use no more. Set it to {trained} or less."
+            )
+        if trained < self.least:
+            raise PaddockError(
+                f"{model.source} was trained on {trained} tokens, and {self.needer} needs {self.least}. "
+                f"Choose another {model.variable}."
+            )
+        cache_types = [kind for kind in wish.cache_types if kind == "f16" or shape.quantisable]
+        if not cache_types:
+            raise PaddockError(f"The cache of {model.source} cannot be quantised. Set {wish.prefix}_cache_type to f16.")
+        contexts = dict.fromkeys(min(max(context, self.least), trained) for context in wish.contexts)
+        return list(contexts), wish.slots, list(cache_types)
+
+    def _check_pooling(self, shape: Shape | None, models: dict[str, Model]) -> None:
+        if shape and self.wish.pooling == AUTO and shape.pooling in ("", "none", "rank"):
+            raise PaddockError(
+                f"{models[memory.MAIN].source} does not say how to pool an embedding. "
+                f"Choose an embedding model, or set {self.wish.prefix}_pooling."
+            )
+
+    def _trained(self, shape: Shape) -> int:
+        """The server's --override-kv has the last word."""
+        pattern = rf"\b{re.escape(shape.architecture)}\.context_length=int:(\d{{1,9}})"
+        told = re.findall(pattern, " ".join(self.service.extra_args))
+        return int(told[-1]) if told else shape.trained_context or 2**31
+
+    def _profiles(self, models: dict[str, Model]) -> dict[str, Profile]:
+        return {name: self.read(self.service, model) for name, model in parts(models).items()}
+
+
+def _bulk(choice: Choice) -> tuple[int, int]:
+    return sum(choice.use.values()), choice.use[CPU]

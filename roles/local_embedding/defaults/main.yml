@@ -1,0 +1,21 @@
+---
+local_embedding_state: started
+local_embedding_binary: ""
+local_embedding_port: 50082
+local_embedding_env: {}
+local_embedding_secrets: {}
+local_embedding_extra_args: []
+local_embedding_profile: strict
+local_embedding_network: none
+local_embedding_sha256: ""
+local_embedding_device: auto
+local_embedding_backend: auto
+local_embedding_threads: auto
+local_embedding_version: auto
+local_embedding_source: release
+local_embedding_model: auto
+local_embedding_model_sha256: ""
+local_embedding_context: auto
+local_embedding_pooling: auto
+local_embedding_idle_seconds: 0
+local_embedding_confirm_change: false

@@ -1,0 +1,19 @@
+---
+local_rerank_state: started
+local_rerank_binary: ""
+local_rerank_port: 50086
+local_rerank_env: {}
+local_rerank_secrets: {}
+local_rerank_extra_args: []
+local_rerank_profile: strict
+local_rerank_network: none
+local_rerank_sha256: ""
+local_rerank_device: auto
+local_rerank_backend: auto
+local_rerank_threads: auto
+local_rerank_version: auto
+local_rerank_source: release
+local_rerank_model: auto
+local_rerank_model_sha256: ""
+local_rerank_context: auto
+local_rerank_idle_seconds: 0

@@ -1,0 +1,84 @@
+---
+argument_specs:
+  main:
+    short_description: Rank documents with llama.cpp
+    options:
+      local_rerank_state:
+        description: Whether it runs, is installed but stopped, or is removed. Its data is always kept.
+        type: str
+        choices: [started, stopped, absent]
+        default: started
+      local_rerank_binary:
+        description: The path of your own llama-server on the host.
+        type: str
+        default: ""
+      local_rerank_port:
+        description: The port of its API, on 127.0.0.1.
+        type: int
+        default: 50086
+      local_rerank_env:
+        description: Environment variables for the server.
+        type: dict
+        default: {}
+      local_rerank_secrets:
+        description: More of those, which are never shown in a diff or a message.
+        type: dict
+        no_log: true
+        default: {}
+      local_rerank_extra_args:
+        description: More arguments for the server.
+        type: list
+        elements: str
+        default: []
+      local_rerank_profile:
+        description: The sandbox profile.
+        type: str
+        choices: [strict, relaxed]
+        default: strict
+      local_rerank_network:
+        description: none leaves the server no network, and host gives it the host's.
+        type: str
+        choices: [none, host]
+        default: none
+      local_rerank_sha256:
+        description: The digest of the release archive. Empty means the one that GitHub gave at first install.
+        type: str
+        default: ""
+      local_rerank_device:
+        description: auto, cpu, gpu, or a card's number or PCI address.
+        type: str
+        default: auto
+      local_rerank_backend:
+        description: How it talks to the card.
+        type: str
+        choices: [auto, cpu, cuda, rocm, sycl, vulkan]
+        default: auto
+      local_rerank_threads:
+        description: How many threads compute.
+        type: raw
+        default: auto
+      local_rerank_version:
+        description: The llama.cpp build number. auto is the one that Paddock pins for the source.
+        type: str
+        default: auto
+      local_rerank_source:
+        description: Where llama-server comes from. conda-forge's build runs on more machines, and is slower.
+        type: str
+        choices: [release, conda-forge]
+        default: release
+      local_rerank_model:
+        description: auto, or a GGUF as hf:owner/repository/file@revision, a URL, or a path on the host.
+        type: str
+        default: auto
+      local_rerank_model_sha256:
+        description: Its digest. A URL needs one. Empty means the one that Hugging Face gave at first install.
+        type: str
+        default: ""
+      local_rerank_context:
+        description: The longest query and document together, in tokens. auto is up to 8,192.
+        type: raw
+        default: auto
+      local_rerank_idle_seconds:
+        description: Free its memory after this long without a request. 0 means never.
+        type: int
+        default: 0

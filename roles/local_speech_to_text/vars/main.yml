@@ -1,0 +1,77 @@
+---
+# From 1.9.3 on, upstream attaches its archives to tags such as b4938, and not to the version's own.
+__local_speech_to_text_pins: {release: 1.9.1, conda-forge: 1.8.3}
+__local_speech_to_text_version: >-
+  {{ __local_speech_to_text_pins[__own['source']] if __own['version'] == 'auto' else __own['version'].lstrip('v') }}
+__local_speech_to_text_tag: "{{ __local_speech_to_text_version | regex_replace('^(?=[0-9])', 'v') }}"
+__local_speech_to_text_files: >-
+  {{ paddock_github_url }}/ggml-org/whisper.cpp/releases/download/{{ __local_speech_to_text_tag }}/whisper-bin-ubuntu
+
+__local_speech_to_text_download: &download
+  sha256: "{{ local_speech_to_text_sha256 }}"
+  release_url: "{{ paddock_github_api_url }}/repos/ggml-org/whisper.cpp/releases/tags/{{ __local_speech_to_text_tag }}"
+
+__local_speech_to_text_programs:
+  release:
+    source: archive
+    version: "{{ __local_speech_to_text_version }}"
+    executable: whisper-server
+    archives:
+      x86_64: {<<: *download, url: "{{ __local_speech_to_text_files }}-x64.tar.gz", folder: whisper-bin-ubuntu-x64}
+      aarch64: {<<: *download, url: "{{ __local_speech_to_text_files }}-arm64.tar.gz", folder: whisper-bin-ubuntu-arm64}
+    disk_mb: 100
+  conda-forge:
+    source: conda-forge
+    version: "{{ __local_speech_to_text_version }}"
+    executable: bin/whisper-server
+    requirements: ["whisper.cpp =={{ __local_speech_to_text_version }}"]
+    disk_mb: 1200
+
+# It listens on the sandbox's own loopback. --public would otherwise serve files from its working folder.
+__local_speech_to_text_arguments:
+  [--model, {$ref: models.model}, --host, 127.0.0.1, --port, "{{ local_speech_to_text_port }}",
+   --inference-path, /v1/audio/transcriptions, --convert, --tmp-dir, /tmp, --public, /var/tmp,
+   --language, "{{ local_speech_to_text_language }}", --threads, {$ref: plan.threads}]
+
+__local_speech_to_text_ggml: &ggml {variable: local_speech_to_text_model, format: ggml}
+__local_speech_to_text_on_cpu:
+  cpu:
+    processes: ["{{ __local_speech_to_text_arguments + ['--no-gpu'] }}"]
+    catalogue:
+      - model: {<<: *ggml, source: "hf:ggerganov/whisper.cpp/ggml-small.bin"}
+      - model: {<<: *ggml, source: "hf:ggerganov/whisper.cpp/ggml-base.bin"}
+__local_speech_to_text_on_cards: {cuda: {}, rocm: {}, sycl: {}, vulkan: {}}
+
+__local_speech_to_text_service:
+  name: local-speech-to-text
+  summary: whisper.cpp transcription server
+  program: "{{ __local_speech_to_text_programs[local_speech_to_text_source] }}"
+  packages: [ffmpeg, libgomp1]
+  models:
+    model: {<<: *ggml, source: "{{ local_speech_to_text_model }}", sha256: "{{ local_speech_to_text_model_sha256 }}"}
+  inference:
+    prefix: local_speech_to_text
+    builds: "{{ __local_speech_to_text_on_cpu | combine(__local_speech_to_text_on_cards if __own['binary'] else {}) }}"
+    catalogue:
+      - model: {<<: *ggml, source: "hf:ggerganov/whisper.cpp/ggml-large-v3-turbo-q5_0.bin"}
+    device: "{{ local_speech_to_text_device }}"
+    backend: "{{ local_speech_to_text_backend }}"
+    threads: "{{ __service_threads }}"
+    working_mb: 400
+  memory_mb: 100
+  processes: ["{{ __local_speech_to_text_arguments }}"]
+  ports:
+    api: {number: "{{ local_speech_to_text_port }}", variable: local_speech_to_text_port}
+  offers:
+    transcription:
+      port: api
+      api: transcription
+      # /load cannot be turned off, and would let any caller swap the model or end the server.
+      closed: true
+      routes: [/health, /v1/audio/transcriptions]
+      faults:
+        - status: 200
+          contains: '{"error":'
+          message: The audio could not be read. Send it as the form field named file, in a format that ffmpeg knows.
+      facts: {model: whisper-1}
+  start_timeout: 300

@@ -1,0 +1,23 @@
+---
+local_text_to_speech_state: started
+local_text_to_speech_binary: ""
+local_text_to_speech_port: 50095
+local_text_to_speech_env: {}
+local_text_to_speech_secrets: {}
+local_text_to_speech_extra_args: []
+local_text_to_speech_profile: strict
+local_text_to_speech_network: none
+local_text_to_speech_sha256: ""
+local_text_to_speech_device: auto
+local_text_to_speech_backend: auto
+local_text_to_speech_threads: auto
+local_text_to_speech_engine: auto
+local_text_to_speech_version: "1.8.0"
+local_text_to_speech_llama_version: auto
+local_text_to_speech_model: auto
+local_text_to_speech_model_sha256: ""
+local_text_to_speech_vocoder: auto
+local_text_to_speech_vocoder_sha256: ""
+local_text_to_speech_mode: auto
+local_text_to_speech_pcm: streaming
+local_text_to_speech_voice: ""

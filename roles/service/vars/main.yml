@@ -1,0 +1,132 @@
+---
+# What the roles that run llama-server share. __own holds the settings of the role being described, by their endings.
+__service_llama_source: "{{ __own['source'] | default('release') }}"
+__service_llama_asked: "{{ __own['llama_version'] | default(__own['version']) | regex_replace('^b', '') }}"
+__service_llama_pins: {release: "12810", conda-forge: "9222"}
+__service_llama_build: >-
+  {{ __service_llama_pins[__service_llama_source] if __service_llama_asked == 'auto' else __service_llama_asked }}
+
+__service_llama_release: "{{ paddock_github_url }}/ggml-org/llama.cpp/releases/download/b{{ __service_llama_build }}"
+__service_llama_file: llama-b{{ __service_llama_build }}-bin-ubuntu
+__service_llama_url: "{{ __service_llama_release }}/{{ __service_llama_file }}"
+__service_llama_cudart: "{{ __service_llama_release }}/cudart-{{ __service_llama_file }}"
+__service_llama_cuda_x64: "{{ paddock_llama_flavours['cuda'] | default('cuda-12.8') }}-x64.tar.gz"
+__service_llama_cuda_arm64: "{{ paddock_llama_flavours['cuda'] | default('cuda-13.5') }}-arm64.tar.gz"
+
+__service_llama_published: &published
+  release_url: "{{ paddock_github_api_url }}/repos/ggml-org/llama.cpp/releases/tags/b{{ __service_llama_build }}"
+__service_llama_download: &download
+  <<: *published
+  sha256: "{{ __own['sha256'] }}"
+__service_llama_archive: &archive
+  source: archive
+  version: "{{ __service_llama_build }}"
+  executable: llama-b{{ __service_llama_build }}/llama-server
+__service_llama_conda: &conda
+  source: conda-forge
+  version: "{{ __service_llama_build }}"
+  executable: bin/llama-server
+__service_llama_conda_cpu: &conda_cpu
+  <<: *conda
+  requirements: ["llama.cpp =={{ __service_llama_build }} cpu*"]
+  disk_mb: 1500
+
+# The archives for CUDA, ROCm and SYCL are built on Ubuntu 24.04, and may not start with an older C library.
+__service_llama_sources:
+  release:
+    cpu:
+      packages: [libgomp1]
+      program:
+        <<: *archive
+        disk_mb: 300
+        archives:
+          x86_64: {<<: *download, url: "{{ __service_llama_url }}-x64.tar.gz"}
+          aarch64: {<<: *download, url: "{{ __service_llama_url }}-arm64.tar.gz"}
+    vulkan:
+      packages: [libgomp1, libvulkan1, mesa-vulkan-drivers]
+      program:
+        <<: *archive
+        disk_mb: 300
+        archives:
+          x86_64: {<<: *download, url: "{{ __service_llama_url }}-vulkan-x64.tar.gz"}
+          aarch64: {<<: *download, url: "{{ __service_llama_url }}-vulkan-arm64.tar.gz"}
+    cuda:
+      packages: [libgomp1]
+      requires: {glibc: "2.38", cuda: "{{ __service_llama_cuda_x64 | regex_search('[0-9.]+') }}"}
+      program:
+        <<: *archive
+        disk_mb: 2500
+        archives:
+          x86_64: {<<: *download, url: "{{ __service_llama_url }}-{{ __service_llama_cuda_x64 }}"}
+          aarch64: {<<: *download, url: "{{ __service_llama_url }}-{{ __service_llama_cuda_arm64 }}"}
+        libraries:
+          x86_64: {<<: *published, url: "{{ __service_llama_cudart }}-{{ __service_llama_cuda_x64 }}"}
+          aarch64: {<<: *published, url: "{{ __service_llama_cudart }}-{{ __service_llama_cuda_arm64 }}"}
+    rocm:
+      packages: [libgomp1]
+      requires: {glibc: "2.38", rocm: "{{ paddock_llama_flavours['rocm'] | default('rocm-10.0') }}"}
+      program:
+        <<: *archive
+        disk_mb: 2000
+        archives:
+          x86_64:
+            <<: *download
+            url: "{{ __service_llama_url }}-{{ paddock_llama_flavours['rocm'] | default('rocm-10.0') }}-x64.tar.gz"
+    sycl:
+      packages: [libgomp1]
+      requires: {glibc: "2.38"}
+      program:
+        <<: *archive
+        disk_mb: 300
+        archives:
+          x86_64:
+            <<: *download
+            url: "{{ __service_llama_url }}-{{ paddock_llama_flavours['sycl'] | default('sycl-fp16') }}-x64.tar.gz"
+  conda-forge:
+    cpu: {program: *conda_cpu}
+    vulkan: {program: *conda_cpu, packages: [mesa-vulkan-drivers]}
+
+# Only some of conda-forge's versions have a CUDA build, so that one is never chosen unasked.
+__service_llama_conda_cuda:
+  cuda:
+    program: {<<: *conda, requirements: ["llama.cpp =={{ __service_llama_build }} cuda*"], disk_mb: 4000}
+
+__service_llama_builds: >-
+  {{ (__service_llama_conda_cuda if __own['backend'] == 'cuda' else {})
+     | combine(__service_llama_sources['release' if __own['binary'] else __service_llama_source]) }}
+__service_llama_program: "{{ __service_llama_builds['cpu']['program'] }}"
+
+__service_llama_arguments: >-
+  {{ ['--host', '/tmp/llama.sock', '--offline', '--no-webui']
+     + (['--sleep-idle-seconds', __own['idle_seconds']] if __own['idle_seconds'] | default(0) else []) }}
+
+# As variables rather than flags, so that the user's env file can override them. Empty ones are left out.
+__service_llama_environment:
+  LLAMA_ARG_MODEL: {$ref: models.model}
+  LLAMA_ARG_CTX_SIZE: {$ref: plan.total_context}
+  LLAMA_ARG_N_PARALLEL: {$ref: plan.slots}
+  LLAMA_ARG_CACHE_TYPE_K: {$ref: plan.cache_type}
+  LLAMA_ARG_CACHE_TYPE_V: {$ref: plan.cache_type}
+  LLAMA_ARG_BATCH: {$ref: plan.logical_batch}
+  LLAMA_ARG_UBATCH: {$ref: plan.batch}
+  LLAMA_ARG_DEVICE: {$ref: plan.devices}
+  LLAMA_ARG_N_GPU_LAYERS: {$ref: plan.gpu_layers}
+  LLAMA_ARG_TENSOR_SPLIT: {$ref: plan.shares}
+  LLAMA_ARG_CPU_MOE: {$ref: plan.experts_on_cpu}
+  LLAMA_ARG_THREADS: "{{ '' if __own['threads'] == 'auto' else __own['threads'] }}"
+  # Left on, this would move layers to the CPU whenever the card happened to be busy at a start.
+  LLAMA_ARG_FIT: "off"
+  # The prompt cache may otherwise grow to 8 GiB.
+  LLAMA_ARG_CACHE_RAM: 0
+
+__service_llama_planned_flags:
+  {-c: context, --ctx-size: context, LLAMA_ARG_CTX_SIZE: context, -m: model, --model: model, LLAMA_ARG_MODEL: model,
+   -dev: device, --device: device, LLAMA_ARG_DEVICE: device}
+
+# llama-server's own reply is a 500 that blames the batch size.
+__service_llama_too_long:
+  status: 500
+  contains: is too large to process
+  message: An input is longer than the context of {context} tokens. Split it, or use a model with a longer context.
+
+__service_threads: "{{ 0 if __own['threads'] == 'auto' else __own['threads'] }}"

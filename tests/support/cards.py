@@ -1,0 +1,40 @@
+"""Stand-ins for graphics cards: the files that their drivers put in sysfs, and nvidia-smi's report.
+
+They are written from the drivers' source and documentation, not captured from real cards.
+"""
+
+GIB = 2**30
+
+
+def _pci(address, vendor, node, **more):
+    files = {"class": "0x030000\n", "vendor": f"{vendor}\n", "device": "0x1234\n", **more}
+    files |= {f"drm/renderD{node}/dev": f"226:{node}\n"} if node else {}
+    return {f"sys/bus/pci/devices/{address}/{name}": str(text) for name, text in files.items()}
+
+
+def amd(address="0000:03:00.0", node=128, gib=24):
+    return _pci(address, "0x1002", node, mem_info_vram_total=gib * GIB, mem_info_gtt_total=8 * GIB, mem_busy_percent=0)
+
+
+def amd_apu(address="0000:c5:00.0", node=128, gib=96):
+    return _pci(address, "0x1002", node, mem_info_vram_total=GIB // 2, mem_info_gtt_total=gib * GIB)
+
+
+def intel(address="0000:04:00.0", node=128):
+    windows = ((0x84000000, 16 * 2**20), (0x4000000000, 16 * GIB))
+    return _pci(address, "0x8086", node, resource="".join(f"{at:#x} {at + n - 1:#x} 0x14220c\n" for at, n in windows))
+
+
+def nvidia(*mib, first=1):
+    """Device numbers run against the order on the bus, as they can. Unified memory has None."""
+    files, entries = {}, ""
+    for number, size in enumerate(mib):
+        address = f"0000:0{first + number}:00.0"
+        files |= _pci(address, "0x10de", None)
+        entries += (
+            f'<gpu id="0000{address.upper()}"><product_name>NVIDIA stand-in</product_name>'
+            f"<minor_number>{len(mib) - 1 - number}</minor_number>"
+            f"<fb_memory_usage><total>{f'{size} MiB' if size else 'N/A'}</total></fb_memory_usage></gpu>"
+        )
+    report = f'<?xml version="1.0" ?>\n<nvidia_smi_log><cuda_version>13.0</cuda_version>{entries}</nvidia_smi_log>'
+    return files | {"usr/local/bin/nvidia-smi": f"#!/bin/sh\necho 'WARNING: infoROM is corrupted\n{report}'\n"}
