@@ -29,7 +29,7 @@ check: .venv/test.ready ## Lint, type-check and run the unit tests
 	$(BIN)/mypy
 	$(BIN)/yamllint --strict .
 	$(BIN)/ansible-lint </dev/null
-	$(BIN)/pytest tests/unit
+	$(BIN)/pytest --numprocesses=2 tests/unit
 
 bench: demo ## Measure on the demo host
 	@$(BIN)/python -m lab.bench

@@ -71,14 +71,15 @@ class Inventory:
         """The role's service and, if it has one, a companion that shares its program, state and confinement."""
         own = self._settings(role, self.shared)
         by_ending = {name.removeprefix(f"{role.name}_"): value for name, value in own.items()}
-        scope = {**self.task_vars, **self.service_role.constants, **role.constants, **self.shared, **own}
-        scope |= {"role_path": str(role.path), "__own": by_ending}
+        scope = {**self.task_vars, **self.shared, **own, "role_path": str(role.path), "__own": by_ending}
+        constants = self.service_role.constants | role.constants
+        scope |= constants
         where = f"The description of {role.name}"
         found = []
         for kind, endings in (("service", _DIRECT), ("companion", ("state", "profile", "network"))):
             if f"__{role.name}_{kind}" not in scope:
                 continue
-            rendered = values.plain(self._resolve(f"__{role.name}_{kind}", scope, where), where)
+            rendered = self._render_once(f"__{role.name}_{kind}", constants, scope, where)
             given = {ending: by_ending[ending] for ending in endings if ending in by_ending}
             service = schema.load(Service, {"role": role.name, **rendered}, where)
             if service.state == "absent":
@@ -86,6 +87,14 @@ class Inventory:
             service = dataclasses.replace(service, supply=supply, budget=self._budget(), **given)
             found.append(_finished(service, by_ending))
         return found
+
+    def _render_once(self, name: str, waiting: dict[str, Any], scope: dict[str, Any], where: str) -> Any:
+        """Ansible would render a variable again at every mention. Put the result in its place instead."""
+        for mentioned in re.findall(r"\b__\w+", str(waiting.pop(name, ""))):
+            if mentioned in waiting:
+                self._render_once(mentioned, waiting, scope, where)
+        scope[name] = values.plain(self._resolve(name, scope, where), where)
+        return scope[name]
 
     def _budget(self) -> Budget:
         reserve, cards = self.shared["paddock_reserve_mb"], self.shared["paddock_gpu_memory_mb"]

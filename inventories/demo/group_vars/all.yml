@@ -7,8 +7,8 @@ local_llm_model: /srv/small-models/chat.gguf
 local_llm_context: 49152
 local_llm_slots: 1
 local_llm_cache_type: f16
-# The small model was trained on 8,192 tokens, which is less than NanoBot insists on, and it rambles.
-local_llm_extra_args: [--override-kv, "llama.context_length=int:65536", --n-predict, "40"]
+# The small model was trained on 8,192 tokens, which is less than NanoBot insists on.
+local_llm_extra_args: [--override-kv, "llama.context_length=int:65536"]
 
 local_embedding_source: conda-forge
 local_embedding_model: /srv/small-models/embedding.gguf
@@ -26,6 +26,6 @@ nanobot_config:
   agents:
     defaults:
       temperature: 0
-      # Left to summarise an idle conversation, the small model would hold its one slot for an hour.
+      # The small model rambles, and would hold its one slot for an hour to summarise an idle conversation.
       idleCompactAfterMinutes: 0
       maxTokens: 64

@@ -19,7 +19,7 @@ argument_specs:
         elements: str
         default: []
       paddock_user:
-        description: The unprivileged account that owns the services, created if missing. Empty means the connecting one.
+        description: The account that owns the services, created if missing. Empty means the connecting one.
         type: str
         default: ""
       paddock_models_dir:
@@ -27,7 +27,7 @@ argument_specs:
         type: str
         default: /data/public/machine-learning
       paddock_download_env:
-        description: For downloads only, such as https_proxy, HF_TOKEN, GITHUB_TOKEN, PIP_INDEX_URL and UV_DEFAULT_INDEX.
+        description: For downloads only, as with https_proxy, HF_TOKEN, GITHUB_TOKEN, PIP_INDEX_URL, UV_DEFAULT_INDEX.
         type: dict
         no_log: true
         default: {}

@@ -29,7 +29,8 @@ def test_adding_a_service_breaks_no_chat_stream(probed):
     before, revision = probed.pids(), probed.sh("tail -1 .local/state/paddock/switchboard/haproxy.cfg")
     probed.sh(
         f"nanobot-ctl exec -- {curl} > stream 2>&1 < /dev/null &"
-        " timeout 60 sh -c 'until grep -q data: stream; do sleep 0.02; done'; systemctl --user kill --signal=STOP local-llm-ggml"
+        " timeout 60 sh -c 'until grep -q data: stream; do sleep 0.02; done';"
+        " systemctl --user kill --signal=STOP local-llm-ggml"
     )
     try:
         probed.probe()

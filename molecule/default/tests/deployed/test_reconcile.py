@@ -22,7 +22,7 @@ def test_ordinary_spellings_mean_the_same(machine):
     nanobot_private_mounts: diary
     nanobot_env:
     local_llm_version: b9222
-    local_llm_extra_args: --override-kv llama.context_length=int:65536 --n-predict 40
+    local_llm_extra_args: --override-kv llama.context_length=int:65536
     """
     assert machine.play(spelt).changed == 0
 
