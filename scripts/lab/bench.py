@@ -4,37 +4,29 @@ from __future__ import annotations
 
 import json
 import shlex
-import statistics
 import sys
+from pathlib import Path
 
-from .common import run
+from .common import run, say
 from .demo import HOST, OWNER
-
-ROUNDS = 40
-TARGET = 5
-_BARE = (
-    "systemd-run --user --quiet --collect --wait --pipe -- bwrap --unshare-all --unshare-user --ro-bind /usr /usr"
-    " --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev true"
-)
-_EXEC = "nanobot-ctl exec -- true"
-# Runs on the host, so that SSH is not timed. The commands take turns, so that load falls on both alike.
-_TIMER = """
-import json, subprocess, sys, time
-def once(command):
-    began = time.perf_counter()
-    subprocess.run(command.split(), check=True, stdin=subprocess.DEVNULL)
-    return 1000 * (time.perf_counter() - began)
-print(json.dumps([[once(command) for command in sys.argv[2:]] for _ in range(int(sys.argv[1]))]))
-"""
 
 
 def main() -> int:
-    rounds = json.loads(run(*HOST.ssh(OWNER), shlex.join(["python3", "-c", _TIMER, str(ROUNDS), _BARE, _EXEC])))
-    bare, ours = (statistics.median(times) for times in zip(*rounds, strict=True))
-    print(f"Medians of {ROUNDS} alternating runs, on {run(*HOST.ssh(OWNER), 'nproc')} cores:")
-    print(f"  systemd-run of bwrap      {bare:6.1f} ms")
-    print(f"  {_EXEC}  {ours:6.1f} ms  {ours / bare:.2f} times (target: at most {TARGET})")
-    return int(ours > TARGET * bare)
+    say(f"Measuring, on {run(*HOST.ssh(OWNER), 'nproc')} cores")
+    timers = Path(__file__).with_name("timers.py").read_text()
+    results = json.loads(run(*HOST.ssh(OWNER), shlex.join(["python3", "-c", timers])))
+    ratio = {name: result["paddock"] / result["bare"] for name, result in results.items()}
+    added = results["request"]["paddock"] - results["request"]["bare"]
+    rows = {
+        "exec": ("`exec -- true`, ms", f"{ratio['exec']:.2f} times", "at most 5", ratio["exec"] <= 5),
+        "request": ("A request, ms", f"{added:.2f} ms longer", "under 1", added < 1),
+        "tokens": ("Tokens a second", f"{ratio['tokens']:.3f} times", "at least 0.97", ratio["tokens"] >= 0.97),
+    }
+    print("| Work | Paddock | Bare | Difference | Target | Rounds |\n|---|---|---|---|---|---|")
+    for name, (work, difference, target, met) in rows.items():
+        ours, bare, rounds = results[name].values()
+        print(f"| {work} | {ours:.2f} | {bare:.2f} | {difference} | {target}{'' if met else ': MISSED'} | {rounds} |")
+    return int(not all(met for *_, met in rows.values()))
 
 
 if __name__ == "__main__":
