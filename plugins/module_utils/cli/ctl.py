@@ -48,7 +48,7 @@ def _dispatch(command: str, name: str, arguments: list[str], stored: Store) -> i
 
 def _logs(name: str, arguments: list[str], stored: Store) -> int:
     sys.stdout.flush()
-    argv = ["journalctl", f"--user-unit={stored.description(name).unit}.service", *arguments]
+    argv = ["journalctl", f"--user-unit={stored.description(name).unit}.service", "--quiet", *arguments]
     os.execvpe(argv[0], argv, Manager(stored.layout).environment)
 
 

@@ -88,7 +88,9 @@ def weigh(choice: Choice, wish: Inference, room: Room) -> Choice:
 
 
 def size(count: int) -> str:
-    return f"{count / GIB:.1f} GiB" if count >= GIB else f"{count / MIB:.0f} MiB"
+    if count >= GIB:
+        return f"{count / GIB:.1f} GiB"
+    return f"{count / MIB:.0f} MiB" if count >= MIB else f"{count / 1024:.0f} KiB"
 
 
 def _padded(tokens: int) -> int:
