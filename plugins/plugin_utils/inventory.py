@@ -146,5 +146,9 @@ def _finished(service: Service, settings: Mapping[str, Any]) -> Service:
         service.config.overrides = settings.get("config", {})
     for models in service.model_sets:
         for name in [name for name, model in models.items() if model.source.lower() in ("", AUTO)]:
-            del models[name]
+            unnamed = models.pop(name)
+            if unnamed.sha256 and service.state != "absent":
+                raise PaddockError(
+                    f"{unnamed.variable}_sha256 is set, but {unnamed.variable} names no file. Set both, or neither."
+                )
     return service

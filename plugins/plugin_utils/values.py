@@ -90,6 +90,8 @@ def _string(where: str, value: object, as_typed: AsTyped) -> str:
             return typed
         if isinstance(value, int):
             return str(int(value))
+    if value is None:
+        raise PaddockError(f'{where} has no value. Give it one, or write "" for empty text.')
     if isinstance(value, Mapping | list):
         raise PaddockError(f"{where} must be text, not a list or a mapping. Put it in quotes.")
     raise PaddockError(

@@ -17,6 +17,7 @@ QUESTION = "What is the capital of France?"
 NEXT = """
 The host stays up. Try:
   scripts/demo-ssh paddock status
+  scripts/demo-ssh paddock bench
   scripts/demo-ssh nanobot-ctl exec agent -m "What is the capital of Italy?"
   scripts/demo-ssh nanobot-ctl shell      # look around inside the sandbox
   make demo-down                          # remove it all

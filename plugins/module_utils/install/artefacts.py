@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from ..errors import PaddockError
 from ..layout import INSIDE_MODELS, Layout
 from ..model.description import Service
 from ..model.runnable import Artefacts
-from ..plan.sources import short_hash
+from ..plan.sources import ModelPlace, short_hash
 from . import archive, download, models, packages, supplied
 from .depot import Depot
 
@@ -36,11 +36,11 @@ class Fetch:
 def locate(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
     found, fetches = (_supplied if service.program.source == "path" else _packaged)(service, depot)
     places = {name: depot.place(model) for name, model in service.models.items()}
-    if any(place.path.is_symlink() for place in places.values()):  # As in Hugging Face's own cache.
-        found.aliases = {name: f"{INSIDE_MODELS}/{place.path.name}" for name, place in places.items()}
+    found.aliases = _aliases(places)
     for name, model in service.models.items():
         place = places[name]
         found.models[name] = str(place.path.resolve())
+        found.stamps += model.sha256.lower().split()
         if not place.url:
             models.vet_supplied(model, place.path, depot)
             found.stamps.append(supplied.stamp(place.path))
@@ -67,6 +67,16 @@ def prune(layout: Layout, kept: Iterable[Artefacts]) -> None:
         if str(prefix) not in used:
             (prefix / _COMPLETE).unlink(missing_ok=True)
             shutil.rmtree(prefix)
+
+
+def _aliases(places: Mapping[str, ModelPlace]) -> dict[str, str]:
+    """A program finds a split GGUF's parts, or a voice's config, by name in one folder.
+
+    Files that are stored by digest, as those from a URL and those in Hugging Face's own cache are, get such a folder.
+    """
+    aliases = {name: f"{INSIDE_MODELS}/{place.path.name}" for name, place in places.items()}
+    by_digest = any(place.path.is_symlink() or (place.url and not place.on_hub) for place in places.values())
+    return aliases if by_digest and len(set(aliases.values())) == len(aliases) else {}
 
 
 def _packaged(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:

@@ -62,7 +62,10 @@ def check_model(model: Model) -> None:
     elif "://" in model.source:
         check_url(model.source, model.variable)
         if not model.sha256:
-            raise PaddockError(f"{model.variable} is a URL, so nothing vouches for it. Set {model.variable}_sha256.")
+            raise PaddockError(
+                f"{model.variable} is a URL, so nothing vouches for it. Set {model.variable}_sha256, "
+                "or write a file on Hugging Face as hf:owner/repository/file."
+            )
     else:
         mounts.check_path(model.source, model.variable)
 
@@ -91,9 +94,7 @@ def place_model(model: Model, layout: Layout, store: Path, hub_url: str) -> Mode
         return ModelPlace(store / "huggingface" / repository / revision / file, url, on_hub=True)
     if "://" in model.source:
         name = re.sub(r"[^\w.+-]|^\.", "_", unquote(urlsplit(model.source).path.rpartition("/")[2]), flags=re.ASCII)
-        # The parts of a split GGUF, and a voice and its config, must end up in one folder.
-        folder = short_hash(urlsplit(model.source)._replace(query="").geturl().rpartition("/")[0])
-        return ModelPlace(store / "url" / folder / (name[:200] or "model"), model.source)
+        return ModelPlace(store / "url" / model.sha256[:16].lower() / (name[:200] or "model"), model.source)
     return ModelPlace(layout.expand(model.source))
 
 

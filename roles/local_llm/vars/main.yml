@@ -99,6 +99,7 @@ __local_llm_companion:
     catalogue:
       - model: {source: "{{ __local_llm_4b % 'Qwen3.5-4B-Q4_K_M' }}", variable: local_llm_side_model, format: gguf}
     device: "{{ local_llm_side_device }}"
+    backend: "{{ 'auto' if 'cpu' in [local_llm_backend, local_llm_side_device | lower] else local_llm_backend }}"
     contexts: "{{ [32768, 16384, 8192] if local_llm_side_context == 'auto' else [local_llm_side_context] }}"
   memory_mb: 200
   processes: ["{{ __service_llama_arguments }}"]

@@ -125,12 +125,23 @@ def test_a_model_where_assistants_can_write_is_refused(depot):
 
 
 @pytest.mark.parametrize("on_hub", [True, False])
-def test_every_part_of_a_split_gguf_is_fetched_into_one_folder(depot, mirror, on_hub):
+def test_every_part_of_a_split_gguf_is_seen_in_one_folder(depot, mirror, on_hub):
     names = [f"m-0000{number}-of-00003.gguf" for number in (1, 2, 3)]
     mirror.files = {f"/o/r/resolve/main/{name}": name.encode() for name in names}
     by_url = Model(f"{mirror.url}/o/r/resolve/main/{names[0]}", "v", " ".join(map(sha256, mirror.files.values())))
     found, _ = install(depot, models={"model": Model(f"hf:o/r/{names[0]}", "v") if on_hub else by_url})
-    assert sorted(path.read_text() for path in Path(found.models["model"]).parent.iterdir()) == names
+    seen = {Path(path): Path(found.models[key]).read_text() for key, path in (found.models | found.aliases).items()}
+    folder = next(iter(seen)).parent
+    assert seen == {folder / name: name for name in names}
+
+
+def test_new_content_at_the_same_url_does_not_replace_a_file_in_use(depot, mirror):
+    stored = []
+    for content in (b"old", b"new"):
+        mirror.files["/m.bin"] = content
+        found, _ = install(depot, models={"model": Model(f"{mirror.url}/m.bin", "v", sha256(content))})
+        stored.append(Path(found.models["model"]))
+    assert [path.read_text() for path in stored] == ["old", "new"]
 
 
 def test_a_small_hub_file_is_checked_by_its_name_in_git(depot, mirror, new_mirror):

@@ -44,6 +44,8 @@ def test_ordinary_spellings(tmp_path, spelt, plain):
         ("nanobot_ui: maybe", "nanobot_ui is 'maybe'"),
         ("nanobot_state: stoped", "Did you mean stopped"),
         ("nanobot_env: {DEBUG: yes}", "nanobot_env: DEBUG is not text"),
+        ("nanobot_env: {DEBUG: }", "nanobot_env: DEBUG has no value"),
+        (f"local_llm_model_sha256: {'a' * 64}", "local_llm_model names no file"),
         ("nanobot_env: [A=1]", "nanobot_env must be a mapping"),
         ("nanobot_env: {A: '{{ nothing }}'}", "nanobot_env cannot be evaluated"),
         ("nanobot_extra_args: --name 'a", "unclosed quote"),
