@@ -117,9 +117,11 @@ def _service(service: Runnable, layout: Layout, system: System) -> str:
 
 
 def _socket(service: Runnable, port: str) -> str:
+    """It stays open through a restart of its service. With PartOf=, systemd 257 can fail to bind the port again."""
+    unit = [("Description", f"Paddock: {port} port of {service.name}"), ("StopWhenUnneeded", "yes")]
     return _unit(
         {
-            "Unit": [("Description", f"Paddock: {port} port of {service.name}"), *_part_of(service)],
+            "Unit": [*unit, _around(service)],
             "Socket": [
                 ("ListenStream", f"127.0.0.1:{service.ports[port].number}"),
                 ("NoDelay", "yes"),
@@ -143,12 +145,13 @@ def _port_relay(service: Runnable, port: str, system: System) -> str:
     if system.unit_namespaces:
         body += [*_FENCE, *_NO_DEVICES, ("BindReadOnlyPaths", folder)]
     unit = [("Description", f"Paddock: relay for the {port} port of {service.name}"), ("StartLimitIntervalSec", "0")]
-    return _unit({"Unit": unit + _part_of(service), "Service": body})
+    unit += [("PartOf", f"{port_unit(service, port)}.socket"), _around(service)]
+    return _unit({"Unit": unit, "Service": body})
 
 
-def _part_of(service: Runnable) -> Directives:
+def _around(service: Runnable) -> tuple[str, str]:
     """Start before the service and stop after it, so that replies under way still get out."""
-    return [("PartOf", f"{service.unit}.service"), ("Before", f"{service.unit}.service")]
+    return "Before", f"{service.unit}.service"
 
 
 def binds(mounts: Iterable[Mount], layout: Layout) -> Directives:

@@ -52,6 +52,18 @@ def test_the_assistant_outlives_a_killed_switchboard(machine):
     assert [unit for unit in before if before[unit] != after[unit]] == ["paddock-switchboard"]
 
 
+def test_a_port_stays_open_through_restarts_and_closes_with_a_plain_stop(probed):
+    probed.probe()
+    opened = probed.show("probe-port-7001.socket", "InvocationID")
+    for _ in range(10):
+        probed.sh("probe-ctl restart")
+    probed.sh("systemctl --user kill --signal=KILL probe")
+    eventually(lambda: probed.status("127.0.0.1:7001") == 200)
+    assert probed.show("probe-port-7001.socket", "InvocationID") == opened
+    probed.sh("systemctl --user stop probe")
+    eventually(lambda: probed.listeners() == PLANNED, 5)
+
+
 def test_a_moved_port_closes_the_old_one(probed):
     probed.probe()
     probed.probe(port="7003")
