@@ -123,17 +123,21 @@ class Inventory:
                 "If it is encrypted, give the vault password."
             ) from None
 
-    def _as_typed(self, value: object) -> str:
+    def _as_typed(self, value: object) -> str | None:
         """Ansible tags each value with the place that it was read from."""
         origin = Origin.get_tag(value)
         if isinstance(value, str) or not (origin and origin.path and origin.line_num and origin.col_num):
             return ""
         try:
             line = self.loader.get_text_file_contents(origin.path).lstrip("\ufeff").splitlines()[origin.line_num - 1]
-            match = re.match(r"(?:&\S+\s+)?([\w.:+-]+)", line[origin.col_num - 1 :])
-            return "".join(match[1]) if match and yaml.safe_load(match[1]) == value else ""
+            typed = line[origin.col_num - 1 :]
+            match = re.match(r"""(?:[&!]\S+\s+)*(["']?)([\w.:+-]+)\1""", typed)
+            if match and yaml.safe_load(match[2]) == value:
+                return "".join(match[2])
         except (AnsibleError, IndexError, ValueError, yaml.YAMLError):
             return ""
+        # Under this mark, Ansible takes even quoted text for a number.
+        return None if re.match(r"(?:&\S+\s+)?!unsafe", typed) else ""
 
 
 def _finished(service: Service, settings: Mapping[str, Any]) -> Service:

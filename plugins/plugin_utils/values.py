@@ -11,8 +11,8 @@ from typing import Any
 from ..module_utils.errors import PaddockError, suggestion
 from ..module_utils.model import mounts, text
 
-# Gives back a number's text as its file has it, or nothing.
-AsTyped = Callable[[object], str]
+# Gives back a number's text as its file has it: empty for one that was computed, and None if the text is lost.
+AsTyped = Callable[[object], str | None]
 
 _BOOLEANS = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys(
     ("no", "n", "false", "off", "0"), False
@@ -88,14 +88,15 @@ def _string(where: str, value: object, as_typed: AsTyped) -> str:
     if isinstance(value, int | float | datetime.date) and not isinstance(value, bool):
         if typed := as_typed(value):
             return typed
-        if isinstance(value, int):
+        if isinstance(value, int) and typed is not None:
             return str(int(value))
     if value is None:
         raise PaddockError(f'{where} has no value. Give it one, or write "" for empty text.')
     if isinstance(value, Mapping | list):
         raise PaddockError(f"{where} must be text, not a list or a mapping. Put it in quotes.")
     raise PaddockError(
-        f"{where} is not text as YAML reads it, so it could not be passed on as typed. Put it in quotes."
+        f"{where} is not text as YAML reads it, so it could not be passed on as typed. "
+        "Put it in quotes, with no !unsafe mark."
     )
 
 

@@ -23,6 +23,8 @@ from tests.support.inventory import describe
         ("nanobot_extra_args: --name 'a b'", "nanobot_extra_args: [--name, a b]"),
         ("nanobot_version: 0.30", "nanobot_version: '0.30'"),
         ("nanobot_env: {PIN: 0123}", "nanobot_env: {PIN: '0123'}"),
+        ("nanobot_env: {PIN: !unsafe '0123', T: !unsafe 12:30}", "nanobot_env: {PIN: '0123', T: '12:30'}"),
+        ("nanobot_env: !unsafe {PIN: '0123', N: 0123}", "nanobot_env: {PIN: '0123', N: '0123'}"),
         ("\ufeffnanobot_env:\r\n  PIN: 0123\r\n", "nanobot_env: {PIN: '0123'}"),
     ],
 )
@@ -46,6 +48,7 @@ def test_ordinary_spellings(tmp_path, spelt, plain):
         ("nanobot_env: {DEBUG: yes}", "nanobot_env: DEBUG is not text"),
         ("nanobot_env: {DEBUG: }", "nanobot_env: DEBUG has no value"),
         (f"local_llm_model_sha256: {'a' * 64}", "local_llm_model names no file"),
+        ('nanobot_env: {PIN: !unsafe "0123\\n"}', "nanobot_env: PIN is not text"),
         ("nanobot_env: [A=1]", "nanobot_env must be a mapping"),
         ("nanobot_env: {A: '{{ nothing }}'}", "nanobot_env cannot be evaluated"),
         ("nanobot_extra_args: --name 'a", "unclosed quote"),
