@@ -4,21 +4,20 @@
 import http.server
 import json
 import os
+import re
 import socketserver
 import sys
-
-ANSWER = {
-    "usage": {"completion_tokens": 1},
-    "results": [{"index": index, "relevance_score": index} for index in range(2)],
-}
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        asked = set(re.findall(r"\w+", request.get("query", "")))
+        scores = [len(asked.intersection(re.findall(r"\w+", text))) for text in request.get("documents", [])]
+        results = [{"index": index, "relevance_score": score} for index, score in enumerate(scores)]
         self.send_response_only(200)
         self.end_headers()
-        self.wfile.write(json.dumps(ANSWER).encode())
+        self.wfile.write(json.dumps({"usage": {"completion_tokens": 1}, "results": results}).encode())
 
     do_POST = do_GET  # noqa: N815
 

@@ -27,7 +27,7 @@ Result = tuple[str, float, str, int]
 
 _REPLY_TOKENS = 32
 _BATCHES = (128, 256, 512, 1024, 2048)
-_TEXTS = [f"Note {number}: {' '.join(proofs.DOCUMENTS)}" for number in range(32)]
+_TEXTS = [f"Note {number}: {' '.join(proofs.DOCUMENTS[:2])}" for number in range(32)]
 _MAX_CLIENTS = 256
 
 

@@ -12,8 +12,15 @@ from . import clip, prepare
 from .client import Client
 from .systemd import Manager
 
-QUERY = "What is the capital of France?"
-DOCUMENTS = ("Bananas turn yellow as they ripen.", "Paris is the capital of France.")
+# A model that is no reranker still gives scores. One question would let it pass by luck; these, once in 256 times.
+ANSWERS = {
+    "What is the capital of France?": "Paris is the capital of France.",
+    "What colour are ripe bananas?": "Ripe bananas are yellow.",
+    "How many legs does a spider have?": "A spider has eight legs.",
+    "When does water boil?": "Water will boil at 100 degrees Celsius.",
+}
+QUERY = next(iter(ANSWERS))
+DOCUMENTS = tuple(ANSWERS.values())
 
 
 def prove(service: Runnable, manager: Manager, environment: Mapping[str, str]) -> list[str]:
@@ -52,14 +59,17 @@ def _chat_remarks(client: Client, context: int) -> list[str]:
 
 
 def _embedding(client: Client) -> str:
-    vectors = client.embed(DOCUMENTS)
+    vectors = client.embed(DOCUMENTS[:2])
     sound = len(vectors) == 2 and vectors[0] != vectors[1] and all(0 < math.hypot(*v) < math.inf for v in vectors)
     return "" if sound else "it gave two texts no usable vectors"
 
 
 def _rerank(client: Client) -> str:
-    wrong, right = client.rerank(QUERY, DOCUMENTS)
-    return "" if right > wrong else "it ranked an unrelated document first"
+    for number, question in enumerate(ANSWERS):
+        scores = client.rerank(question, DOCUMENTS)
+        if not scores.pop(number) > max(scores):
+            return "it ranked an unrelated document first"
+    return ""
 
 
 def _transcription(client: Client) -> str:
@@ -67,7 +77,7 @@ def _transcription(client: Client) -> str:
 
 
 def _speech(client: Client) -> str:
-    sound = client.speak(DOCUMENTS[1])
+    sound = client.speak(DOCUMENTS[0])
     return "it spoke a sentence as silence" if sound.silent or sound.seconds < 0.3 else ""
 
 

@@ -18,7 +18,8 @@ VENDORS = {
     "intel": (cards.intel("0000:00:02.0") | cards.intel(node=129), AMD[:2], "04:00.0", ["dri/renderD129"]),
     "nvidia": (cards.nvidia(8192, 8192), NVIDIA, "0000:02:00.0", ["nvidia0", "nvidia-uvm", "nvidiactl"]),
 }
-NODES = "find /dev -type c -printf '%P\\n' | grep -E 'dri|kfd|nvidia'"
+# A folder lists a node that is mounted into it as a plain file, so -type c would miss it.
+NODES = "find /dev ! -type d -printf '%P\\n' | grep -E 'dri|kfd|nvidia'"
 
 
 @contextlib.contextmanager
