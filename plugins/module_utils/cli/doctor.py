@@ -25,7 +25,7 @@ _SWITCHES = ("/proc/sys/user/max_user_namespaces", "/proc/sys/kernel/unprivilege
 
 
 def examine(stored: Store, *, as_json: bool) -> int:
-    results = {name: list(check(stored)) for name, check in _CHECKS.items()}
+    results = {name: list(_attempt(check, stored)) for name, check in _CHECKS.items()}
     healthy = not any(results.values())
     if as_json:
         checks = [
@@ -39,6 +39,14 @@ def examine(stored: Store, *, as_json: bool) -> int:
             for problem, cure in found:
                 print(f"       {problem}\n       Cure: {cure}")
     return 0 if healthy else 1
+
+
+def _attempt(check: Callable[[Store], Findings], stored: Store) -> Findings:
+    """A host that is too broken for one check still gets the others."""
+    try:
+        yield from check(stored)
+    except (PaddockError, OSError) as error:
+        yield f"This could not be checked: {explain(error)}", "Cure any other finding first, or run the playbook again."
 
 
 def _lingering(stored: Store) -> Findings:

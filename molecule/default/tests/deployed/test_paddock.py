@@ -90,7 +90,7 @@ def test_doctor_finds_nothing_on_a_sound_host(machine):
 def test_doctor_prints_the_cure(machine, check, damage, repair, cure):
     with broken(machine, damage, repair):
         found = failing(machine)
-    assert list(found) == [check]
+    assert list(found) == [check] + ["programs and models"] * (check == "disk")  # The small disk hides the voice.
     assert cure in found[check][0]["cure"]
 
 
