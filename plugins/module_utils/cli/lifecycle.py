@@ -67,7 +67,7 @@ def in_force(service: Runnable, stored: Store) -> bool:
     """Whether the service was started with the user's files as they are now, and its folders are still there."""
     choices = userfiles.read(service, stored.layout)
     same = prepare.started_with(service.name, stored.layout)[1] == prepare.choices_fingerprint(choices)
-    return same and not prepare.vet_mounts(service, choices, stored.layout)
+    return same and not prepare.lost_a_folder(service.name, stored.layout)
 
 
 def relaunch(service: Runnable, stored: Store) -> None:

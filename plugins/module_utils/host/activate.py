@@ -73,6 +73,8 @@ class Activation:
             return "reload" if state.active and health.revision(self.layout) else "restart"
         if service.name not in self.should_run:
             return "none"
+        if prepare.lost_a_folder(service.name, self.layout):
+            return "restart"
         sockets = (self.states[f"{units.port_unit(service, name)}.socket"] for name in service.published)
         return "none" if state.active and all(socket.active for socket in sockets) else "restart"
 
@@ -132,7 +134,7 @@ class Activation:
 
     def _backward(self) -> str:
         """Return a sentence on how the way back went."""
-        previous, stored = self.desired.previous, self.desired.stored
+        previous = self.desired.previous
         was_running = [name for name in previous if self.states[f"{previous[name].unit}.service"].wanted]
         try:
             idle = [d.runnable for name, d in self.desired.deployed.items() if name not in was_running]
@@ -143,12 +145,21 @@ class Activation:
                     prepare.sweep(service, self.layout)
             self.manager.call("daemon-reload")
             self.manager.stop(units.names(*(s for s in previous.values() if s.models and s.name in self.touched)))
-            for name in sorted(self.touched.intersection(was_running), key=lambda name: name != SWITCHBOARD):
-                old = Deployed(previous[name], prepare.stored_environment(name, stored))
-                self._act("reload" if self.actions[name] == "reload" else "restart", old)
         except (PaddockError, OSError) as error:
             return f"Going back to the previous set-up failed too: {error}"
-        return "Every service is back as it was before this run."
+        returning = (previous[name] for name in self.touched.intersection(was_running))
+        in_order = sorted(returning, key=lambda service: (service.name != SWITCHBOARD, len(service.grants)))
+        failures = [failure for service in in_order if (failure := self._bring_back(service))]
+        return "\n".join(failures) or "Every service is back as it was before this run."
+
+    def _bring_back(self, service: Runnable) -> str:
+        """Return a failure instead of raising it, so that the other services still come back."""
+        try:
+            old = Deployed(service, prepare.stored_environment(service.name, self.desired.stored))
+            self._act("reload" if self.actions[service.name] == "reload" else "restart", old)
+        except (PaddockError, OSError) as error:
+            return f"Going back to the previous set-up failed too: {error}"
+        return ""
 
     def _loses_a_unit(self, service: Runnable) -> bool:
         return any(unit not in self.new_units for unit in units.names(service))

@@ -21,7 +21,7 @@ from ..model.mounts import Mount
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..plan import switchboard, units
 from ..plan.sources import short_hash
-from ..sandbox import folders, launch, profile
+from ..sandbox import folders, launch, profile, session
 from ..sandbox.system import System
 from . import store, userfiles
 from .systemd import Manager
@@ -102,6 +102,12 @@ def started_with(name: str, layout: Layout) -> tuple[str, str]:
     return managed, chosen
 
 
+def lost_a_folder(name: str, layout: Layout) -> bool:
+    """A sandbox keeps the folder that it started with, even if that is deleted and another is made in its place."""
+    marks = json.loads(files.read(layout.launch(name) / "folders") or "{}")
+    return any(repr(session.place_mark(path)) != mark for path, mark in marks.items())
+
+
 def _prepare(name: str, stored: store.Store, system: System) -> None:
     layout, service = stored.layout, stored.runnable(name)
     environment = stored_environment(name, stored) | json.loads(files.read(layout.trial(name)) or "{}")
@@ -116,6 +122,9 @@ def _prepare(name: str, stored: store.Store, system: System) -> None:
     open_fence(service, contents.listed, layout)
     plan = marshal.dumps(launch.build(service, contents, layout, system))
     files.write(layout.launch(name) / "service", plan, durable=False)
+    mounted = (*profile.own_folders(name, layout, shared=service.assistant), *contents.listed)
+    marks = {mount.path: repr(session.place_mark(mount.path)) for mount in mounted}
+    files.write(layout.launch(name) / "folders", files.as_json(marks), durable=False)
     managed = fingerprint(service, environment, layout, system, layout.code.readlink().name)
     files.write(
         layout.launch(name) / "fingerprints", f"{managed} {choices_fingerprint(choices)}".encode(), durable=False
