@@ -12,12 +12,12 @@ from .hosts import Host
 
 def main() -> None:
     parser = argparse.ArgumentParser("lab", description="Containerised hosts for the demo and the tests.")
-    parser.add_argument("action", choices=("demo", "demo-down", "up", "reboot", "down"))
+    parser.add_argument("action", choices=("demo", "demo-down", "up", "reboot", "down", "tidy"))
     parser.add_argument("host", nargs="?", default="demo")
     parser.add_argument("--release", choices=images.SUITES, default="13", help="of Debian")
     options = parser.parse_args()
     host = Host(options.host)
-    actions = {"demo": demo.up, "demo-down": demo.down, "reboot": host.reboot, "down": host.down}
+    actions = {"demo": demo.up, "demo-down": demo.down, "reboot": host.reboot, "down": host.down, "tidy": demo.tidy}
     try:
         actions.get(options.action, lambda: host.up(options.release))()
     except LabError as error:
