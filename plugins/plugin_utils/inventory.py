@@ -75,7 +75,7 @@ class Inventory:
         constants = self.service_role.constants | role.constants
         scope |= constants
         where = f"The description of {role.name}"
-        found = []
+        found: list[Service] = []
         for kind, endings in (("service", _DIRECT), ("companion", ("state", "profile", "network"))):
             if f"__{role.name}_{kind}" not in scope:
                 continue
@@ -85,6 +85,7 @@ class Inventory:
             if service.state == "absent":
                 given.pop("state", None)
             service = dataclasses.replace(service, supply=supply, budget=self._budget(), **given)
+            service.part_of = found[0].name if found else ""
             found.append(_finished(service, by_ending))
         return found
 

@@ -140,6 +140,7 @@ class _Run:
         doomed = {service.name for service in self.request.services if service.state == "absent"} | self.purged.keys()
         for name in self.request.remove:
             doomed |= set(known) if name == EVERYTHING else {store.find(name, list(known.values())).name}
+        doomed |= {service.name for service in known.values() if service.part_of in doomed}
         services = dict(known)
         for service in (service for service in self.request.services if service.state != "absent"):
             earlier = known[service.name].choice if service.name in known and service.inference else None

@@ -103,6 +103,8 @@ class Service:
     unit: str = ""
     command: str = ""
     state: State = "started"
+    # The service that a companion is removed with.
+    part_of: str = ""
     assistant: bool = False
     profile: Profile = "strict"
     network: Network = "none"
