@@ -43,10 +43,12 @@ class MemoryPlan:
         if (supplied or afresh) and any(service.inference and service.installed for service in services):
             chosen = Sizing(services, self.room, Profiles(depot_for)).choose(supplied, afresh=afresh)
         self.moved = {s.name for s in services if s.name in chosen and chosen[s.name] != s.choice}
-        self.services = [
-            dataclasses.replace(s, choice=chosen[s.name], budget=self.room.budget) if s.name in chosen else s
-            for s in services
-        ]
+        self.services = [self._planned(s, chosen[s.name]) if s.name in chosen else s for s in services]
+
+    def _planned(self, service: Service, choice: Choice) -> Service:
+        """A confirmation holds for one run, and so is not stored."""
+        wish = dataclasses.replace(service.inference, change_confirmed=False) if service.inference else None
+        return dataclasses.replace(service, inference=wish, choice=choice, budget=self.room.budget)
 
     def report(self) -> list[dict[str, Any]]:
         return settling.report(self.services, self.room) if self.room.hardware.memory else []

@@ -77,6 +77,7 @@ def test_a_long_input_is_embedded_by_a_model_that_allows_it_once_the_change_is_c
     finally:
         machine.role("local_embedding", confirm_change=True)
     assert (answer.usage.prompt_tokens, len(answer.data[0].embedding)) == (3000, 576)
+    assert machine.role("local_embedding").changed == 0
 
 
 def test_rerank_puts_the_right_document_first(client):
