@@ -23,6 +23,8 @@
         create: true
         owner: "{{ __host_survey['owner'] }}"
         mode: "0644"
+      vars:
+        ansible_remote_tmp: /tmp  # The module would otherwise make a folder in root's home, and warn of it.
       when: __host_survey['needs']['account']
 
     # Before lingering: a manager keeps the groups that it starts with.
