@@ -21,3 +21,14 @@ attributes:
 requirements:
   - Python 3.11 or newer
 """
+
+    READ_ONLY = r"""
+options: {}
+attributes:
+  check_mode:
+    description: It never changes anything.
+    support: full
+  diff_mode:
+    description: It never changes anything, so its diff is empty.
+    support: full
+"""

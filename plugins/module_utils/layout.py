@@ -19,6 +19,8 @@ INSIDE_CONFIG = "/run/paddock/config"
 INSIDE_GRANTS = "/run/paddock/grants"
 INSIDE_MODELS = "/run/paddock/models"
 INSIDE_PORTS = "/run/paddock/ports"
+# Runs one of Paddock's modules there.
+INSIDE_RUN = (PYTHON, *PYTHON_FLAGS, f"{INSIDE_CODE}/run.py")
 
 
 @dataclass(frozen=True)

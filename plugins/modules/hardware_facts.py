@@ -10,13 +10,7 @@ version_added: 0.1.0
 author: Paddock maintainers
 description:
   - This is what the memory plan sees. It reads sysfs, runs C(nvidia-smi) if there is an NVIDIA card, and needs no root.
-attributes:
-  check_mode:
-    description: It never changes anything.
-    support: full
-  diff_mode:
-    description: It never changes anything, so its diff is empty.
-    support: full
+extends_documentation_fragment: paddock.stack.common.read_only
 """
 
 EXAMPLES = r"""

@@ -15,13 +15,7 @@ options:
   roles:
     description: The service roles whose variables and descriptions are to be checked.
     type: raw
-attributes:
-  check_mode:
-    description: It never changes anything.
-    support: full
-  diff_mode:
-    description: It never changes anything, so its diff is empty.
-    support: full
+extends_documentation_fragment: paddock.stack.common.read_only
 """
 
 EXAMPLES = r"""

@@ -10,7 +10,7 @@ import sys
 import time
 
 from ..errors import PaddockError, redact
-from ..host import prepare, userfiles
+from ..host import prepare
 from ..host.store import Store
 from ..model.description import Ask
 from ..model.runnable import Runnable
@@ -28,7 +28,7 @@ def ask(name: str, words: list[str], stored: Store, *, timeout: float, as_json: 
     question = sys.stdin.read(_MAX_BYTES) if words == ["-"] else " ".join(words)
     if not question.strip():
         raise PaddockError("The question is empty. Give some text, or - to read it from standard input.")
-    environment = prepare.stored_environment(service.name, stored) | userfiles.read(service, stored.layout).environment
+    environment = prepare.full_environment(service, stored)
     began = time.monotonic()
     try:
         answer = _turn(service, service.ask, question, environment[service.ask.token], timeout)

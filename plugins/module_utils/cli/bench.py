@@ -47,7 +47,7 @@ def main(options: argparse.Namespace, stored: Store) -> None:
     rows: list[dict[str, Any]] = []
     for service, offer in offers:
         print(f"Measuring {service.name}", file=sys.stderr)
-        client = Client(service, offer, _environment(service, stored))
+        client = Client(service, offer, prepare.full_environment(service, stored))
         for measure, value, unit, clients in _measure(client, offer, options):
             rows.append({"service": service.name, "measure": measure, "clients": clients, "value": value, "unit": unit})
     if options.json:
@@ -86,7 +86,8 @@ def _chat(client: Client, clients: int, prompt: int) -> Iterator[Result]:
 
 def _tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: Store) -> None:
     """Vary one setting at a time, keeping the best so far of the other."""
-    knobs, environment, manager = _knobs(service, stored), _environment(service, stored), Manager(stored.layout)
+    knobs, manager = _knobs(service, stored), Manager(stored.layout)
+    environment = prepare.full_environment(service, stored)
     for variable in knobs.values() & userfiles.read(service, stored.layout).environment.keys():
         raise PaddockError(f"{stored.layout.env_file(service.unit)} sets {variable}. Remove that line first.")
     cores, prompt = detect().cores, options.prompt or 2048
@@ -136,10 +137,6 @@ def _report_tuning(trials: dict[Any, float], settings: dict[str, int], *, as_jso
 def _knobs(service: Runnable, stored: Store) -> dict[str, str]:
     wish = stored.description(service.name).inference
     return wish.tuning if wish else {}
-
-
-def _environment(service: Runnable, stored: Store) -> dict[str, str]:
-    return prepare.stored_environment(service.name, stored) | userfiles.read(service, stored.layout).environment
 
 
 def _prompt(tokens: int) -> str:

@@ -8,7 +8,7 @@ from ..host import health, ports, prepare, transient, userfiles
 from ..host.reconcile import Request, reconcile
 from ..host.store import Store
 from ..host.systemd import Manager
-from ..layout import INSIDE_CODE, PYTHON, PYTHON_FLAGS
+from ..layout import INSIDE_RUN
 from ..model.runnable import Runnable
 from ..plan import units
 from ..sandbox import session
@@ -24,7 +24,7 @@ def install(name: str, stored: Store, *, start: bool, new_config: bool) -> None:
         print(f"Kept {path}", flush=True)
     runnable = stored.runnable(name)
     if new_config and runnable.config_path:
-        reset = [PYTHON, *PYTHON_FLAGS, f"{INSIDE_CODE}/run.py", "sandbox.merge", runnable.config_path]
+        reset = [*INSIDE_RUN, "sandbox.merge", runnable.config_path]
         session.run(transient.issue_and_keep(name, stored), reset)
     if new_config and start:
         result = reconcile(Request([service]), stored.layout)

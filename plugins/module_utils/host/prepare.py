@@ -69,6 +69,11 @@ def stored_environment(name: str, stored: store.Store) -> dict[str, str]:
     return {variable: value for part in parts for variable, value in part.items()}
 
 
+def full_environment(service: Runnable, stored: store.Store) -> dict[str, str]:
+    """The stored values, under those of the user's env file."""
+    return stored_environment(service.name, stored) | userfiles.read(service, stored.layout).environment
+
+
 def sweep(service: Runnable, layout: Layout) -> None:
     """Clear away what starting a service made, now that it is gone. Launch files hold its secrets."""
     for folder in (layout.launch(service.name), layout.all_ports / service.name):

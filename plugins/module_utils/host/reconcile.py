@@ -116,7 +116,7 @@ class _Run:
         self._prune()
 
     def report(self) -> dict[str, Any]:
-        actions = self.activation.actions
+        actions, memory = self.activation.actions, self.memory.report()
         deletions = [path for paths in self.purged.values() for path in paths]
         steps = [f"fetch {fetch.what}" for fetch in self.fetches]
         steps += ["install Paddock's own code"] if self.code_damaged else []
@@ -130,8 +130,8 @@ class _Run:
             "files": [str(path) for path in self.desired.changes.pending],
             "kept": [str(path) for path in self.desired.replaced_files],
             "services": {service.name: self._summary(service) for service in self.ordered},
-            "memory": self.memory.report(),
-            "memory_table": list(settling.table(self.memory.report())),
+            "memory": memory,
+            "memory_table": list(settling.table(memory)),
             "notes": [*self._notes(), *self.memory.notes(), *self.activation.remarks],
             "diff": self.desired.changes.diffs(secrets) + plan,
         }

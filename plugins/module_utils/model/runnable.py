@@ -39,9 +39,8 @@ class Runnable:
     network: Network = "none"
     write_execute: bool = False
     ports: dict[str, Port] = field(default_factory=dict)
-    # The ports that socket units hold on the host, and those that the switchboard does.
+    # The ports that socket units hold on the host.
     published: list[str] = field(default_factory=list)
-    offered: list[str] = field(default_factory=list)
     offers: dict[str, Offer] = field(default_factory=dict)
     backend: str = "cpu"
     # PCI addresses.
@@ -67,3 +66,8 @@ class Runnable:
     stop_timeout: int = 30
     # Sizes and times of files that the user supplies, so that replacing one restarts the service.
     stamps: list[str] = field(default_factory=list)
+
+    @property
+    def offered(self) -> set[str]:
+        """The ports that the switchboard holds on the host."""
+        return {offer.port for offer in self.offers.values()}

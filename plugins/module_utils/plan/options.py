@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -28,7 +29,7 @@ class Options:
             ((need.at_least.get("context", 0), role) for need, role in needs), default=(0, "")
         )
 
-    @property
+    @functools.cached_property
     def settings(self) -> str:
         """The catalogue's entries are left out, so that a release with a new one moves nobody to it."""
         wish = self.wish

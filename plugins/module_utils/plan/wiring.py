@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import PaddockError, suggestion
-from ..layout import INSIDE_CODE, PYTHON, PYTHON_FLAGS, Layout
+from ..layout import INSIDE_RUN, Layout
 from ..model import trees
 from ..model.description import Offer, Service
 from ..model.runnable import Artefacts, Runnable
@@ -66,7 +66,7 @@ def wire(
     processes = [[artefacts.executable, *map(str, _fill(arguments, facts))] for arguments in service.processes]
     processes[0] += service.extra_args
     for module, *arguments in _fill(service.adapters, facts):
-        processes.append([PYTHON, *PYTHON_FLAGS, f"{INSIDE_CODE}/run.py", f"adapters.{module}", *map(str, arguments)])
+        processes.append([*INSIDE_RUN, f"adapters.{module}", *map(str, arguments)])
     served = {offer.port for offer in service.offers.values()}
     runnable = Runnable(
         name=service.name,
@@ -86,7 +86,6 @@ def wire(
             for name, port in service.ports.items()
             if name not in served and (port.socket or service.network != "host")
         ],
-        offered=sorted(served),
         offers={name: _settled(offer, service) for name, offer in service.offers.items()},
         backend=service.choice.backend if service.choice else "cpu",
         cards=service.choice.cards if service.choice else [],

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..layout import INSIDE_CODE, INSIDE_GRANTS, INSIDE_PORTS, PYTHON, PYTHON_FLAGS, Layout
+from ..layout import INSIDE_CODE, INSIDE_GRANTS, INSIDE_PORTS, INSIDE_RUN, Layout
 from ..model.mounts import Mount
 from ..model.runnable import Runnable
 from . import profile, seccomp
@@ -61,7 +61,7 @@ def build(
     if visit and visit.scratch:
         del mounts[home]
         base += ["--tmpfs", home]
-    init = [PYTHON, *PYTHON_FLAGS, f"{INSIDE_CODE}/run.py", "sandbox.init"]
+    init = [*INSIDE_RUN, "sandbox.init"]
     return {
         "bwrap": system.bwrap,
         "base": base,
