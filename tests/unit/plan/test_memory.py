@@ -1,4 +1,4 @@
-"""Cache sizes, against those that llama-server logs for these architectures."""
+"""Cache sizes, against llama-server's logs or, for sliding-window and latent attention, its source."""
 
 import pytest
 

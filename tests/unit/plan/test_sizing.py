@@ -94,6 +94,15 @@ def test_an_assistants_least_context_outranks_a_larger_model(plan):
     assert brief(plan(machine, 16, roles=("local_llm", "nanobot"))["local_llm"]).startswith("4B cuda*1")
 
 
+def test_a_greater_need_than_any_shipped_assistants_is_met_for_each_slot(tmp_path, hardware_of):
+    chat, *_, assistant = describe(tmp_path, "local_llm_model: /9B.gguf")
+    room = memory.Room(hardware_of(cards.nvidia(8400), 16), chat.budget)
+    sizing = Sizing([chat, assistant], room, lambda *_: ggufs.profile(*FILES["9B"]))
+    assert sizing.choose([chat.name], afresh=False)[chat.name].context < 64000
+    assistant.needs["chat"].at_least["context"] = 64000
+    assert sizing.choose([chat.name], afresh=False)[chat.name].context >= 64000
+
+
 def test_a_choice_is_kept_until_it_is_redone_and_a_new_setting_keeps_its_model(plan):
     before = plan({}, 8)
     assert plan({}, 64, before=before) == before
@@ -178,6 +187,24 @@ def test_the_modes_of_qwen3_tts_server(plan, layout, mode, expected):
         zip(("QWEN3_TTS_FORCE_CPU", "QWEN3_TTS_LOW_MEM"), expected, strict=True)
     )
     assert bool(service.choice.cards) == (mode != "cpu-only")
+
+
+@pytest.mark.parametrize("binary", ["", "/opt/qwen3-tts-server"])
+def test_a_speech_engine_on_a_card_gets_both_its_files_and_its_settings(plan, layout, binary):
+    text = f"local_text_to_speech_binary: {binary}\nlocal_text_to_speech_threads: 3\nlocal_text_to_speech_pcm: batch"
+    service = settling.concrete(plan(cards.amd(), text=text, roles=["local_text_to_speech"])["local_text_to_speech"])
+    files = Artefacts("/x", models={name: f"/{name}" for name in service.models})
+    runnable, values = wiring.wire(service, {}, files, layout)
+    engine, adapter = runnable.processes
+    if binary:
+        assert [engine[engine.index(f"--{f}") + 1] for f in ("model", "vocoder", "threads")] == [
+            "/model",
+            "/vocoder",
+            "3",
+        ]
+    else:
+        assert [values[f"LLAMA_ARG_{name}"] for name in ("MODEL", "MMPROJ", "THREADS")] == ["/model", "/vocoder", "3"]
+    assert adapter[-4:] == ["openai", engine[engine.index("--port") + 1], "batch", "--voice="]
 
 
 def test_whisper_uses_a_card_only_with_the_users_own_build(plan):

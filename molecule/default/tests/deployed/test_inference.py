@@ -94,6 +94,15 @@ def test_speech_as_ogg_opus_is_transcribed_to_its_key_words(client):
     assert sum(word in heard.lower() for word in ("quick", "brown", "fox", "lazy", "dog")) >= 4, heard
 
 
+@ON_DEBIAN_12
+def test_the_spoken_language_is_detected(machine):
+    machine.root.check_output("apt-get install -y --no-install-recommends espeak-ng")
+    machine.sh("espeak-ng -s 140 -v de -w german.wav 'Guten Morgen, ich habe heute leider keine Zeit.'")
+    request = "curl -fsS -F file=@german.wav 127.0.0.1:50090/v1/audio/transcriptions"
+    assert "keine Zeit" in machine.sh(request)
+    assert "keine Zeit" not in machine.sh(f"{request} -F language=en")
+
+
 def test_speech_formats_and_speed(client):
     def say(**options):
         return client(50095).audio.speech.create(model="tts-1", voice="nova", input=SENTENCE, **options).content

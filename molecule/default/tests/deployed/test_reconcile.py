@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.machine import eventually
+from tests.support.machine import ON_DEBIAN_12, eventually
 
 
 def test_a_second_run_changes_nothing_and_restarts_nothing(machine):
@@ -83,6 +83,18 @@ def test_a_change_that_fails_is_undone_and_explained(with_probe):
     assert "back as it was" in play.message
     assert with_probe.snapshot() == before
     assert with_probe.inside("true").returncode == 0
+
+
+@ON_DEBIAN_12
+def test_a_service_that_cannot_go_back_does_not_hold_up_the_others(with_probe):
+    with_probe.write(".config/systemd/user/probe.env", "PROBE_CRASH=1\n")
+    try:
+        assert "failed too: probe did not come up" in with_probe.role("local_llm", port=7080, check=False).message
+        rows = json.loads(with_probe.run("paddock status --json").stdout)["services"]
+        assert [row["name"] for row in rows if row["health"] != "healthy"] == ["probe"]
+        assert ":50080/v1" in with_probe.sh("cat .local/sandbox/nanobot/.nanobot/config.json")
+    finally:
+        with_probe.sh(": > .config/systemd/user/probe.env; probe-ctl restart")
 
 
 def test_a_stop_gives_the_program_its_signal_and_time(with_probe):
