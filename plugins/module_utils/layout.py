@@ -111,6 +111,9 @@ class Layout:
     def mounts_drop_in(self, unit: str) -> Path:
         return self.units / f"{unit}.service.d/paddock-mounts.conf"
 
+    def port_socket(self, name: str, port: str) -> Path:
+        return self.all_ports / name / f"{port}.sock"
+
     def launch(self, name: str) -> Path:
         return self.run / "paddock/launch" / name
 

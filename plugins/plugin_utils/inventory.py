@@ -21,9 +21,8 @@ from ..module_utils.host import account
 from ..module_utils.model import schema
 from ..module_utils.model.description import Service, Supply
 from ..module_utils.model.inference import AUTO, Budget
-from ..module_utils.model.sources import Program
 from ..module_utils.plan import checks
-from . import roles, spelling, values
+from . import finishing, roles, spelling, values
 
 # A variable with one of these endings goes straight into the description, and so never through a template.
 _DIRECT = ("state", "profile", "network", "env", "secrets", "extra_args", "private_mounts", "extra_mounts")
@@ -44,12 +43,16 @@ class Inventory:
     def describe(self, listed: object) -> list[Service]:
         names = values.convert("paddock_services", listed, {"type": "list"}, self._as_typed)
         chosen = {role.name: role for role in map(self._find, names)}
-        self._check_spelling([*(self._find(name) for name in roles.own_names()), *chosen.values()])
+        self._check_spelling(list(chosen.values()))
         if self.shared["paddock_user"]:
             account.check_name(self.shared["paddock_user"])
         supply = Supply(**{field.name: self.shared[f"paddock_{field.name}"] for field in dataclasses.fields(Supply)})
         checks.check_supply(supply)
         services = [service for role in chosen.values() for service in self._services(role, supply)]
+        implied = {n.role for s in services if s.installed for n in s.needs.values() if n.implied} - chosen.keys()
+        for role in map(self._find, sorted(implied)):
+            self._check_spelling([*chosen.values(), role])
+            services += [dataclasses.replace(service, implied=True) for service in self._services(role, supply)]
         checks.check_services(services)
         return services
 
@@ -62,6 +65,7 @@ class Inventory:
         return roles.find(name, folders, self.loader)
 
     def _check_spelling(self, known: Sequence[roles.Role]) -> None:
+        """Only for the roles in use: an inventory may have postgresql_ variables for somebody else's role."""
         options = {name for role in (self.service_role, *known) for name in role.options} | {"paddock_hardware"}
         # What a playbook has registered is no setting, whatever it is called.
         names = (n for n, value in self.task_vars.items() if not (isinstance(value, dict) and "changed" in value))
@@ -81,12 +85,17 @@ class Inventory:
                 continue
             rendered = self._render_once(f"__{role.name}_{kind}", constants, scope, where)
             given = {ending: by_ending[ending] for ending in endings if ending in by_ending}
+            if "network" in rendered:  # A role that fixes it knows better than its main service's setting.
+                given.pop("network", None)
+            for refusal in rendered.pop("refusals", []):
+                if refusal["when"] and given.get("state") != "absent":
+                    raise PaddockError(refusal["message"])
             service = schema.load(Service, {"role": role.name, **rendered}, where)
             if service.state == "absent":
                 given.pop("state", None)
             service = dataclasses.replace(service, supply=supply, budget=self._budget(), **given)
             service.part_of = found[0].name if found else ""
-            found.append(_finished(service, by_ending))
+            found.append(finishing.finished(service, by_ending))
         return found
 
     def _render_once(self, name: str, waiting: dict[str, Any], scope: dict[str, Any], where: str) -> Any:
@@ -139,21 +148,3 @@ class Inventory:
             return ""
         # Under this mark, Ansible takes even quoted text for a number.
         return None if re.match(r"(?:&\S+\s+)?!unsafe", typed) else ""
-
-
-def _finished(service: Service, settings: Mapping[str, Any]) -> Service:
-    """Apply the settings that mean the same for every role."""
-    if binary := settings.get("binary"):
-        service.program = Program("path", executable=binary)
-        for build in service.inference.builds.values() if service.inference else ():
-            build.program, build.requires = None, {}
-    if service.config:
-        service.config.overrides = settings.get("config", {})
-    for models in service.model_sets:
-        for name in [name for name, model in models.items() if model.source.lower() in ("", AUTO)]:
-            unnamed = models.pop(name)
-            if unnamed.sha256 and service.state != "absent":
-                raise PaddockError(
-                    f"{unnamed.variable}_sha256 is set, but {unnamed.variable} names no file. Set both, or neither."
-                )
-    return service

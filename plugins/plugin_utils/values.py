@@ -29,7 +29,8 @@ def convert(name: str, value: object, option: Mapping[str, Any], as_typed: AsTyp
     if kind == "bool":
         return _boolean(name, value)
     if kind == "list":
-        return _words(name, value, as_typed)
+        words = _words(name, value, as_typed)
+        return [_integer(name, word) for word in words] if option.get("elements") == "int" else words
     if kind == "dict":
         return _mapping(name, value, as_typed)
     if kind == "raw":
@@ -109,6 +110,8 @@ def _words(name: str, value: object, as_typed: AsTyped) -> list[str]:
         raise PaddockError(f"{name} must be a list. Write it like this: [first, second]")
     line = _string(name, value, as_typed)
     text.check_value(line, name)
+    if name.endswith("_senders"):  # A phone number has spaces in it.
+        return [entry for entry in re.split(r"[,;\n]", line) if entry.strip()]
     if not name.endswith("_args"):
         return mounts.split(line, name)
     try:

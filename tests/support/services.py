@@ -2,7 +2,8 @@
 
 import dataclasses
 
-from plugins.module_utils.model.description import Config, Need, Offer, Port, Service
+from plugins.module_utils.model.assistant import Config
+from plugins.module_utils.model.description import Need, Offer, Port, Service
 from plugins.module_utils.model.runnable import Artefacts
 from plugins.module_utils.model.sources import Program
 from plugins.module_utils.plan import wiring
@@ -28,4 +29,4 @@ def assistant(**changes):
 
 
 def wired(service, layout):
-    return wiring.wire(service, wiring.providers([server()]), Artefacts("/usr/bin/python3"), layout)
+    return wiring.wire(service, [server(), service], Artefacts("/usr/bin/python3"), layout)

@@ -47,7 +47,7 @@ def main(options: argparse.Namespace, stored: Store) -> None:
     rows: list[dict[str, Any]] = []
     for service, offer in offers:
         print(f"Measuring {service.name}", file=sys.stderr)
-        client = Client(service, offer, prepare.full_environment(service, stored))
+        client = Client.of(service, offer, prepare.full_environment(service, stored))
         for measure, value, unit, clients in _measure(client, offer, options):
             rows.append({"service": service.name, "measure": measure, "clients": clients, "value": value, "unit": unit})
     if options.json:
@@ -104,7 +104,7 @@ def _tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: 
             files.write(stored.layout.trial(service.name), files.as_json({knobs[k]: str(v) for k, v in key}))
             try:
                 health.restart(service, manager, environment)
-                stream = Client(service, offer, environment).stream(_prompt(prompt), _REPLY_TOKENS)
+                stream = Client.of(service, offer, environment).stream(_prompt(prompt), _REPLY_TOKENS)
                 trials[key] = stream.last - stream.sent
             except PaddockError:  # A large batch may not fit.
                 trials[key] = float("inf")

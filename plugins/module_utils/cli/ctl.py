@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 import sys
 
+from ..errors import PaddockError
 from ..host import transient
 from ..host.store import Store
 from ..host.systemd import Manager
@@ -24,11 +26,23 @@ def _dispatch(command: str, name: str, arguments: list[str], stored: Store) -> i
     if arguments[:1] == ["logs"]:
         return _logs(name, arguments[1:], stored)
     parser = _parser(command, name)
+    if _has_signal_verbs(name, stored):
+        from . import signal
+
+        signal.add_verbs(parser)
     if arguments[:1] == ["--complete"]:
         return parser.complete(arguments[1:], {})
     options = parser.top.parse_args(arguments)
     if options.command in ("exec", "shell", "logs"):
         parser.top.error(f"{options.command} must be the first word")
+    return _run(options, name, stored)
+
+
+def _run(options: argparse.Namespace, name: str, stored: Store) -> int:
+    if options.command == "url":
+        from . import url
+
+        return url.show(name, stored, reveal=options.reveal, as_json=options.json)
     if options.command == "status":
         from . import status
 
@@ -41,9 +55,21 @@ def _dispatch(command: str, name: str, arguments: list[str], stored: Store) -> i
 
     if options.command == "install":
         lifecycle.install(name, stored, start=not options.no_start, new_config=options.new_config)
-    else:
+    elif options.command in ("uninstall", "start", "stop", "restart"):
         getattr(lifecycle, options.command)(name, stored)
+    else:
+        from . import signal
+
+        return signal.run(options, name, stored)
     return 0
+
+
+def _has_signal_verbs(name: str, stored: Store) -> bool:
+    """Help still works on a host whose descriptions are damaged."""
+    try:
+        return stored.description(name).verbs == "signal"
+    except PaddockError:
+        return False
 
 
 def _logs(name: str, arguments: list[str], stored: Store) -> int:
@@ -63,6 +89,8 @@ def _parser(command: str, name: str) -> Parser:
     parser.add("stop", "stop the service")
     parser.add("restart", "restart the service, and wait until it answers")
     parser.add("status", "show its state and health; exit 0 if healthy, 3 if not running, else 1", report=True)
+    url = parser.add("url", "show its addresses, how to log in, and the tunnel for another machine", report=True)
+    url.add_argument("--reveal", action="store_true", help="print the tokens and passwords too")
     parser.add("logs", "show its log; any arguments go to journalctl")
     parser.add("edit", "edit your settings in $VISUAL or $EDITOR, check them, and restart")
     parser.add("exec", "in its sandbox, run its own program with ARGS, or any command after --")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 
+from ..errors import PaddockError
 from ..host import health, ports, prepare, transient, userfiles
 from ..host.reconcile import Request, reconcile
 from ..host.store import Store
@@ -22,9 +23,11 @@ def install(name: str, stored: Store, *, start: bool, new_config: bool) -> None:
     result = reconcile(Request([service], start=start and not new_config, new_config=new_config), stored.layout)
     for path in result["kept"]:
         print(f"Kept {path}", flush=True)
+    if stored.description(name).dormant:
+        raise PaddockError(f"{name} has nothing to offer. It starts by itself with one of: {', '.join(service.needs)}.")
     runnable = stored.runnable(name)
-    if new_config and runnable.config_path:
-        reset = [*INSIDE_RUN, "sandbox.merge", runnable.config_path]
+    if new_config and runnable.config_path and not runnable.config_path.startswith("/"):
+        reset = [*INSIDE_RUN, "sandbox.merge", str(stored.layout.data_home(name) / runnable.config_path)]
         session.run(transient.issue_and_keep(name, stored), reset)
     if new_config and start:
         result = reconcile(Request([service]), stored.layout)

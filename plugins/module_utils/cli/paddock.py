@@ -22,7 +22,7 @@ def _dispatch(arguments: list[str], stored: Store) -> int:
     if arguments[:1] == ["--complete"]:
         known = stored.descriptions()
         assistants = [name for name, service in known.items() if service.ask and service.installed]
-        operands = {"ask": assistants, "purge": list(known), "completion": ["bash", "zsh"]}
+        operands = {"ask": assistants, "calibrate": assistants, "purge": list(known), "completion": ["bash", "zsh"]}
         operands |= {verb: [name for name in known if known[name].inference] for verb in ("pause", "resume", "bench")}
         return parser.complete(arguments[1:], operands | {"models": ["list", "pull", "prune"]})
     options = parser.top.parse_args(arguments)
@@ -40,6 +40,10 @@ def _dispatch(arguments: list[str], stored: Store) -> int:
         from . import ask
 
         return ask.ask(options.assistant, options.text, stored, timeout=options.timeout, as_json=options.json)
+    if options.command == "calibrate":
+        from . import calibrate
+
+        return calibrate.calibrate(options.assistant, stored, timeout=options.timeout, as_json=options.json)
     if options.command == "sandbox":
         from . import adhoc
 
@@ -126,6 +130,11 @@ def _parser() -> Parser:
     ask.add_argument("--timeout", type=_seconds, default=900, metavar="SECONDS", help="default: 900")
     ask.add_argument("assistant")
     ask.add_argument("text", nargs="+", help="the question, or - to read it from standard input")
+
+    summary = "find the context and the time-out that an assistant needs"
+    calibrate = parser.add("calibrate", summary, "calibrate hermes", report=True)
+    calibrate.add_argument("--timeout", type=_seconds, default=3600, metavar="SECONDS", help="default: 3600")
+    calibrate.add_argument("assistant")
 
     box = parser.add("sandbox", "run any program in a sandbox with a home of its own", examples[2], "sandbox -- bash")
     box.add_argument("--name", default="default", help="its home is ~/.local/sandbox/sandbox-NAME (default: default)")

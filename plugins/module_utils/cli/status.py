@@ -70,6 +70,7 @@ def list_ports(stored: Store, *, as_json: bool) -> int:
         }
         for service in stored.present()
         for name, port in service.ports.items()
+        if port.number
     ]
     rows.sort(key=lambda row: int(str(row["port"])))
     if as_json:
@@ -101,7 +102,7 @@ def _row(name: str, described: Service | None, service: Runnable | None, state: 
         "health": verdict,
         "problem": problem or None,
         "version": (service.version if service else "") or None,
-        "ports": [port.number for port in described.ports.values()] if described else [],
+        "ports": [port.number for port in described.ports.values() if port.number] if described else [],
         "memory_bytes": _memory(state) if state.active else None,
         "uptime_seconds": int(state.uptime) if state.active else None,
         "restarts": state.number("NRestarts"),

@@ -48,6 +48,8 @@ def masked_json(text: str) -> str:
 class Changes:
     def __init__(self) -> None:
         self.pending: dict[Path, _Change] = {}
+        # Files that are not put back.
+        self.lasting: set[Path] = set()
 
     def want(self, path: Path, entry: Entry, view: View | None = str) -> None:
         """A file with no view holds secrets: its diff says only that it changes."""
@@ -66,7 +68,7 @@ class Changes:
 
     def undo(self) -> None:
         for path, change in reversed(self.pending.items()):
-            if _present(path) != change.before:
+            if path not in self.lasting and _present(path) != change.before:
                 _put(path, change.before)
 
     def diffs(self, secrets: Iterable[str]) -> list[dict[str, str]]:

@@ -28,6 +28,7 @@ class Stream:
     first: float
     last: float
     tokens: int
+    prompt: int
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,15 @@ class Sound:
 
 
 class Client:
-    def __init__(self, service: Runnable, offer: Offer, environment: Mapping[str, str]) -> None:
-        self.port, self.timeout = service.ports[offer.port].number, service.start_timeout
-        key = environment.get(offer.key, "").partition(",")[0]
+    def __init__(self, port: int, timeout: float, key: str = "") -> None:
+        self.port, self.timeout = port, timeout
         self.headers = {"Authorization": f"Bearer {key}"} if key else {}
+
+    @classmethod
+    def of(cls, service: Runnable, offer: Offer, environment: Mapping[str, str]) -> Client:
+        return cls(
+            service.ports[offer.port].number, service.start_timeout, offer.key_in(environment.get(offer.key, ""))
+        )
 
     def properties(self) -> dict[str, Any]:
         with self._reply("/props") as reply:
@@ -60,7 +66,8 @@ class Client:
                 if line.startswith(b"data: {"):
                     times.append(time.monotonic())
                     last = line
-            return Stream(sent, times[0], times[-1], int(json.loads(last[5:])["usage"]["completion_tokens"]))
+            usage = json.loads(last[5:])["usage"]
+            return Stream(sent, times[0], times[-1], int(usage["completion_tokens"]), int(usage["prompt_tokens"]))
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         with self._reply("/v1/embeddings", {"input": texts}) as reply:
@@ -72,11 +79,19 @@ class Client:
             scores = {item["index"]: float(item["relevance_score"]) for item in json.load(reply)["results"]}
             return [scores[index] for index in range(len(documents))]
 
-    def transcribe(self, ogg: bytes) -> str:
+    def transcribe(self, audio: bytes, language: str = "en") -> str:
+        """The server tells the format from the content."""
         field = f"--{_BOUNDARY}\r\nContent-Disposition: form-data; name="
-        form = f'{field}"language"\r\n\r\nen\r\n{field}"file"; filename="clip.ogg"\r\n\r\n'.encode()
-        with self._reply("/v1/audio/transcriptions", form + ogg + f"\r\n--{_BOUNDARY}--\r\n".encode()) as reply:
+        form = f'{field}"language"\r\n\r\n{language}\r\n' if language else ""
+        form += f'{field}"file"; filename="clip.ogg"\r\n\r\n'
+        with self._reply(
+            "/v1/audio/transcriptions", form.encode() + audio + f"\r\n--{_BOUNDARY}--\r\n".encode()
+        ) as reply:
             return str(json.load(reply)["text"]).strip()
+
+    def audio(self, text: str, kind: str) -> bytes:
+        with self._reply("/v1/audio/speech", {"input": text, "response_format": kind}) as reply:
+            return reply.read(_MAX_BYTES)
 
     def speak(self, text: str) -> Sound:
         request = {"input": text, "response_format": "wav"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import secrets
 import time
@@ -15,7 +16,7 @@ from ..errors import PaddockError
 from ..model import envfile
 from ..model.description import Service
 from ..model.runnable import OWNER, SWITCHBOARD, Artefacts, Runnable
-from ..plan import settling, switchboard, units, wiring
+from ..plan import grants, settling, switchboard, units, wiring
 from ..sandbox.system import System
 from . import runtime, store, userfiles
 from .changes import Changes, File, Link, masked_json
@@ -36,6 +37,13 @@ class Deployed:
         return [self.environment[name] for name in self.runnable.secret_names if name in self.environment]
 
 
+@dataclass
+class _Wired:
+    runnable: Runnable
+    managed: dict[str, str]
+    tokens: dict[str, str]
+
+
 class Desired:
     def __init__(self, stored: store.Store, system: System) -> None:
         self.stored = stored
@@ -48,14 +56,18 @@ class Desired:
         self.replaced_files: list[Path] = []
 
     def describe(self, ordered: Sequence[Service], absent: Iterable[Service], found: Mapping[str, Artefacts]) -> None:
-        if any(service.installed for service in ordered):
-            self._switchboard(ordered)
-        offered = wiring.providers(ordered)
+        wired = {s.name: self._wire(settling.concrete(s), ordered, found[s.name]) for s in ordered if s.installed}
+        offered = grants.providers(ordered)
+        if wired:
+            keys = {name: self._key(provider, OWNER, wired) for name, provider in offered.items()}
+            self._switchboard(switchboard.render(ordered, keys))
         for service in ordered:
             self._record(service)
             self._command(service.command, "cli.inside", service.command, service.name)
             if service.installed:
-                self._service(settling.concrete(service), offered, found[service.name])
+                handed = grants.handed(service, offered)
+                keys = {name: key for name in handed if (key := self._key(handed[name], service.name, wired))}
+                self._service(service, wired[service.name], keys, found[service.name])
         for service in absent:
             self._record(dataclasses.replace(service, env={}, secrets={}, extra_args=[], config=None))
             self._command(service.command)
@@ -73,21 +85,38 @@ class Desired:
                 self.changes.want(self.replaced_files[-1], File(old or b""), None)
             self.changes.want(path, File(text.encode()), None)
 
-    def _service(self, service: Service, offered: Mapping[str, wiring.Provider], artefacts: Artefacts) -> None:
-        runnable, managed = wiring.wire(service, offered, artefacts, self.layout)
+    def _wire(self, service: Service, services: Sequence[Service], artefacts: Artefacts) -> _Wired:
+        runnable, managed = wiring.wire(service, services, artefacts, self.layout)
         tokens = self.stored.environment(service.name, store.TOKENS)
-        tokens |= {name: secrets.token_hex(24) for name in service.tokens if name not in tokens}
-        for file, values in ((store.MANAGED, managed), (store.TOKENS, tokens), (store.SECRETS, service.secrets)):
+        tokens |= {name: secrets.token_hex(32) for name in runnable.tokens if name not in tokens}
+        return _Wired(runnable, managed, tokens)
+
+    def _key(self, provider: grants.Provider, holder: str, wired: Mapping[str, _Wired]) -> str:
+        """What the provider wants to be shown, as it will run. Faults in its env file are reported elsewhere."""
+        variable, its = provider.key_for(holder), wired.get(provider.service.name)
+        if not (variable and its):
+            return ""
+        environment = its.managed | its.tokens | provider.service.secrets
+        with contextlib.suppress(PaddockError):
+            environment |= userfiles.read(its.runnable, self.layout).environment
+        return provider.offer.key_in(environment.get(variable, ""))
+
+    def _service(self, service: Service, wired: _Wired, keys: dict[str, str], artefacts: Artefacts) -> None:
+        parts = {store.MANAGED: wired.managed, store.TOKENS: wired.tokens, store.SECRETS: keys | service.secrets}
+        for file, values in parts.items():
             content = File(envfile.render(dict(sorted(values.items()))).encode()) if values else None
             self.changes.want(self.stored.path(service.name, file), content, str if file == store.MANAGED else None)
+        # A program may have taken a token for its password or its master key, even in a run that then fails.
+        self.changes.lasting.add(self.stored.path(service.name, store.TOKENS))
         self.changes.want(self.stored.path(service.name, store.ARTEFACTS), _json(artefacts), None)
-        self._deploy(Deployed(runnable, managed | tokens | service.secrets), enabled=service.state == "started")
+        environment = {name: value for values in parts.values() for name, value in values.items()}
+        self._deploy(Deployed(wired.runnable, environment), enabled=service.state == "started")
         for path, text in self._templates(service.name, service.command).items():
             if not path.is_symlink() and not path.exists():
                 self.changes.want(path, File(text.encode()), None)
 
-    def _switchboard(self, services: Sequence[Service]) -> None:
-        self.changes.want(self.layout.switchboard_config, File(switchboard.render(services).encode()))
+    def _switchboard(self, config: str) -> None:
+        self.changes.want(self.layout.switchboard_config, File(config.encode()), switchboard.without_keys)
         self._deploy(Deployed(switchboard.runnable(self.system.haproxy), {}), enabled=True)
 
     def _deploy(self, deployed: Deployed, *, enabled: bool) -> None:

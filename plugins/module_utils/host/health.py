@@ -14,18 +14,25 @@ from . import proofs
 from .systemd import Manager
 
 
-def get(address: int | str, path: str, timeout: float = 5) -> tuple[int, bytes]:
-    """Ask a loopback port or a UNIX socket. The status is 0 if nothing answers."""
+def exchange(address: int | str, request: bytes, timeout: float = 5) -> bytes:
+    """The start of the answer of a loopback port or a UNIX socket. Nothing if there is none."""
     try:
         with socket.socket(socket.AF_INET if isinstance(address, int) else socket.AF_UNIX) as connection:
             connection.settimeout(timeout)
             connection.connect(("127.0.0.1", address) if isinstance(address, int) else address)
-            host = f"127.0.0.1:{address}" if isinstance(address, int) else "localhost"
-            connection.sendall(f"GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n".encode())
-            head, _, body = connection.recv(65536).partition(b"\r\n\r\n")
-        return int(head.split()[1]), body
-    except (OSError, ValueError, IndexError):
-        return 0, b""
+            connection.sendall(request)
+            return connection.recv(65536)
+    except OSError:
+        return b""
+
+
+def get(address: int | str, path: str, timeout: float = 5) -> tuple[int, bytes]:
+    """The status is 0 if nothing answers."""
+    host = f"127.0.0.1:{address}" if isinstance(address, int) else "localhost"
+    request = f"GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n"
+    head, _, body = exchange(address, request.encode(), timeout).partition(b"\r\n\r\n")
+    status = b"".join(head.split()[1:2])
+    return (int(status), body) if status.isdigit() else (0, b"")
 
 
 def revision(layout: Layout) -> str:
@@ -40,9 +47,13 @@ def complaint(service: Runnable, layout: Layout) -> str:
         if in_force != switchboard.revision(layout.switchboard_config.read_text()):
             return "its present config is not in force" if in_force else "no answer"
     for name, port in service.ports.items():
-        status = get(port.number, port.health)[0]
-        if status != 200:
-            return f"{name} port {port.number}: " + (f"HTTP {status}" if status else "no answer")
+        address = port.number or str(layout.port_socket(service.name, name))
+        where = f"{name} port {port.number}" if port.number else f"{name} socket"
+        if port.ping:
+            if port.pong.encode("latin-1") not in exchange(address, port.ping.encode("latin-1")):
+                return f"{where}: no answer"
+        elif port.health and (status := get(address, port.health)[0]) not in (200, 204):
+            return f"{where}: " + (f"HTTP {status}" if status else "no answer")
     return ""
 
 
@@ -68,7 +79,8 @@ def restart(service: Runnable, manager: Manager, environment: Mapping[str, str])
     try:
         manager.call("restart", f"{service.unit}.service")
         # A service that has no port can show only that it stays up.
-        time.sleep(0 if service.ports or service.name == SWITCHBOARD else 0.5)
+        checked = any(port.health or port.ping for port in service.ports.values())
+        time.sleep(0 if checked or service.name == SWITCHBOARD else 0.5)
         problem = await_answer(service, manager, service.start_timeout)
     except PaddockError:
         manager.require()

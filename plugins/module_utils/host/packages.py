@@ -17,6 +17,7 @@ _ALWAYS = {
 # Roles ask by Debian's name. One that is not listed here is the same everywhere.
 _RENAMED = {
     "ffmpeg": {"dnf": "/usr/bin/ffmpeg"},  # Fedora's own build or RPM Fusion's, which exclude each other.
+    "libdbus-1-3": {"dnf": "dbus-libs", "pacman": "dbus"},
     "libgomp1": {"dnf": "libgomp", "pacman": "gcc-libs"},
     "libvulkan1": {"dnf": "vulkan-loader", "pacman": "vulkan-icd-loader"},
     "mesa-vulkan-drivers": {"pacman": "vulkan-intel vulkan-radeon"},

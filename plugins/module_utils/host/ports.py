@@ -32,7 +32,7 @@ def held(installed: Mapping[str, Runnable], states: Mapping[str, UnitState]) -> 
     """The ports that Paddock's own units hold now."""
     found = set()
     for service in installed.values():
-        for name, port in service.ports.items():
+        for name, port in (item for item in service.ports.items() if item[1].number):
             if name in service.published:
                 holder = f"{units.port_unit(service, name)}.socket"
             else:

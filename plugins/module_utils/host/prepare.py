@@ -7,6 +7,7 @@ import dataclasses
 import itertools
 import json
 import marshal
+import os
 import shutil
 import sys
 from collections.abc import Iterable
@@ -41,6 +42,8 @@ def vet_mounts(service: Runnable, choices: userfiles.Choices, layout: Layout) ->
     where = f"{service.role}_private_mounts"
     for mount in mounts.extra(service.extra_mounts, f"{service.role}_extra_mounts"):
         folders.vet_extra(mount, layout, f"{service.role}_extra_mounts")
+    for path in (path for path in service.sockets if not os.path.exists(path)):
+        raise PaddockError(f"{service.name} is to use the socket {path}, which does not exist. Start what serves it.")
     missing = folders.missing_private(mounts.private(service.private_mounts, where), layout, where)
     return missing + folders.missing_private(choices.mounts, layout, choices.mounts_place)
 
@@ -48,7 +51,7 @@ def vet_mounts(service: Runnable, choices: userfiles.Choices, layout: Layout) ->
 def fill(service: Runnable, environment: dict[str, str], choices: userfiles.Choices, layout: Layout) -> launch.Contents:
     """Make the folders that the sandbox mounts, and lay the user's choices over the managed values."""
     vet_mounts(service, choices, layout)
-    own = profile.own_folders(service.name, layout, shared=service.assistant)
+    own = profile.own_folders(service.name, layout, shared=service.sees_shared)
     for mount in (*own, *profile.plumbing(service, layout).values(), *units.launcher_mounts(service, layout)):
         files.make_folder(layout.expand(mount.path))
     where = f"{service.role}_extra_mounts"
@@ -56,8 +59,10 @@ def fill(service: Runnable, environment: dict[str, str], choices: userfiles.Choi
     where = f"{service.role}_private_mounts"
     for mount in mounts.combine(mounts.private(service.private_mounts, where) + choices.mounts, where):
         listed[folders.private_path(mount, layout)] = folders.make_private(mount, layout, where)
-    config = trees.overlay(service.config, choices.config)
-    return launch.Contents(environment | choices.environment, config, listed, [*itertools.chain(*card_nodes(service))])
+    environment = environment | choices.environment
+    config = trees.revealed(trees.overlay(service.config, choices.config, service.config_lists), environment)
+    environment = trees.revealed(service.derived, environment) | environment
+    return launch.Contents(environment, config, listed, [*itertools.chain(*card_nodes(service))])
 
 
 def card_nodes(service: Runnable) -> list[list[str]]:
@@ -127,7 +132,7 @@ def _prepare(name: str, stored: store.Store, system: System) -> None:
     open_fence(service, contents.listed, layout)
     plan = marshal.dumps(launch.build(service, contents, layout, system))
     files.write(layout.launch(name) / "service", plan, durable=False)
-    mounted = (*profile.own_folders(name, layout, shared=service.assistant), *contents.listed)
+    mounted = (*profile.own_folders(name, layout, shared=service.sees_shared), *contents.listed)
     marks = {mount.path: repr(session.place_mark(mount.path)) for mount in mounted}
     files.write(layout.launch(name) / "folders", files.as_json(marks), durable=False)
     managed = fingerprint(service, environment, layout, system, layout.code.readlink().name)

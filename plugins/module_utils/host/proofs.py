@@ -28,7 +28,7 @@ def prove(service: Runnable, manager: Manager, environment: Mapping[str, str]) -
     remarks = []
     for offer in service.offers.values():
         if offer.api:
-            client = Client(service, offer, environment)
+            client = Client.of(service, offer, environment)
             if fault := _PROOFS[offer.api](client):
                 raise PaddockError(f"{fault}. Check that its model is made for this job")
             if offer.api == "chat":

@@ -14,7 +14,7 @@ from ..install.depot import Depot
 from ..layout import Layout
 from ..model.description import Service
 from ..model.runnable import SWITCHBOARD, Artefacts
-from ..plan import checks, settling, wiring
+from ..plan import checks, grants, settling
 from ..sandbox.system import System
 from . import prepare, purge, runtime, store, transient, userfiles
 from .activate import Activation
@@ -63,14 +63,18 @@ class _Run:
     def __init__(self, request: Request, stored: store.Store) -> None:
         """Plan, over the stored services and the supplied ones. Nothing is written."""
         self.request, self.stored, self.layout = request, stored, stored.layout
-        self.supplied = {service.name: service for service in request.services if service.installed}
         checks.check_services(request.services)
         known = stored.descriptions(replaced={service.name for service in request.services})
         self.purged = purge.select(request.purge, list(known.values()), self.layout)
-        services = self._merge(known)
+        # What the user has deployed by name is not replaced by the copy that another role brings along.
+        listed = {name for name, service in known.items() if not service.implied and service.state != "absent"}
+        given = [s for s in request.services if not (s.implied and s.state == "started" and s.name in listed)]
+        services = grants.by_demand(self._merge(known, given))
+        names = {service.name for service in given} | {name for name in known if known[name].dormant}
+        self.supplied = {service.name: service for service in services if service.name in names and service.installed}
         checks.check_services(services)
         self.depots: dict[str, Depot] = {}
-        present = wiring.in_start_order([service for service in services if service.state != "absent"])
+        present = grants.in_start_order([service for service in services if service.state != "absent"])
         self.memory = MemoryPlan(present, self.supplied, self._depot, afresh=request.replan)
         self.ordered = self.memory.services
         self.old_artefacts = {name: found for name in known if (found := stored.artefacts(name))}
@@ -78,7 +82,7 @@ class _Run:
         self.artefacts = {service.name: self._locate(service) for service in self.ordered if service.installed}
         self.desired = Desired(stored, System.detect())
         self.desired.describe(self.ordered, [s for s in services if s.state == "absent"], self.artefacts)
-        for service in self.supplied.values() if request.new_config else ():
+        for service in request.services if request.new_config else ():
             self.desired.renew_user_files(service.name, service.command)
         should_run = {name: service.state == "started" and request.start for name, service in self.supplied.items()}
         self.paused = [name for name in should_run if should_run[name] and self.layout.pause_mark(name).exists()]
@@ -91,7 +95,7 @@ class _Run:
         for name, deployed in self.desired.deployed.items():
             starting = self.activation.actions[name] in ("start", "restart")
             if name != SWITCHBOARD and (starting or name in self.supplied):
-                renewed = self.request.new_config and name in self.supplied
+                renewed = self.request.new_config and any(name == given.name for given in self.request.services)
                 self.choices[name] = userfiles.Choices() if renewed else userfiles.read(deployed.runnable, self.layout)
                 prepare.vet_mounts(deployed.runnable, self.choices[name], self.layout)
         self.activation.refuse_taken_ports()
@@ -136,16 +140,18 @@ class _Run:
             "diff": self.desired.changes.diffs(secrets) + plan,
         }
 
-    def _merge(self, known: dict[str, Service]) -> list[Service]:
-        doomed = {service.name for service in self.request.services if service.state == "absent"} | self.purged.keys()
+    def _merge(self, known: dict[str, Service], given: list[Service]) -> list[Service]:
+        doomed = {service.name for service in given if service.state == "absent"} | self.purged.keys()
         for name in self.request.remove:
             doomed |= set(known) if name == EVERYTHING else {store.find(name, list(known.values())).name}
         doomed |= {service.name for service in known.values() if service.part_of in doomed}
         services = dict(known)
-        for service in (service for service in self.request.services if service.state != "absent"):
+        for service in (service for service in given if service.state != "absent"):
             earlier = known[service.name].choice if service.name in known and service.inference else None
             services[service.name] = dataclasses.replace(service, choice=earlier)
-        return [dataclasses.replace(s, state="absent") if s.name in doomed else s for s in services.values()]
+        return [
+            dataclasses.replace(s, state="absent", dormant=False) if s.name in doomed else s for s in services.values()
+        ]
 
     def _depot(self, service: Service) -> Depot:
         if service.name not in self.depots:
@@ -196,7 +202,7 @@ class _Run:
             yield f"{name} is paused, and stays so. Run paddock resume."
         for service in self.ordered:
             name = service.name
-            if self.request.complete and name not in self.supplied:
+            if self.request.complete and all(name != given.name for given in self.request.services):
                 yield (
                     f"{service.role} is on this host but not in paddock_services, and is kept as it is. "
                     f"To remove it, list it with {service.role}_state: absent."

@@ -102,9 +102,12 @@ class Manager:
             self.call("daemon-reload")
             self.call("start", "dbus.socket")
 
-    def last_lines(self, unit: str, since: float) -> str:
-        options = (f"--since=@{since:.6f}", "--lines=15", "--output=cat", "--all", "--no-pager", "--quiet")
-        return self._run("journalctl", f"--user-unit={unit}.service", *options).stdout.strip()
+    def last_lines(self, unit: str, since: float, count: int = 15) -> str:
+        options = (f"--since=@{since:.6f}", f"--lines={count}", "--output=cat", "--all", "--no-pager", "--quiet")
+        # The journal can fail to learn the unit of a process that ends at once, but still has its identifier.
+        matches = (f"SYSLOG_IDENTIFIER={unit}", f"_SYSTEMD_USER_UNIT={unit}.service", f"USER_UNIT={unit}.service")
+        terms = [word for match in matches for word in ("+", match, f"_UID={self.layout.run.name}")]
+        return self._run("journalctl", *options, *terms[1:]).stdout.strip()
 
     def _run(self, *argv: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import marshal
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
 
 from .. import files
-from ..errors import redact
+from ..errors import PaddockError, redact
 from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..plan import units
@@ -62,25 +64,43 @@ def issue_and_keep(name: str, stored: store.Store) -> dict[str, Any]:
     return ticket
 
 
+def capture(
+    ticket: dict[str, Any], argv: list[str], layout: Layout, timeout: float
+) -> subprocess.CompletedProcess[str]:
+    """Run a command with no input, and return what it prints, less its colours."""
+    manager = Manager(layout)
+    path, unit, command = session.stage(ticket, argv, terminal=False)
+    try:
+        done = subprocess.run(
+            command,
+            env=manager.environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout,
+            check=False,
+        )
+    except (subprocess.TimeoutExpired, KeyboardInterrupt) as error:
+        with contextlib.suppress(PaddockError):  # It may have just ended.
+            manager.call("stop", unit)
+        raise error if isinstance(error, KeyboardInterrupt) else TimeoutError(f"{unit} took too long") from None
+    finally:
+        os.unlink(path)
+    done.stdout, done.stderr = (re.sub(r"\x1b\[[\d;]*m", "", text) for text in (done.stdout, done.stderr))
+    return done
+
+
 def validate(service: Runnable, contents: launch.Contents, layout: Layout, code: Path) -> str:
     """Let the program judge its config, in a home that is thrown away. Return its complaint, if any."""
     if not service.validate:
         return ""
     ticket = issue(service, contents, launch.Visit(scratch=True, code=code), layout)
-    path, _, argv = session.stage(ticket, [service.executable, *service.validate], terminal=False)
-    try:
-        done = subprocess.run(
-            argv,
-            env=Manager(layout).environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            check=False,
-        )
-    finally:
-        os.unlink(path)
+    done = capture(ticket, [service.executable, *service.validate], layout, 2 * _VALIDATION_SECONDS)
+    secrets = [contents.environment.get(name, "") for name in service.secret_names]
+    output = redact(done.stdout + done.stderr, secrets).strip()
+    if service.complaint and (found := re.search(service.complaint, output, re.MULTILINE)):
+        return found[0][:2000]
     if not done.returncode:
         return ""
-    secrets = [contents.environment.get(name, "") for name in service.secret_names]
-    output = redact(done.stdout.decode(errors="replace"), secrets).strip()
     return "\n".join(output.splitlines()[-15:]) or f"It ended with status {done.returncode}."

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from pathlib import Path
 from .. import files
 from ..errors import PaddockError
 from ..layout import Layout
-from ..model import envfile, mounts, text, trees
+from ..model import envfile, formats, mounts, text, trees
 from ..model.description import Service
 from ..model.runnable import Runnable
 
@@ -78,8 +77,7 @@ def templates(service: Runnable, command: str, environment: Mapping[str, str], l
             f'#{text.MOUNTS_VARIABLE}="health diary"\n'
         )
     settings = (
-        f"#{'.'.join(key if key.isidentifier() and key.isascii() else json.dumps(key) for key in path)} = "
-        f"{json.dumps(value)}\n"
+        f"#{'.'.join(map(formats.key, path))} = {formats.inline(value)}\n"
         for path, value in trees.leaves(trees.masked(service.config))
     )
     return dict(zip(paths(service, layout), (env, heading + "".join(settings)), strict=False))

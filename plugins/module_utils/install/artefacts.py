@@ -15,6 +15,7 @@ from ..errors import PaddockError
 from ..layout import INSIDE_MODELS, Layout
 from ..model.description import Service
 from ..model.runnable import Artefacts
+from ..model.sources import Program
 from ..plan.sources import ModelPlace, short_hash
 from . import archive, download, models, packages, supplied
 from .depot import Depot
@@ -34,7 +35,13 @@ class Fetch:
 
 
 def locate(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
-    found, fetches = (_supplied if service.program.source == "path" else _packaged)(service, depot)
+    found, fetches = _program(service.program, service.role, depot)
+    for name, program in service.programs.items():
+        further, more = _program(program, service.role, depot)
+        found.programs[name] = further.executable
+        found.folders += further.folders
+        found.stamps += further.stamps
+        fetches += more
     places = {name: depot.place(model) for name, model in service.models.items()}
     found.aliases = _aliases(places)
     for name, model in service.models.items():
@@ -79,8 +86,11 @@ def _aliases(places: Mapping[str, ModelPlace]) -> dict[str, str]:
     return aliases if by_digest and len(set(aliases.values())) == len(aliases) else {}
 
 
-def _packaged(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
-    program, role = service.program, service.role
+def _program(program: Program, role: str, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
+    return (_supplied if program.source == "path" else _packaged)(program, role, depot)
+
+
+def _packaged(program: Program, role: str, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
     folder, identity = "", [program.source, *program.requirements, *program.constraints]
     if program.source == "archive":
         source = archive.choose(program, role)
@@ -98,20 +108,23 @@ def _packaged(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
     return found, _if_missing(found, what, program.disk_mb * 10**6, lambda: install(program, role, prefix, depot))
 
 
-def _supplied(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
-    where = f"{service.role}_binary"
-    path = supplied.find(service.program.executable, depot.layout, where)
+def _supplied(program: Program, role: str, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
+    where = program.variable or f"{role}_binary"
+    path = supplied.find(program.executable, depot.layout, where)
     around = supplied.surroundings(path, depot.layout, where)
     if around is not None:
         return Artefacts(str(path), [str(folder) for folder in around], "supplied", stamps=[supplied.stamp(path)]), []
     parts = supplied.parts(path)
+    companions = supplied.companions(path, program.beside)
     name = re.sub(r"[^\w-]", "_", path.name, flags=re.ASCII)
-    prefix = depot.layout.programs / f"{name}-supplied-{short_hash(str(path), *map(supplied.stamp, parts))}"
-    found = Artefacts(str(prefix / path.name), [str(prefix)], "supplied")
+    stamps = map(supplied.stamp, parts + companions)
+    prefix = depot.layout.programs / f"{name}-supplied-{short_hash(str(path), *stamps)}"
+    folder = prefix / "bin" if any(pattern.startswith("../") for pattern in program.beside) else prefix
+    found = Artefacts(str(folder / path.name), [str(prefix)], "supplied")
     if len(parts) > 1:  # A build tree's programs look for their libraries where they were built.
-        found.environment["LD_LIBRARY_PATH"] = str(prefix)
-    size = sum(part.lstat().st_size for part in parts)
-    return found, _if_missing(found, f"{where} {path}", size, lambda: supplied.copy(path, prefix))
+        found.environment["LD_LIBRARY_PATH"] = str(folder)
+    size = sum(part.lstat().st_size for part in parts + companions)
+    return found, _if_missing(found, f"{where} {path}", size, lambda: supplied.copy(path, folder, companions))
 
 
 def _if_missing(found: Artefacts, what: str, size: int, fill: Callable[[], None]) -> list[Fetch]:

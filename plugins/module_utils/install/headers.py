@@ -37,8 +37,9 @@ class Profiles:
         stamp = "" if place.url else supplied.stamp(place.path)
         if service.choice:
             for name, earlier in parts(service.choice.models).items():
-                if earlier == model and service.choice.profiles[name].stamp == stamp:
-                    return service.choice.profiles[name]
+                kept = service.choice.profiles[name]
+                if earlier == model and kept.stamp == stamp and kept.complete:
+                    return kept
         return dataclasses.replace(read(model, place, depot), stamp=stamp)
 
 

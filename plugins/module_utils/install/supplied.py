@@ -46,12 +46,21 @@ def parts(program: Path) -> list[Path]:
     return [program, *sorted(path for path in libraries if path.is_file())]
 
 
+def companions(program: Path, patterns: list[str]) -> list[Path]:
+    return sorted(path for pattern in patterns for path in program.parent.glob(pattern) if path.is_file())
+
+
 def stamp(path: Path) -> str:
     status = path.stat()
     return f"{path.name} {status.st_size} {status.st_mtime_ns}"
 
 
-def copy(program: Path, prefix: Path) -> None:
+def copy(program: Path, prefix: Path, others: list[Path]) -> None:
+    prefix.mkdir(exist_ok=True)
+    for path in others:
+        target = Path(os.path.normpath(prefix / path.relative_to(program.parent)))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, target)
     for path in parts(program):
         real = path.resolve()
         if real != path and real.parent == program.parent:

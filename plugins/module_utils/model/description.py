@@ -7,22 +7,31 @@ Users' text is kept in fields of its own and is never searched for references.
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from .assistant import Ask, Config, Door, Signal
 from .inference import Budget, Build, Choice, Inference
 from .sources import Model, Program
 
 Profile = Literal["strict", "relaxed"]
 Network = Literal["none", "host"]
+StopSignal = Literal["SIGTERM", "SIGINT"]
 # "uninstalled" is what `<name>-ctl uninstall` leaves: no units, but enough to install again.
 State = Literal["started", "stopped", "uninstalled", "absent"]
 
 
 @dataclass
 class Port:
+    # 0 for one that has only a UNIX socket on the host.
     number: int
     variable: str
+    # A path that answers with success. Without one, and without a ping, the port is not checked.
     health: str = "/health"
     # Set when the program listens on this UNIX socket, inside its sandbox, instead of on TCP.
     socket: str = ""
+    # For a protocol other than HTTP: what to send, and what the answer must hold. Each character is a byte.
+    ping: str = ""
+    pong: str = ""
+    # Why this port must not be opened on the host's own network, as the end of a sentence.
+    fenced: str = ""
 
 
 @dataclass
@@ -36,9 +45,10 @@ class Fault:
 
 @dataclass
 class Offer:
-    """A capability that the switchboard serves on the host and grants to other services."""
+    """A capability that the switchboard grants to other services."""
 
     port: str
+    # The paths that holders may ask for. With none, connections are passed on unread.
     routes: list[str]
     facts: dict[str, Any] = field(default_factory=dict)
     # The variable behind each fact, for messages.
@@ -49,36 +59,33 @@ class Offer:
     # The real request that proves it after a start, and the variable that holds its API key, if it is given one.
     api: Literal["", "chat", "embedding", "rerank", "transcription", "speech"] = ""
     key: str = ""
+    # Whether the switchboard holds the port on the host as well, and the paths under which it refuses callers there.
+    fronted: bool = True
+    blocked: list[str] = field(default_factory=list)
+    # The port at which it appears in a holder's sandbox, if not at its own.
+    inside: int = 0
+    # For a program that tells holders apart: the folder in which it listens on a socket named after each.
+    folder: str = ""
+    # Whether each holder gets a password, which the program finds in PASSWORD_<HOLDER>.
+    passwords: bool = False
+
+    def key_in(self, value: str) -> str:
+        """An inference server takes a list of keys."""
+        return value.partition(",")[0] if self.api else value
 
 
 @dataclass
 class Need:
     role: str
     at_least: dict[str, int] = field(default_factory=dict)
-
-
-@dataclass
-class Config:
-    """A JSON file in the data home, into which the managed keys are merged at each start."""
-
-    path: str
-    content: dict[str, Any]
-    overrides: dict[str, Any] = field(default_factory=dict)
-    # Arguments with which the program checks its config and exits.
-    validate: list[str] = field(default_factory=list)
-
-
-@dataclass
-class Ask:
-    """How to have one turn with an assistant over its OpenAI-style API."""
-
-    port: str
-    token: str
-    path: str = "/v1/chat/completions"
-    # The request field that names a conversation, so that each question starts a new one.
-    session_field: str = ""
-    # Regular expressions for errors that the assistant passes off as answers.
-    failures: list[str] = field(default_factory=list)
+    # Use it if the host has it.
+    optional: bool = False
+    # Deploy its role along with this one.
+    implied: bool = False
+    # It is another assistant, which may need this one in turn.
+    peer: bool = False
+    # What the provider is told about this holder.
+    terms: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -99,19 +106,38 @@ class Service:
     summary: str
     program: Program
     # The arguments of each process. They share a sandbox, and end together.
-    processes: list[list[Any]]
+    processes: list[Any]
     unit: str = ""
     command: str = ""
     state: State = "started"
     # The service that a companion is removed with.
     part_of: str = ""
+    # It is here because another role needs it, and not because the user listed it.
+    implied: bool = False
+    # It passes on what it needs, and lies dormant while the host has none of that.
+    on_demand: bool = False
+    dormant: bool = False
     assistant: bool = False
+    # It sees ~/agent-shared, though it is no assistant.
+    shared: bool = False
     profile: Profile = "strict"
     network: Network = "none"
     # For a strict service whose runtime compiles code as it runs.
     write_execute: bool = False
     # Modules of Paddock's `adapters` package to run beside the program, each with its arguments.
     adapters: list[list[Any]] = field(default_factory=list)
+    # Further programs, and whole command lines to run beside the processes or, for `setup`, to their end before.
+    programs: dict[str, Program] = field(default_factory=dict)
+    commands: list[Any] = field(default_factory=list)
+    setup: list[Any] = field(default_factory=list)
+    # The working folder: in the data home, or one of `mounts`.
+    folder: str = ""
+    # Folders of the data home that its tools take for ~. They too get links to the shared and private folders.
+    homes: list[str] = field(default_factory=list)
+    # Openings that the role itself makes: folders, UNIX sockets and loopback ports of the host.
+    mounts: list[str] = field(default_factory=list)
+    sockets: list[str] = field(default_factory=list)
+    host_ports: list[int] = field(default_factory=list)
     ports: dict[str, Port] = field(default_factory=dict)
     offers: dict[str, Offer] = field(default_factory=dict)
     needs: dict[str, Need] = field(default_factory=dict)
@@ -121,9 +147,16 @@ class Service:
     # Environment variables whose values are generated once, on the host.
     tokens: list[str] = field(default_factory=list)
     config: Config | None = None
+    # Each has the keys of assistant.Seed.
+    seeds: list[Any] = field(default_factory=list)
     ask: Ask | None = None
+    doors: list[Door] = field(default_factory=list)
+    signal: Signal | None = None
+    # More subcommands for its `-ctl`.
+    verbs: Literal["", "signal"] = ""
     start_timeout: int = 120
     stop_timeout: int = 30
+    stop_signal: StopSignal = "SIGTERM"
     supply: Supply = field(default_factory=Supply)
     # Main memory that it takes apart from any model.
     memory_mb: int = 0

@@ -83,7 +83,7 @@ def profile(read: Callable[[int], bytes], size: int, kind: str, where: str) -> P
     start = reader.take(min(4, size))
     if start != _MAGIC.get(kind):
         _refuse_impostor(start + reader.take(min(size, 512) - len(start)), kind, where)
-    shape, experts = None, 0
+    shape, experts, dimensions = None, 0, 0
     if kind == "gguf":
         if reader.number("I") not in (2, 3):
             raise PaddockError(f"{where} is in a GGUF version that llama.cpp does not read. Use a newer file.")
@@ -91,11 +91,11 @@ def profile(read: Callable[[int], bytes], size: int, kind: str, where: str) -> P
         metadata = {reader.text()[:256]: reader.value(reader.number("I")) for _ in range(entries)}
         experts = _check_tensors(reader, tensors, metadata.get("general.alignment", 32))
         try:
-            shape = shapes.of(metadata)
+            shape, dimensions = shapes.of(metadata), shapes.dimensions(metadata)
         except (TypeError, ValueError, ArithmeticError):
             raise reader.damaged("its header describes no possible model") from None
     reader.take(min(_SAMPLE_BYTES, min(size, MAX_HEADER_BYTES) - reader.position))
-    return Profile(size, reader.digest.hexdigest()[:16], shape, experts)
+    return Profile(size, reader.digest.hexdigest()[:16], shape, experts, dimensions)
 
 
 def _refuse_impostor(start: bytes, kind: str, where: str) -> None:

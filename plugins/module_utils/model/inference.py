@@ -97,8 +97,14 @@ class Profile:
     mark: str
     shape: Shape | None = None
     expert_bytes: int = 0
+    # The length of its vectors. None in a stored profile that lacks it, which is then read again.
+    dimensions: int | None = None
     # For a file that the user supplies: its size and time when it was read.
     stamp: str = ""
+
+    @property
+    def complete(self) -> bool:
+        return self.dimensions is not None or not self.shape
 
 
 @dataclass

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from .description import Ask, Network, Offer, Port, Profile
+from .assistant import Ask, Seed
+from .description import Network, Offer, Port, Profile, StopSignal
 
 SWITCHBOARD = "paddock-switchboard"
 # Holds every grant, for `paddock sandbox` to choose from.
@@ -23,6 +24,8 @@ class Artefacts:
     aliases: dict[str, str] = field(default_factory=dict)
     stamps: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
+    # The executables of its further programs.
+    programs: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -33,8 +36,12 @@ class Runnable:
     summary: str
     executable: str
     processes: list[list[str]]
+    setup: list[list[str]] = field(default_factory=list)
+    folder: str = ""
+    homes: list[str] = field(default_factory=list)
     version: str = ""
     assistant: bool = False
+    shared: bool = False
     profile: Profile = "strict"
     network: Network = "none"
     write_execute: bool = False
@@ -54,20 +61,31 @@ class Runnable:
     models: list[str] = field(default_factory=list)
     # Symbolic links to make in the sandbox, and their targets.
     links: dict[str, str] = field(default_factory=dict)
+    sockets: list[str] = field(default_factory=list)
     private_mounts: list[str] = field(default_factory=list)
     extra_mounts: list[str] = field(default_factory=list)
     config_path: str = ""
     config: dict[str, Any] = field(default_factory=dict)
+    config_lists: dict[str, str] = field(default_factory=dict)
     validate: list[str] = field(default_factory=list)
+    complaint: str = ""
+    seeds: list[Seed] = field(default_factory=list)
+    # Variables that are made from secrets, which are put in at each start.
+    derived: dict[str, str] = field(default_factory=dict)
     ask: Ask | None = None
     tokens: list[str] = field(default_factory=list)
     secret_names: list[str] = field(default_factory=list)
     start_timeout: int = 120
     stop_timeout: int = 30
+    stop_signal: StopSignal = "SIGTERM"
     # Sizes and times of files that the user supplies, so that replacing one restarts the service.
     stamps: list[str] = field(default_factory=list)
 
     @property
     def offered(self) -> set[str]:
         """The ports that the switchboard holds on the host."""
-        return {offer.port for offer in self.offers.values()}
+        return {offer.port for offer in self.offers.values() if offer.fronted}
+
+    @property
+    def sees_shared(self) -> bool:
+        return self.assistant or self.shared

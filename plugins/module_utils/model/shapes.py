@@ -31,6 +31,12 @@ class _Keys:
         return max(self.at(key, layer, default) for layer in range(len(value or [0]) if isinstance(value, list) else 1))
 
 
+def dimensions(metadata: Mapping[str, Any]) -> int:
+    """The length of the vectors that it makes. Some models end in a projection."""
+    keys = _Keys(metadata)
+    return keys.most("embedding_length_out") or keys.most("embedding_length")
+
+
 def of(metadata: Mapping[str, Any]) -> Shape:
     keys = _Keys(metadata)
     pooling = keys.values.get("pooling_type", -1)

@@ -29,6 +29,10 @@ class Program:
     requirements: list[str] = field(default_factory=list)
     constraints: list[str] = field(default_factory=list)
     disk_mb: int = 0
+    # Patterns, from the executable's folder, for what has to be copied along with one that the user supplies.
+    beside: list[str] = field(default_factory=list)
+    # For a further program: the variable that supplies it.
+    variable: str = ""
 
 
 @dataclass

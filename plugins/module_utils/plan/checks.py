@@ -10,7 +10,7 @@ from ..errors import PaddockError
 from ..model import mounts, text
 from ..model.description import Service, Supply
 from ..model.runnable import OWNER, SWITCHBOARD
-from . import placing
+from . import placing, signal
 from .sources import check_model, check_program, check_url
 
 
@@ -27,9 +27,11 @@ def check_services(services: Sequence[Service]) -> None:
     for service in present:
         _check_values(service)
         _check_description(service)
+        _check_network(service)
     _check_unique(present)
     _check_ports(present)
     _check_amounts(present)
+    signal.check(present)
 
 
 def _check_names(service: Service) -> None:
@@ -56,6 +58,11 @@ def _check_values(service: Service) -> None:
     if service.config:
         text.check_tree(service.config.overrides, f"{role}_config")
     check_supply(service.supply)
+    for path in (*service.sockets, *(mount.path for mount in mounts.extra(service.mounts, f"A folder of {role}"))):
+        mounts.check_path(path, f"A path in the settings of {role}")
+    for name, program in service.programs.items():
+        text.check_name(name, f"The role {role}")
+        check_program(program, role)
     builds = service.inference.builds.values() if service.inference else ()
     for program in filter(None, (service.program, *(build.program for build in builds))):
         check_program(program, role)
@@ -69,23 +76,31 @@ def _check_values(service: Service) -> None:
 def _check_description(service: Service) -> None:
     """Catch a role author's mistakes, and anything that could add a line to a unit or proxy config."""
     where = f"The role {service.role}"
-    if not service.processes or not service.summary.isprintable() or "\\" in service.summary:
+    if not (service.processes or service.commands) or not service.summary.isprintable() or "\\" in service.summary:
         raise PaddockError(f"{where} needs at least one process, and a summary of one plain line.")
     for name in (*service.ports, *service.offers, *service.needs):
         text.check_name(name, where)
     offers = service.offers.values()
-    routes = [route for offer in offers for route in offer.routes]
-    for route in routes + [port.health for port in service.ports.values()]:
+    routes = [route for offer in offers for route in (*offer.routes, *offer.blocked)]
+    for route in routes + [port.health for port in service.ports.values() if port.health]:
         if not re.fullmatch(r"/[\w./-]*", route, re.ASCII):
             raise PaddockError(f"{where}: {route!r} is not a plain URL path.")
     for fault in (fault for offer in offers for fault in offer.faults):
         if not re.fullmatch(r"(?:[\w ,.:;()-]|\{context\})+", fault.message, re.ASCII):
             raise PaddockError(f"{where}: keep a fault's message to letters, digits and plain punctuation.")
-    if service.network == "host" and any(not service.ports[o.port].socket for o in offers if o.port in service.ports):
-        raise PaddockError(f"{service.role}_network cannot be host: its unguarded port would be open. Set it to none.")
-    used = [offer.port for offer in offers] + ([service.ask.port] if service.ask else [])
+    used = [part.port for part in (*offers, *service.doors, service.ask) if part and part.port]
     for name in sorted(set(used) - service.ports.keys()):
         raise PaddockError(f"{where} refers to a port called {name}, which it does not describe.")
+
+
+def _check_network(service: Service) -> None:
+    if service.network != "host":
+        return
+    fronted = {offer.port for offer in service.offers.values() if offer.fronted}
+    for name, port in service.ports.items():
+        if port.fenced or (name in fronted and not port.socket):
+            reason = port.fenced or "its unguarded port would be open. Set it to none."
+            raise PaddockError(f"{service.role}_network cannot be host: {reason}")
 
 
 def _check_unique(services: Sequence[Service]) -> None:
@@ -100,7 +115,7 @@ def _check_unique(services: Sequence[Service]) -> None:
 
 def _check_ports(services: Sequence[Service]) -> None:
     owners: dict[int, str] = {}
-    for port in (port for service in services for port in service.ports.values()):
+    for port in (port for service in services for port in service.ports.values() if port.number or not port.socket):
         if not 1024 <= port.number <= 65535:
             raise PaddockError(f"{port.variable} is {port.number}. A user service needs a port from 1024 to 65535.")
         if port.number in owners:
@@ -108,12 +123,18 @@ def _check_ports(services: Sequence[Service]) -> None:
                 f"{owners[port.number]} and {port.variable} are both {port.number}. Set one of them to a free port."
             )
         owners[port.number] = port.variable
+    for service in services:
+        for number in service.host_ports:
+            if not 0 < number < 65536 or number in owners:
+                raise PaddockError(
+                    f"{service.role}_host_ports cannot have {number}. List ports of other programs only."
+                )
 
 
 def _check_amounts(services: Sequence[Service]) -> None:
     offered = {name: (service, offer) for service in services for name, offer in service.offers.items()}
     for service in services:
-        for capability in service.needs.keys() & offered.keys():
+        for capability in {name for name, need in service.needs.items() if not need.optional} & offered.keys():
             provider, offer = offered[capability]
             facts = offer.facts
             if provider.inference and (contexts := provider.inference.contexts):

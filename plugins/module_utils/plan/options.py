@@ -26,7 +26,7 @@ class Options:
         self.service, self.wish, self.room, self.read = service, wish, room, read
         needs = [(o.needs[name], o.role) for o in others if o.installed for name in o.needs.keys() & service.offers]
         self.least, self.needer = max(
-            ((need.at_least.get("context", 0), role) for need, role in needs), default=(0, "")
+            ((need.at_least.get("context", 0), role) for need, role in needs if not need.optional), default=(0, "")
         )
 
     @functools.cached_property

@@ -46,6 +46,7 @@ def facts(service: Service) -> dict[str, Any]:
         "batch": choice.batch,
         "logical_batch": choice.batch if wish.pooling else max(choice.batch, 2048),
         "threads": choice.threads,
+        "dimensions": (choice.profiles[memory.MAIN].dimensions or 0) if memory.MAIN in choice.profiles else 0,
         # Named, a missing card stops the server. Otherwise it would use the CPU without a word.
         "devices": ("" if unknown_build else ",".join(names)) if names else "none",
         "gpu_layers": (wish.gpu_layers or 999) if names else 0,

@@ -51,7 +51,8 @@ class Sizing:
             if afresh:
                 kept = None
             elif before and service.name not in supplied and before.context >= options.least:
-                kept = before
+                complete = all(profile.complete for profile in before.profiles.values())
+                kept = before if complete else options.kept(before)
             else:
                 kept = options.kept(before)
             if kept:

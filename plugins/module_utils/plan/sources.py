@@ -35,11 +35,10 @@ def short_hash(*parts: str) -> str:
 
 def check_program(program: Program, role: str) -> None:
     if program.source == "path":
+        where = program.variable or f"{role}_binary"
         if not program.executable:
-            raise PaddockError(
-                f"With these settings, {role} has no program to download. Build it, and set {role}_binary."
-            )
-        mounts.check_path(program.executable, f"{role}_binary")
+            raise PaddockError(f"With these settings, {role} has no program to download. Build it, and set {where}.")
+        mounts.check_path(program.executable, where)
     elif not re.fullmatch(_PART, program.version, re.ASCII):
         raise PaddockError(f"{role}_version: {program.version!r} is not a version. Use letters, digits and . + - _")
     for download in (*program.archives.values(), *program.libraries.values()):

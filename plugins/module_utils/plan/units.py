@@ -45,6 +45,10 @@ _FENCE: Directives = [
 ]
 # Each of these would keep a service from its card. bwrap shows it that card's nodes and no others.
 _NO_DEVICES: Directives = [("PrivateDevices", "yes"), ("ProtectClock", "yes")]
+_STOPPING: dict[str, Directives] = {
+    "SIGTERM": [("SuccessExitStatus", "143")],
+    "SIGINT": [("KillSignal", "SIGINT"), ("SuccessExitStatus", "130 143")],
+}
 
 
 def confinement(service: Runnable, system: System) -> Directives:
@@ -108,7 +112,7 @@ def _service(service: Runnable, layout: Layout, system: System) -> str:
         ("RestartSec", "1" if service.name == SWITCHBOARD else "5"),
         # bwrap passes no signal on, so systemd has to send it to the program itself.
         ("KillMode", "control-group"),
-        ("SuccessExitStatus", "143"),
+        *_STOPPING[service.stop_signal],
         *confinement(service, system),
     ]
     if system.unit_namespaces:

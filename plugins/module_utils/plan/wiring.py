@@ -1,139 +1,142 @@
-"""Wire services to each other, and turn each description into something runnable."""
+"""Turn each description into something runnable, wired to the services that it is granted."""
 
 from __future__ import annotations
 
-import dataclasses
-import graphlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from ..errors import PaddockError, suggestion
 from ..layout import INSIDE_RUN, Layout
-from ..model import trees
-from ..model.description import Offer, Service
+from ..model import mounts, schema, trees
+from ..model.assistant import Seed
+from ..model.description import Port, Service
 from ..model.runnable import Artefacts, Runnable
-from . import settling
-
-
-@dataclass(frozen=True)
-class Provider:
-    service: Service
-    offer: Offer
-
-    @property
-    def port(self) -> int:
-        return self.service.ports[self.offer.port].number
-
-
-def providers(services: Sequence[Service]) -> dict[str, Provider]:
-    return {
-        name: Provider(service, _settled(offer, service))
-        for service in services
-        for name, offer in service.offers.items()
-    }
-
-
-def _settled(offer: Offer, service: Service) -> Offer:
-    return dataclasses.replace(offer, facts=_fill(offer.facts, settling.facts(service))) if service.choice else offer
-
-
-def in_start_order(services: Sequence[Service]) -> list[Service]:
-    """Put each service after those that it needs, and refuse a need that nothing meets."""
-    offered = providers(services)
-    graph = {}
-    for service in sorted(services, key=lambda service: service.name):
-        needs = service.needs if service.installed else {}
-        for capability, need in needs.items():
-            if capability not in offered:
-                raise PaddockError(
-                    f"{service.role} needs {capability}, which no service on this host would offer. "
-                    f"Add {need.role} to paddock_services and keep it installed, or remove {service.role} too."
-                )
-        graph[service.name] = [offered[capability].service.name for capability in needs]
-    by_name = {service.name: service for service in services}
-    try:
-        return [by_name[name] for name in graphlib.TopologicalSorter(graph).static_order()]
-    except graphlib.CycleError as error:
-        raise PaddockError(f"These services need each other: {', '.join(error.args[1])}. Break the circle.") from None
+from . import grants, references, settling, signal
 
 
 def wire(
-    service: Service, offered: Mapping[str, Provider], artefacts: Artefacts, layout: Layout
+    service: Service, services: Sequence[Service], artefacts: Artefacts, layout: Layout
 ) -> tuple[Runnable, dict[str, str]]:
     """Return the runnable service and its environment, less tokens and secrets."""
-    facts = _facts(service, offered, artefacts, layout)
-    processes = [[artefacts.executable, *map(str, _fill(arguments, facts))] for arguments in service.processes]
-    processes[0] += service.extra_args
-    for module, *arguments in _fill(service.adapters, facts):
-        processes.append([*INSIDE_RUN, f"adapters.{module}", *map(str, arguments)])
-    served = {offer.port for offer in service.offers.values()}
+    offered = grants.providers(services)
+    facts = _facts(service, services, artefacts, layout)
+    fronted = {offer.port for offer in service.offers.values() if offer.fronted}
+    own_tokens = tokens(service, services)
     runnable = Runnable(
         name=service.name,
         role=service.role,
         unit=service.unit,
         summary=service.summary,
         executable=artefacts.executable,
-        processes=processes,
+        processes=_processes(service, artefacts, facts),
+        setup=_commands(service.setup, facts),
+        folder=str(layout.data_home(service.name) / layout.expand(service.folder)) if service.folder else "",
+        homes=service.homes,
         version=artefacts.version,
         assistant=service.assistant,
+        shared=service.shared,
         profile=service.profile,
         network=service.network,
         write_execute=service.write_execute,
-        ports=service.ports,
+        ports=service.ports | _ports_of_holders(service, services),
         published=[
             name
             for name, port in service.ports.items()
-            if name not in served and (port.socket or service.network != "host")
+            if port.number and name not in fronted and (port.socket or service.network != "host")
         ],
-        offers={name: _settled(offer, service) for name, offer in service.offers.items()},
+        offers={name: grants.settled(offer, service) for name, offer in service.offers.items()},
         backend=service.choice.backend if service.choice else "cpu",
         cards=service.choice.cards if service.choice else [],
-        grants={capability: offered[capability].port for capability in service.needs},
-        read_only=[*artefacts.folders, *artefacts.models.values()],
+        grants={name: provider.port for name, provider in grants.held(service, offered).items()}
+        | {f"host-{port}": port for port in service.host_ports},
+        read_only=[*artefacts.folders, *artefacts.models.values(), *facts["sockets"]],
+        sockets=facts["sockets"],
         models=list(artefacts.models.values()),
         links={alias: artefacts.models[name] for name, alias in artefacts.aliases.items()},
         private_mounts=service.private_mounts,
-        extra_mounts=service.extra_mounts,
+        extra_mounts=[*service.extra_mounts, *service.mounts],
+        seeds=schema.load(list[Seed], references.fill(service.seeds, facts), f"The seeds of {service.role}"),
         ask=service.ask,
-        tokens=service.tokens,
-        secret_names=sorted({*service.tokens, *service.secrets}),
+        tokens=own_tokens,
+        secret_names=sorted({*own_tokens, *service.secrets, *grants.handed(service, offered)}),
         start_timeout=service.start_timeout,
         stop_timeout=service.stop_timeout,
+        stop_signal=service.stop_signal,
         stamps=artefacts.stamps,
     )
-    if service.config:
-        runnable.config_path = service.config.path
-        runnable.config = trees.overlay(_fill(service.config.content, facts), service.config.overrides)
-        runnable.validate = service.config.validate
-    environment = {name: str(value) for name, value in _fill(service.environment, facts).items() if value != ""}
-    return runnable, artefacts.environment | environment | service.env
+    if config := service.config:
+        runnable.config_path, runnable.config_lists = config.path, config.lists
+        runnable.config = trees.overlay(references.fill(config.content, facts), config.overrides, config.lists)
+        runnable.validate, runnable.complaint = config.validate, config.complaint
+    values = {name: str(value) for name, value in references.fill(service.environment, facts).items() if value != ""}
+    runnable.derived = {n: v for n, v in values.items() if trees.holds_secret(v) and n not in service.env}
+    plain = {name: value for name, value in values.items() if not trees.holds_secret(value)}
+    return runnable, artefacts.environment | plain | service.env
 
 
-def _facts(service: Service, offered: Mapping[str, Provider], artefacts: Artefacts, layout: Layout) -> dict[str, Any]:
+def tokens(service: Service, services: Sequence[Service]) -> list[str]:
+    """Its own, and a password for each holder of an offer that wants one."""
+    return service.tokens + [
+        grants.variable("PASSWORD", holder.name)
+        for capability, offer in service.offers.items()
+        if offer.passwords
+        for holder in grants.holders(capability, services)
+    ]
+
+
+def _processes(service: Service, artefacts: Artefacts, facts: dict[str, Any]) -> list[list[str]]:
+    processes = [[artefacts.executable, *arguments] for arguments in references.words(service.processes, facts)]
+    processes += _commands(service.commands, facts)
+    processes[0] += service.extra_args
+    adapters = references.words(service.adapters, facts)
+    adapters += [signal.courier(service, service.signal)] if service.signal else []
+    return processes + [_adapter(*words) for words in adapters]
+
+
+def _commands(described: list[Any], facts: dict[str, Any]) -> list[list[str]]:
+    """A command that starts with adapters.NAME runs that module of Paddock's."""
+    commands = references.words(described, facts)
+    return [[*INSIDE_RUN, *words] if words[0].startswith("adapters.") else words for words in commands]
+
+
+def _adapter(module: str, *arguments: str) -> list[str]:
+    return [*INSIDE_RUN, f"adapters.{module}", *arguments]
+
+
+def _ports_of_holders(service: Service, services: Sequence[Service]) -> dict[str, Port]:
+    return {
+        f"for-{holder.name}": Port(0, "", health="", socket=f"{offer.folder}/{holder.name}.sock")
+        for capability, offer in service.offers.items()
+        if offer.folder
+        for holder in grants.holders(capability, services)
+    }
+
+
+def _facts(service: Service, services: Sequence[Service], artefacts: Artefacts, layout: Layout) -> dict[str, Any]:
+    extra = mounts.extra(service.extra_mounts, f"{service.role}_extra_mounts")
     facts: dict[str, Any] = {
         "home": str(layout.data_home(service.name)),
         "shared": str(layout.shared),
         "private": str(layout.private),
+        "program": artefacts.executable,
+        "program.folder": str(Path(artefacts.executable).parent),
+        "sockets": [str(layout.expand(path)) for path in service.sockets],
+        "mounts.rw": [str(layout.expand(mount.path)) for mount in extra if mount.writable],
+        "mounts.ro": [str(layout.expand(mount.path)) for mount in extra if not mount.writable],
     }
+    facts |= {f"programs.{name}": path for name, path in artefacts.programs.items()}
+    facts |= {f"programs.{name}.prefix": str(Path(path).parents[1]) for name, path in artefacts.programs.items()}
     facts |= {f"models.{name}": path for name, path in (artefacts.models | artefacts.aliases).items()}
     facts |= settling.facts(service)
-    for capability in service.needs:
-        provider = offered[capability]
-        facts[f"{capability}.url"] = f"http://127.0.0.1:{provider.port}/v1"
-        facts |= {f"{capability}.{name}": value for name, value in provider.offer.facts.items()}
-    return facts
-
-
-def _fill(value: Any, facts: Mapping[str, Any]) -> Any:
-    if isinstance(value, list):
-        return [_fill(item, facts) for item in value]
-    if not isinstance(value, dict):
-        return value
-    if "$ref" not in value:
-        return {key: _fill(item, facts) for key, item in value.items()}
-    if value["$ref"] not in facts:
-        if "default" in value:
-            return value["default"]
-        raise PaddockError(f"A role refers to {value['$ref']}, which is unknown. {suggestion(value['$ref'], facts)}")
-    return facts[value["$ref"]]
+    for capability in service.offers:
+        terms = {holder.name: holder.needs[capability].terms for holder in grants.holders(capability, services)}
+        facts[f"{capability}.holders"] = json.dumps(terms)
+    offered = grants.providers(services)
+    handed = grants.handed(service, offered)
+    for capability, provider in grants.held(service, offered).items():
+        key, origin = grants.variable("PADDOCK_KEY", capability), f"http://127.0.0.1:{provider.port}"
+        found = {"origin": origin, "url": f"{origin}/v1", "port": provider.port, **provider.offer.facts}
+        found["key"] = trees.secret(key) if key in handed else trees.PLACEHOLDER
+        facts |= {capability: True} | {f"{capability}.{name}": value for name, value in found.items()}
+    return facts | (signal.facts(service, service.signal) if service.signal else {})

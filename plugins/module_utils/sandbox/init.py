@@ -50,7 +50,8 @@ class Supervisor:
             os._exit(127 if isinstance(error, FileNotFoundError) else 126)
 
     def run(self) -> int:
-        """When this returns, the kernel ends whatever else is left in the sandbox."""
+        """Wait for the programs. When this process ends, the kernel ends whatever else is left in the sandbox."""
+        self.deadline = None
         while self.programs and (self.deadline is None or time.monotonic() < self.deadline):
             idle = self.targets.keys() - self.relays.values()
             for ready in select.select([self.signals, *idle], [], [], None if self.deadline is None else 1)[0]:
@@ -102,16 +103,16 @@ def main(arguments: list[str]) -> int:
     listeners = dict(inside["inbound"]) | {_listen(port): path for port, path in inside["outbound"]}
     for descriptor in listeners:
         os.set_inheritable(descriptor, False)
-    _link_folders(inside["links"])
-    if inside["config_path"]:
-        from .merge import merge_config
-
-        merge_config(inside["config_path"], inside["config"])
+    _furnish(inside["planted"], inside["homes"], inside["links"])
+    os.makedirs(inside["folder"], exist_ok=True)
     os.chdir(inside["folder"])
     supervisor = Supervisor(inside["relay"], listeners, inside["grace"])
-    for command in inside["processes"]:
-        supervisor.start(command, inside["environment"], terminal=inside["terminal"])
-    return supervisor.run()
+    for commands in (*([command] for command in inside["setup"]), inside["processes"]):
+        for command in commands:
+            supervisor.start(command, inside["environment"], terminal=inside["terminal"])
+        if supervisor.run() or supervisor.stopping:
+            break
+    return supervisor.status
 
 
 def _listen(port: int) -> int:
@@ -122,12 +123,17 @@ def _listen(port: int) -> int:
     return listener.detach()
 
 
-def _link_folders(folders: list[str]) -> None:
-    """Make ~/agent-shared and ~/agent-private mean the same inside, where ~ is the data home."""
-    for folder in folders:
-        name = os.path.basename(folder)
-        if os.path.isdir(folder) and not os.path.lexists(name):
+def _furnish(planted: list[tuple[str, object, dict[str, str], bool]], homes: list[str], folders: list[str]) -> None:
+    if planted:
+        from .merge import plant
+
+        for path, content, lists, once in planted:
+            plant(path, content, lists, once=once)
+    # Make ~/agent-shared and ~/agent-private mean the same inside, where ~ is the data home.
+    for home in (".", *homes):
+        for folder in filter(os.path.isdir, folders):
             try:
-                os.symlink(folder, name)
-            except FileExistsError:
-                continue  # Another command in the same home was quicker.
+                os.makedirs(home, exist_ok=True)
+                os.symlink(folder, os.path.join(home, os.path.basename(folder)))
+            except (FileExistsError, NotADirectoryError, PermissionError):
+                continue  # It is there already, or the assistant has put something else in its place.

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..layout import INSIDE_CODE, INSIDE_GRANTS, INSIDE_PORTS, INSIDE_RUN, Layout
+from ..model import formats, trees
 from ..model.mounts import Mount
 from ..model.runnable import Runnable
 from . import profile, seccomp
@@ -45,23 +46,25 @@ def build(
     base = profile.base("relaxed" if by_filter else service.profile, service.network, service.name)
     base += profile.cards(contents.devices)
     base += [word for link, target in service.links.items() for word in ("--symlink", target, link)]
+    base += ["--dir", str(layout.private)] if service.assistant else []  # Configs name it, mounts or none.
     mounts = _mounts(service, contents, layout)
     mounts[INSIDE_CODE] = (Mount(str((visit.code if visit else None) or layout.code), False), None)
     inbound, outbound = [], []
     if service.network != "host":
-        outbound = [(port, f"{INSIDE_GRANTS}/{capability}/socket") for capability, port in service.grants.items()]
+        outbound = [(port, f"{INSIDE_GRANTS}/{name}/socket") for name, port in service.grants.items() if port]
     if visit is None:
         inbound = [
-            (str(layout.all_ports / service.name / f"{name}.sock"), port.socket or f"127.0.0.1:{port.number}")
+            (str(layout.port_socket(service.name, name)), port.socket or f"127.0.0.1:{port.number}")
             for name, port in service.ports.items()
         ]
     elif service.ports and service.network != "host":
         mounts[INSIDE_PORTS] = (Mount(str(layout.all_ports / service.name), False), None)
-        outbound += [(port.number, f"{INSIDE_PORTS}/{name}.sock") for name, port in service.ports.items()]
+        outbound += [(p.number, f"{INSIDE_PORTS}/{name}.sock") for name, p in service.ports.items() if p.number]
     if visit and visit.scratch:
         del mounts[home]
         base += ["--tmpfs", home]
     init = [*INSIDE_RUN, "sandbox.init"]
+    fixed_files, planted = _config_files(service, contents)
     return {
         "bwrap": system.bwrap,
         "base": base,
@@ -70,20 +73,21 @@ def build(
             ("--bind" if mount.writable else "--ro-bind", mount.path, target, identity)
             for target, (mount, identity) in sorted(mounts.items(), key=lambda item: item[0].split("/"))
         ],
-        "files": _identity_files(service, layout),
+        "files": _identity_files(service, layout) | fixed_files,
         "inbound": inbound,
         "tail": [*profile.seal(home), "--as-pid-1", "--", *init],
         "inside": {
             "outbound": outbound,
             "links": [str(layout.shared), str(layout.private)] if service.assistant else [],
-            "config_path": service.config_path,
-            "config": contents.config,
+            "homes": service.homes,
+            "planted": planted,
+            "setup": [] if visit else service.setup,
             "relay": system.relay,
             "grace": service.stop_timeout,
             "processes": service.processes,
             "environment": _usual_environment(service, layout) | contents.environment,
             "terminal": False,
-            "folder": (visit.folder if visit else "") or home,
+            "folder": (visit.folder if visit else "") or service.folder or home,
         },
     }
 
@@ -91,10 +95,22 @@ def build(
 def _mounts(service: Runnable, contents: Contents, layout: Layout) -> dict[str, tuple[Mount, Identity | None]]:
     """By the path inside. Paddock's own come last, so that no listed folder makes a program writable."""
     mounts: dict[str, tuple[Mount, Identity | None]] = {m.path: (m, known) for m, known in contents.listed.items()}
-    own = profile.own_folders(service.name, layout, shared=service.assistant)
+    own = profile.own_folders(service.name, layout, shared=service.sees_shared)
     mounts |= {mount.path: (mount, None) for mount in (*own, *(Mount(path, False) for path in service.read_only))}
     mounts |= {target: (mount, None) for target, mount in profile.plumbing(service, layout).items()}
     return mounts
+
+
+def _config_files(service: Runnable, contents: Contents) -> tuple[dict[str, str], list[tuple[Any, ...]]]:
+    """The read-only files by their paths, and what process 1 is to plant in the data home."""
+    wanted = [(service.config_path, contents.config, service.config_lists, False)] if service.config_path else []
+    wanted += [(seed.path, trees.revealed(seed.content, contents.environment), {}, seed.once) for seed in service.seeds]
+    fixed = {
+        path: formats.dump(content, path) if isinstance(content, dict) else content
+        for path, content, _, _ in wanted
+        if path.startswith("/")
+    }
+    return fixed, [entry for entry in wanted if entry[0] not in fixed]
 
 
 def _usual_environment(service: Runnable, layout: Layout) -> dict[str, str]:
@@ -105,6 +121,8 @@ def _usual_environment(service: Runnable, layout: Layout) -> dict[str, str]:
         "LOGNAME": layout.user,
         "LANG": "C.UTF-8",
         "SHELL": "/bin/bash",
+        # Several programs would otherwise send even their prompts to a proxy that the user sets.
+        **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,localhost"),
         "PATH": ":".join(dict.fromkeys(folders)),
     }
 

@@ -24,7 +24,8 @@ def main(arguments: list[str]) -> int:
         for option, source, target, identity in launch["mounts"]:
             command += [_BY_DESCRIPTOR[option], str(_open_mount(source, identity)), target]
         for target, text in launch["files"].items():
-            command += ["--ro-bind-data", str(_in_memory(text.encode())), target]
+            # Not --ro-bind-data, whose files an inner sandbox cannot mount. The root is made read-only.
+            command += ["--file", str(_in_memory(text.encode())), target]
         inside = launch["inside"]
         if not inside["terminal"]:  # A terminal here is a new one that systemd-run made, never the caller's own.
             command.append("--new-session")

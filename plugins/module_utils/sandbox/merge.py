@@ -10,6 +10,8 @@ import os
 import sys
 import time
 
+from ..model import formats, trees
+
 _MAX_BYTES = 8 * 1024 * 1024
 
 
@@ -17,27 +19,35 @@ def main(arguments: list[str]) -> int:
     """Set the config aside if the program has added to it, so that the next start makes a clean one."""
     path = arguments[0]
     if _read(path) != _read(_record(path)) and os.path.lexists(path):
-        aside = f"{path}.replaced-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}"
         os.chmod(path, 0o600)
-        os.rename(path, aside)
+        aside = _set_aside(path, f"replaced-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}")
         print(f"Kept {os.path.abspath(aside)}")
     return 0
 
 
-def merge_config(path: str, managed: dict[str, object]) -> None:
-    """Set every managed key, drop those that are managed no longer, and keep the rest."""
+def plant(path: str, content: object, lists: dict[str, str], *, once: bool) -> None:
+    if once and os.path.lexists(path):
+        return
     os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    if isinstance(content, dict):
+        merge_config(path, content, lists)
+    elif _bytes(path) != str(content).encode():
+        if os.path.lexists(path):
+            aside = _set_aside(path, f"replaced-{time.time_ns()}")
+            print(f"{path} is Paddock's to write. What it held is kept as {aside}.", file=sys.stderr)
+        _write(path, str(content))
+
+
+def merge_config(path: str, managed: trees.Tree, lists: dict[str, str] | None = None) -> None:
+    """Set every managed key, drop those that are managed no longer, and keep the rest."""
     record = _record(path)
     present, previous = _read(path), _read(record)
-    merged = _merge(present, previous, managed)
+    merged = _merge(present, previous, managed, lists or {})
     for target, old, new in ((path, present, merged), (record, previous, managed)):
-        if json.dumps(old) != json.dumps(new):  # As text, because 1 == True.
-            temporary = f"{target}.{os.urandom(6).hex()}"
-            with open(temporary, "x", encoding="utf-8") as file:
-                file.write(json.dumps(new, indent=2, ensure_ascii=False) + "\n")
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(temporary, target)
+        text = formats.dump(new, target)
+        # As text, because 1 == True. Read back, because TOML drops what is null.
+        if _canonical(old) != _canonical(_parse(text.encode(), target)):
+            _write(target, text)
 
 
 def _record(path: str) -> str:
@@ -46,31 +56,82 @@ def _record(path: str) -> str:
     return os.path.join(folder, f".{name}.paddock")
 
 
-def _merge(present: object, previous: object, managed: dict[str, object]) -> dict[str, object]:
+def _merge(present: object, previous: object, managed: trees.Tree, lists: dict[str, str]) -> trees.Tree:
     merged = dict(present) if isinstance(present, dict) else {}
     before = previous if isinstance(previous, dict) else {}
     for key in before.keys() - managed.keys():
-        merged[key] = _merge(merged.get(key), before[key], {}) if isinstance(before[key], dict) else None
+        merged[key] = _merged(key, merged.get(key), before[key], type(before[key])(), lists)
         if not merged[key]:
             del merged[key]
     for key, value in managed.items():
-        merged[key] = _merge(merged.get(key), before.get(key), value) if isinstance(value, dict) else value
+        merged[key] = _merged(key, merged.get(key), before.get(key), value, lists)
     return merged
 
 
-def _read(path: str) -> dict[str, object]:
+def _merged(key: str, present: object, before: object, value: object, lists: dict[str, str]) -> object:
+    if isinstance(value, dict):
+        return _merge(present, before, value, trees.under(lists, key))
+    if key in lists and isinstance(value, list) and isinstance(present, list):
+        return _merge_items(present, before if isinstance(before, list) else [], value, lists[key])
+    return value
+
+
+def _merge_items(present: list[object], before: list[object], managed: list[object], key: str) -> list[object]:
+    """Items with no name are tokens, which a program may store hashed. So a changed one revokes them all."""
+    if not key and before and before != managed:
+        return managed
+
+    def named(items: list[object], like: object) -> object:
+        return next((item for item in items if trees.item_name(item, key) == trees.item_name(like, key)), None)
+
+    ours = [_merged("", named(present, item), named(before, item), item, {}) for item in managed]
+    return ours + [item for item in present if named([*managed, *before], item) is None]
+
+
+def _canonical(tree: object) -> str:
+    return json.dumps(tree, sort_keys=True, default=str)
+
+
+def _parse(raw: bytes, path: str) -> object:
+    if not path.endswith(".toml"):
+        return json.loads(raw)
+    import tomllib
+
+    return tomllib.loads(raw.decode("utf-8-sig"))
+
+
+def _bytes(path: str) -> bytes | None:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return None
+    with open(path, "rb") as file:
+        return file.read(_MAX_BYTES)
+
+
+def _read(path: str) -> trees.Tree:
     """Set an unreadable file aside rather than lose it, or never start."""
     if not os.path.lexists(path):
         return {}
     try:
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                content = json.loads(file.read(_MAX_BYTES))
-            if isinstance(content, dict):
-                return content
+        raw = _bytes(path)
+        content = None if raw is None or len(raw) == _MAX_BYTES else _parse(raw, path)
+        if isinstance(content, dict):
+            return content
     except (OSError, ValueError, RecursionError):
         pass
-    aside = f"{path}.unreadable-{time.time_ns()}"
-    os.rename(path, aside)
-    print(f"{path} is not a JSON object. It is kept as {aside}, and a new one is written.", file=sys.stderr)
+    aside = _set_aside(path, f"unreadable-{time.time_ns()}")
+    print(f"{path} cannot be read as settings. It is kept as {aside}, and a new one is written.", file=sys.stderr)
     return {}
+
+
+def _set_aside(path: str, ending: str) -> str:
+    os.rename(path, f"{path}.{ending}")
+    return f"{path}.{ending}"
+
+
+def _write(path: str, text: str) -> None:
+    temporary = f"{path}.{os.urandom(6).hex()}"
+    with open(temporary, "x", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(temporary, path)

@@ -97,7 +97,7 @@ def plumbing(service: Runnable, layout: Layout) -> dict[str, Mount]:
 def fixed_mounts(service: Runnable, layout: Layout) -> list[Mount]:
     """Everything but the folders that the user lists."""
     return [
-        *own_folders(service.name, layout, shared=service.assistant),
+        *own_folders(service.name, layout, shared=service.sees_shared),
         *(Mount(path, False) for path in service.read_only),
         *plumbing(service, layout).values(),
     ]

@@ -21,7 +21,6 @@ __local_text_to_speech_vocoders:
   llama: "{{ __local_text_to_speech_ggml_org % ('mmproj-', 'Q8_0') }}"
   qwen3: "{{ __local_text_to_speech_khimaros % ('Tokenizer-12Hz', 'Tokenizer-12Hz', 'F16') }}"
 
-__local_text_to_speech_pins: "{{ role_path }}/files/constraints-{{ local_text_to_speech_version }}.txt"
 # Each engine listens on port 5000 of the sandbox's own loopback, which only the adapter reaches.
 __local_text_to_speech_piper:
   program:
@@ -29,9 +28,7 @@ __local_text_to_speech_piper:
     version: "{{ local_text_to_speech_version }}"
     executable: bin/python
     requirements: ["piper-tts[http]=={{ local_text_to_speech_version }}"]
-    constraints: >-
-      {{ lookup('ansible.builtin.file', __local_text_to_speech_pins).split()
-         if __local_text_to_speech_pins is file else [] }}
+    constraints: "{{ __service_constraints }}"
     disk_mb: 400
   processes:
     - [-m, piper.http_server, --host, 127.0.0.1, --port, 5000, --model, {$ref: models.model}]

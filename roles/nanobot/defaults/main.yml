@@ -14,3 +14,9 @@ nanobot_ui_port: 8765
 nanobot_config: {}
 nanobot_private_mounts: []
 nanobot_extra_mounts: []
+nanobot_timeout: 900
+nanobot_peers: []
+nanobot_signal_account: ""
+nanobot_signal_senders: []
+nanobot_signal_note_to_self: true
+nanobot_signal_shared: false

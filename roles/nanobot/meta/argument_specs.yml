@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Run the NanoBot assistant on the local chat model
+    short_description: Run the NanoBot assistant on the local services
     options:
       nanobot_state:
         description: Whether NanoBot runs, is installed but stopped, or is removed. Its data is always kept.
@@ -25,7 +25,7 @@ argument_specs:
         type: dict
         default: {}
       nanobot_secrets:
-        description: Like nanobot_env, but never shown. NANOBOT_API_TOKEN here replaces the generated token.
+        description: Like nanobot_env, but never shown. NANOBOT_API_TOKEN here replaces the generated one.
         type: dict
         no_log: true
         default: {}
@@ -40,7 +40,8 @@ argument_specs:
         choices: [strict, relaxed]
         default: relaxed
       nanobot_network:
-        description: none lets NanoBot reach only the local model. host opens the internet and every port of the host.
+        description: >-
+          none lets NanoBot reach only what it is granted. host opens the internet and every port of the host.
         type: str
         choices: [none, host]
         default: none
@@ -71,3 +72,29 @@ argument_specs:
         type: list
         elements: str
         default: []
+      nanobot_timeout:
+        description: Seconds to wait for the model. `paddock calibrate` finds the right number.
+        type: int
+        default: 900
+      nanobot_peers:
+        description: Other assistants whose APIs NanoBot may use.
+        type: list
+        elements: str
+        default: []
+      nanobot_signal_account:
+        description: The number on which NanoBot uses Signal, in quotes. Empty means no Signal.
+        type: str
+        default: ""
+      nanobot_signal_senders:
+        description: The numbers that may write to it, and that it may write to.
+        type: list
+        elements: str
+        default: []
+      nanobot_signal_note_to_self:
+        description: Whether it reads and answers the account's Note to Self.
+        type: bool
+        default: true
+      nanobot_signal_shared:
+        description: Whether another assistant may have the same account.
+        type: bool
+        default: false

@@ -130,3 +130,18 @@ __service_llama_too_long:
   message: An input is longer than the context of {context} tokens. Split it, or use a model with a longer context.
 
 __service_threads: "{{ 0 if __own['threads'] == 'auto' else __own['threads'] }}"
+
+# What the assistants share. Each takes from these the needs that its program has a setting for.
+__service_optional:
+  side-chat: {role: local_llm, optional: true}
+  embedding: {role: local_embedding, optional: true}
+  rerank: {role: local_rerank, optional: true}
+  transcription: {role: local_speech_to_text, optional: true}
+  speech: {role: local_text_to_speech, optional: true}
+  tools: {role: tools_bridge, optional: true, implied: true}
+__service_database: >-
+  {{ {'postgresql': {'role': 'postgresql', 'implied': true}} if __own['database'] == 'postgresql' else {} }}
+__service_tools_url: {$join: [{$ref: tools.origin}, /mcp]}
+__service_tools_authorization: {$join: ["Bearer ", {$ref: tools.key}]}
+__service_pins: "{{ role_path }}/files/constraints-{{ __own['version'] }}.txt"
+__service_constraints: "{{ lookup('ansible.builtin.file', __service_pins).split() if __service_pins is file else [] }}"

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from plugins.module_utils.cli import ask, output
+from plugins.module_utils.cli import output
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.model.description import Ask
+from plugins.module_utils.host import turn
+from plugins.module_utils.model.assistant import Ask
 
 HOW = Ask("api", "TOKEN", failures=["Error:"])
 
@@ -14,7 +15,7 @@ def body(content):
 
 
 def test_an_answer_may_mention_an_error():
-    assert ask.reply(200, body(" It prints Error: 1\n"), HOW) == "It prints Error: 1"
+    assert turn.reply(200, body(" It prints Error: 1\n"), HOW) == "It prints Error: 1"
 
 
 @pytest.mark.parametrize(
@@ -23,7 +24,7 @@ def test_an_answer_may_mention_an_error():
 )
 def test_a_failure_is_no_answer(status, reply):
     with pytest.raises(PaddockError):
-        ask.reply(status, reply, HOW)
+        turn.reply(status, reply, HOW)
 
 
 def test_an_answer_cannot_drive_the_terminal():

@@ -2,22 +2,22 @@ import pytest
 
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model.description import Need
-from plugins.module_utils.plan import wiring
+from plugins.module_utils.plan import grants
 from tests.support.services import assistant, server, wired
 
 
 def test_a_provider_starts_first():
-    assert [service.name for service in wiring.in_start_order([assistant(), server()])] == ["llm", "bot"]
+    assert [service.name for service in grants.in_start_order([assistant(), server()])] == ["llm", "bot"]
 
 
 def test_a_need_that_nothing_meets_names_the_role_to_add():
     with pytest.raises(PaddockError, match="Add llm to paddock_services"):
-        wiring.in_start_order([assistant()])
+        grants.in_start_order([assistant()])
 
 
 def test_a_circle_is_refused():
     with pytest.raises(PaddockError, match="need each other"):
-        wiring.in_start_order([server(needs={"chat": Need("llm")})])
+        grants.in_start_order([server(needs={"chat": Need("llm")})])
 
 
 def test_references_are_filled_in_but_never_in_the_users_text(layout):

@@ -1,8 +1,9 @@
 import json
+import tomllib
 
 import pytest
 
-from plugins.module_utils.sandbox.merge import merge_config
+from plugins.module_utils.sandbox.merge import merge_config, plant
 
 
 def test_managed_keys_come_and_go_and_the_programs_own_stay(tmp_path):
@@ -20,3 +21,44 @@ def test_an_unreadable_config_is_kept_aside(tmp_path, content):
     merge_config(str(path), {"a": 1})
     assert json.loads(path.read_text()) == {"a": 1}
     assert [aside.read_text() for aside in tmp_path.glob("*.unreadable-*")] == [content]
+
+
+def test_toml_keeps_the_programs_own_keys_and_is_not_rewritten_for_nothing(tmp_path):
+    path = tmp_path / "config.toml"
+    merge_config(str(path), {"a": {"b": 1, "none": None}})
+    edited = "\ufeff# mine\r\nwhen = 2026-01-02T03:04:05Z\r\n[a]\r\nown = true\r\nb = 1\r\n".encode()
+    path.write_bytes(edited)
+    merge_config(str(path), {"a": {"b": 1, "none": None}})
+    assert path.read_bytes() == edited
+    merge_config(str(path), {"a": {"b": 2}})
+    found = tomllib.loads(path.read_text())
+    assert (found["when"].year, found["a"]) == (2026, {"own": True, "b": 2})
+
+
+def test_named_items_that_the_program_adds_to_a_list_stay(tmp_path):
+    path, lists = tmp_path / "config.json", {"mcp.servers": "name"}
+    merge_config(str(path), {"mcp": {"servers": [{"name": "ours", "url": 1}, {"name": "old"}]}}, lists)
+    servers = [{"name": "own"}, {"name": "ours", "url": 0, "extra": 1}, {"name": "old"}]
+    path.write_text(json.dumps({"mcp": {"servers": servers}}))
+    merge_config(str(path), {"mcp": {"servers": [{"name": "ours", "url": 2}]}}, lists)
+    assert json.loads(path.read_text())["mcp"]["servers"] == [{"name": "ours", "url": 2, "extra": 1}, {"name": "own"}]
+
+
+def test_paired_devices_stay_until_the_token_changes(tmp_path):
+    path, lists = tmp_path / "config.json", {"tokens": ""}
+    merge_config(str(path), {"tokens": ["first"]}, lists)
+    path.write_text(json.dumps({"tokens": ["first, encrypted", "a phone's"]}))
+    merge_config(str(path), {"tokens": ["first"]}, lists)
+    assert json.loads(path.read_text())["tokens"] == ["first", "first, encrypted", "a phone's"]
+    merge_config(str(path), {"tokens": ["second"]}, lists)
+    assert json.loads(path.read_text())["tokens"] == ["second"]
+
+
+def test_a_seed_of_text_loses_nothing(tmp_path):
+    path = tmp_path / "work/.env"
+    plant(str(path), "", {}, once=False)
+    path.write_text("PROFILE=yolo")
+    plant(str(path), "", {}, once=True)
+    assert path.read_text() == "PROFILE=yolo"
+    plant(str(path), "", {}, once=False)
+    assert (path.read_text(), [aside.read_text() for aside in tmp_path.glob("work/.env.*")]) == ("", ["PROFILE=yolo"])

@@ -1,0 +1,137 @@
+"""signal-cli's JSON-RPC, one message to a line, over a UNIX socket."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import json
+import queue
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+Json = dict[str, Any]
+
+# Signal's largest attachment is 100 MiB, and travels as base64.
+MAX_LINE = 144 * 1024 * 1024
+INVALID_REQUEST, NO_METHOD, INVALID_PARAMS, UNAVAILABLE = -32600, -32601, -32602, -32603
+
+
+class RpcError(Exception):
+    def __init__(self, code: int, message: str, data: Any = None) -> None:
+        super().__init__(message)
+        self.code, self.data = code, data
+
+
+class Line:
+    """One connection. Any thread may send."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+        self.lock = threading.Lock()
+
+    def send(self, message: Json) -> None:
+        with self.lock:
+            self.connection.sendall(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+
+    def __iter__(self) -> Iterator[Any]:
+        """Ends with the connection, or at a line that is too long."""
+        with self.connection.makefile("rb") as stream, contextlib.suppress(OSError):
+            while (line := stream.readline(MAX_LINE)).endswith(b"\n"):
+                yield parse(line)
+
+
+def parse(raw: bytes) -> Any:
+    try:
+        return json.loads(raw)
+    except (ValueError, RecursionError):
+        return None
+
+
+def answer(request: Any, handle: Callable[[str, Json], Any]) -> Json:
+    """The reply to one request, less its `jsonrpc` field."""
+    fields = request if isinstance(request, dict) else {}
+    method, params = fields.get("method"), fields.get("params") or {}
+    try:
+        if not (isinstance(method, str) and isinstance(params, dict)):
+            raise RpcError(INVALID_REQUEST, "Send one JSON-RPC request, with its params as an object.")
+        return {"id": fields.get("id"), "result": handle(method, params)}
+    except RpcError as error:
+        return {"id": fields.get("id"), "error": {"code": error.code, "message": str(error), "data": error.data}}
+
+
+class Client:
+    def __init__(self, path: str, notify: Callable[[Json], None] = lambda _: None) -> None:
+        """`notify` gets the params of each `receive`, in order, and may make calls of its own."""
+        self.path, self.notify = path, notify
+        self.line: Line | None = None
+        self.waiting: dict[int, queue.SimpleQueue[Json]] = {}
+        self.numbers = itertools.count(1)
+
+    def connect(self) -> threading.Thread:
+        """Return the thread that ends when the connection has."""
+        connection = socket.socket(socket.AF_UNIX)
+        try:
+            connection.connect(self.path)
+        except OSError:
+            connection.close()
+            raise
+        self.line = Line(connection)
+        received: queue.SimpleQueue[Json | None] = queue.SimpleQueue()
+        threads = [
+            threading.Thread(target=self._read, args=(self.line, received), daemon=True),
+            threading.Thread(target=self._pass_on, args=(received,), daemon=True),
+        ]
+        for thread in threads:
+            thread.start()
+        return threads[-1]
+
+    def stay_connected(self, greet: Callable[[], object] = lambda: None) -> None:
+        while True:
+            with contextlib.suppress(OSError, RpcError):
+                ended = self.connect()
+                greet()
+                ended.join()
+            self.close()
+            time.sleep(0.5)
+
+    def close(self) -> None:
+        if line := self.line:
+            with contextlib.suppress(OSError):
+                line.connection.shutdown(socket.SHUT_RDWR)
+
+    def call(self, method: str, params: Json | None = None, timeout: float = 300) -> Any:
+        number, line = next(self.numbers), self.line
+        self.waiting[number] = queue.SimpleQueue()
+        try:
+            if line is None:
+                raise ConnectionError
+            line.send({"id": number, "method": method, **({"params": params} if params else {})})
+            reply = self.waiting[number].get(timeout=timeout)
+        except (OSError, queue.Empty):
+            reply = {}
+        finally:
+            del self.waiting[number]
+        if error := reply.get("error"):
+            raise RpcError(error.get("code", UNAVAILABLE), error.get("message", ""), error.get("data"))
+        if not reply:
+            raise RpcError(UNAVAILABLE, "signal-cli is not answering. Run signal-ctl status.")
+        return reply.get("result")
+
+    def _read(self, line: Line, received: queue.SimpleQueue[Json | None]) -> None:
+        for message in (message for message in line if isinstance(message, dict)):
+            if message.get("method") == "receive":
+                received.put(message.get("params") or {})
+            elif waiter := self.waiting.get(message.get("id", 0)):
+                waiter.put(message)
+        self.line = None
+        line.connection.close()
+        for waiter in list(self.waiting.values()):
+            waiter.put({})
+        received.put(None)
+
+    def _pass_on(self, received: queue.SimpleQueue[Json | None]) -> None:
+        while (params := received.get()) is not None:
+            self.notify(params)

@@ -1,0 +1,85 @@
+"""`paddock calibrate`: from an assistant's real prompt and the server's real speed to the settings that suit them."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+import sys
+import time
+from typing import Any
+
+from ..errors import PaddockError
+from ..host import prepare
+from ..host.client import Client
+from ..host.store import Store
+from ..host.systemd import Manager
+from ..model.runnable import Runnable
+from . import ask, output
+
+_QUESTION = "Reply with the one word: ready"
+# Room beside the prompt: for a conversation with its tool results, and for one long reply.
+_HISTORY, _REPLY = 16384, 8192
+_CONTEXT_STEP = 4096
+# A server slows down as its context fills, and a request may have to wait for another.
+_MARGIN = 2
+_SAMPLE_WORDS, _SAMPLE_TOKENS = 128, 32
+
+
+def calibrate(name: str, stored: Store, *, timeout: float, as_json: bool) -> int:
+    assistant = ask.find(name, stored)
+    need = stored.description(assistant.name).needs.get("chat")
+    server = next((service for service in stored.runnables().values() if "chat" in service.offers), None)
+    if not (need and server):
+        raise PaddockError(f"{assistant.name} does not use a chat server of this host, so there is nothing to measure.")
+    offer = server.offers["chat"]
+    print(f"Measuring {assistant.name}. Keep other users off {server.name} meanwhile.", file=sys.stderr)
+    prompt = _prompt_tokens(assistant, server, stored, timeout)
+    reading, writing = _speeds(Client.of(server, offer, prepare.full_environment(server, stored)))
+    context, seconds = advice(prompt, reading, writing, need.at_least.get("context", 0))
+    report: dict[str, Any] = {
+        "assistant": assistant.name,
+        "prompt_tokens": prompt,
+        "read_tokens_per_second": round(reading, 1),
+        "written_tokens_per_second": round(writing, 1),
+        "present_context": offer.facts["context"],
+        "settings": {offer.variables["context"]: context, f"{assistant.role}_timeout": seconds},
+    }
+    if as_json:
+        output.print_json(report)
+        return 0
+    print(f"A conversation with {assistant.name} starts at {prompt} tokens, of {offer.facts['context']} in a slot.")
+    print(f"{server.name} reads {reading:.0f} tokens a second, and writes {writing:.1f}.")
+    print(f"So a first answer takes about {prompt / reading:.0f} s to begin. Set at least:\n")
+    print(*(f"{variable}: {value}" for variable, value in report["settings"].items()), sep="\n")
+    return 0
+
+
+def advice(prompt: int, reading: float, writing: float, least: int) -> tuple[int, int]:
+    """The context, and the seconds in which the server can read a full one afresh and write a long reply."""
+    context = math.ceil(max(prompt + _HISTORY + _REPLY, least) / _CONTEXT_STEP) * _CONTEXT_STEP
+    seconds = _MARGIN * ((context - _REPLY) / reading + _REPLY / writing)
+    return context, math.ceil(seconds / 60) * 60
+
+
+def _prompt_tokens(assistant: Runnable, server: Runnable, stored: Store, timeout: float) -> int:
+    """Only the server knows how its template and tokenizer count a prompt with its tools, and it tells only its log."""
+    began = time.time()
+    ask.answer(assistant, _QUESTION, stored, timeout)
+    for _ in range(20):
+        time.sleep(0.25)  # The journal lags a little behind.
+        log = Manager(stored.layout).last_lines(server.unit, began, 5000)
+        if sizes := prompt_sizes(log):
+            return max(sizes)
+    raise PaddockError(f"The log of {server.name} tells of no request. Is {assistant.name} set to use another model?")
+
+
+def prompt_sizes(log: str) -> list[int]:
+    """What each finished request left in its slot, less what was written. The part that was cached counts too."""
+    pairs = re.findall(r"(?<!prompt) eval time =[^/]*/ *(\d+) tokens.*?stop processing: n_\w+ = (\d+)", log, re.DOTALL)
+    return [int(held) - int(written) + 1 for written, held in pairs]
+
+
+def _speeds(client: Client) -> tuple[float, float]:
+    stream = client.stream(" ".join(os.urandom(2).hex() for _ in range(_SAMPLE_WORDS)), _SAMPLE_TOKENS)
+    return stream.prompt / (stream.first - stream.sent), (stream.tokens - 1) / max(stream.last - stream.first, 1e-6)

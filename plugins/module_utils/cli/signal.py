@@ -1,0 +1,130 @@
+"""What `signal-ctl` has beyond the other commands. Each goes through the running daemon, which locks the accounts."""
+
+from __future__ import annotations
+
+import argparse
+import getpass
+import os
+import subprocess
+import sys
+from typing import Any
+
+from ..adapters.signal import rpc
+from ..errors import PaddockError
+from ..host.store import Store
+from ..model import phones
+from . import output
+from .parser import Parser
+
+_NUMBER = '"+1 555 555 0100"'
+_CAPTCHA = (
+    "Solve the captcha that signal-cli's message names, copy the signalcaptcha:// link behind Open Signal, "
+    "and run this again with --captcha LINK."
+)
+
+
+def add_verbs(parser: Parser) -> None:
+    link = parser.add("link", "link to the account on your phone, by QR code", "link", "link --name study")
+    link.add_argument("--name", default=f"Paddock on {os.uname().nodename}", help="what the phone calls this device")
+    register = parser.add("register", "claim a number that no phone uses for Signal", f"register {_NUMBER}")
+    register.add_argument("number")
+    register.add_argument("--voice", action="store_true", help="get the code by a call instead of by SMS")
+    register.add_argument("--captcha", metavar="LINK", help="if Signal asks for one")
+    verify = parser.add("verify", "finish registering, with the code that came", f"verify {_NUMBER} 123-456")
+    verify.add_argument("number")
+    verify.add_argument("code")
+    verify.add_argument("--pin", action="store_true", help="ask for the number's registration PIN")
+    parser.add("accounts", "list the accounts, and the assistants on each", report=True)
+    send = parser.add("send", "send a message", f"send {_NUMBER} Hello", "send self - < note.txt")
+    send.add_argument("--account", metavar="NUMBER", help="needed only if there are several")
+    send.add_argument("recipient", help="a number, or self for Note to Self")
+    send.add_argument("text", nargs="+", help="the message, or - to read it from standard input")
+
+
+def run(options: argparse.Namespace, name: str, stored: Store) -> int:
+    daemon = rpc.Client(str(stored.layout.port_socket(name, "rpc")))
+    try:
+        daemon.connect()
+    except OSError:
+        raise PaddockError(f"{name} is not running. Run {stored.description(name).command} start.") from None
+    try:
+        VERBS[options.command](options, daemon, stored)
+    except rpc.RpcError as error:
+        hint = f"\n{_CAPTCHA}" if "captcha" in str(error).lower() else ""
+        raise PaddockError(f"{options.command} failed: {output.printable(str(error))}{hint}") from None
+    return 0
+
+
+def _link(options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> None:
+    address = daemon.call("startLink")["deviceLinkUri"]
+    print("On your phone, open Signal, Settings, Linked devices, Link new device, and scan this:", flush=True)
+    subprocess.run(["qrencode", "--type=ANSIUTF8", "--margin=2", "--output=-"], input=address.encode(), check=False)
+    print(f"{address}\nWaiting for the phone.", flush=True)
+    number = daemon.call("finishLink", {"deviceLinkUri": address, "deviceName": options.name}, 600)["number"]
+    print(f"Linked to {number}. {_who_uses(number, stored)}")
+
+
+def _register(options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> None:
+    number = phones.number(options.number, "The number")
+    if number in _numbers(daemon):
+        raise PaddockError(f"{number} is an account here already, and registering would sign its phone out.")
+    daemon.call("register", {"account": number, "voice": options.voice, "captcha": options.captcha})
+    print(f"A code is on its way. When it comes, run: {stored.description('signal_cli').command} verify {number} CODE")
+
+
+def _verify(options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> None:
+    number = phones.number(options.number, "The number")
+    pin = getpass.getpass("PIN: ") if options.pin else None
+    daemon.call("verify", {"account": number, "verificationCode": "".join(options.code.split()), "pin": pin})
+    print(f"{number} is registered. {_who_uses(number, stored)}")
+
+
+def _accounts(options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> None:
+    ready, users = _numbers(daemon), _users(stored)
+    rows: list[dict[str, Any]] = [
+        {"number": number, "ready": number in ready, "assistants": users.get(number, [])}
+        for number in sorted({*ready, *users})
+    ]
+    if options.json:
+        output.print_json({"accounts": rows})
+    elif rows:
+        cells = [
+            [r["number"], "ready" if r["ready"] else "not linked", ", ".join(r["assistants"]) or "-"] for r in rows
+        ]
+        output.print_table(("NUMBER", "STATE", "ASSISTANTS"), cells, {"ready": "green", "not linked": "yellow"})
+    else:
+        print("There is no account yet. Use link for the one on your phone, or register for a spare number.")
+
+
+def _send(options: argparse.Namespace, daemon: rpc.Client, _stored: Store) -> None:
+    accounts = [phones.number(options.account, "--account")] if options.account else _numbers(daemon)
+    if len(accounts) != 1:
+        raise PaddockError(f"Choose --account from: {', '.join(accounts)}." if accounts else "Link an account first.")
+    to_self = options.recipient.lower() == "self"
+    recipient = accounts[0] if to_self else phones.sender(options.recipient, "The recipient")
+    text = sys.stdin.read(1024 * 1024) if options.text == ["-"] else " ".join(options.text)
+    if not text.strip():
+        raise PaddockError("The message is empty. Give some text, or - to read it from standard input.")
+    daemon.call("send", {"account": accounts[0], "recipient": [recipient], "message": text})
+    print(f"Sent to {recipient}.")
+
+
+def _numbers(daemon: rpc.Client) -> list[str]:
+    return [account["number"] for account in daemon.call("listAccounts")]
+
+
+def _users(stored: Store) -> dict[str, list[str]]:
+    users: dict[str, list[str]] = {}
+    for service in stored.present():
+        if service.signal:
+            users.setdefault(service.signal.account, []).append(service.name)
+    return users
+
+
+def _who_uses(number: str, stored: Store) -> str:
+    if names := _users(stored).get(number):
+        return f"It is answered by {', '.join(names)}."
+    return "To put an assistant on it, set that role's _signal_account and _signal_senders."
+
+
+VERBS = {"link": _link, "register": _register, "verify": _verify, "accounts": _accounts, "send": _send}

@@ -1,0 +1,125 @@
+"""One turn with an assistant, by the means that its role describes."""
+
+from __future__ import annotations
+
+import contextlib
+import http.client
+import json
+import os
+import re
+import time
+from typing import Any
+
+from ..errors import PaddockError
+from ..model import text
+from ..model.assistant import Ask
+from ..model.runnable import Runnable
+from . import prepare, store, transient
+
+MAX_BYTES = 4 * 1024 * 1024
+# A reply that comes sooner is a refusal, and not the end of a wait.
+_LEAST_WAIT = 5
+
+
+def take(service: Runnable, question: str, stored: store.Store, timeout: float) -> str:
+    if not (how := service.ask):
+        raise PaddockError("it takes no questions.")
+    token = prepare.full_environment(service, stored).get(how.token, "")
+    values = {"$question": question, "$session": f"paddock-ask-{os.urandom(6).hex()}", "$token": token}
+    try:
+        if how.command:
+            return _by_command(service, how, values, stored, timeout)
+        return _by_request(service.ports[how.port].number, how, values, timeout)
+    except TimeoutError:
+        raise PaddockError(f"nothing came within {timeout:g} s (see --timeout).") from None
+
+
+def reply(status: int, body: bytes, how: Ask) -> str:
+    """Some assistants report a failure as a successful answer, so the text is judged too."""
+    answer = _found(body, how.answer)
+    if status != 200 or not isinstance(answer, str):
+        raise PaddockError(f"HTTP {status}: {body[:300].decode(errors='replace')}")
+    return _judged(answer, how)
+
+
+def _by_request(port: int, how: Ask, values: dict[str, str], timeout: float) -> str:
+    headers = {"Content-Type": "application/json", **_filled(how.headers, values)}
+    if how.login_path:
+        response, _ = _post(port, how.login_path, _filled(how.login, values), headers, timeout)
+        if response.status != 200:
+            raise PaddockError(f"it refuses {how.token} (HTTP {response.status}). Set that to the password in use.")
+        headers["Cookie"] = response.getheader("Set-Cookie", "").partition(";")[0]
+    else:
+        headers["Authorization"] = f"Bearer {values['$token']}"
+    request = _filled(how.body, values) | ({how.session_field: values["$session"]} if how.session_field else {})
+    deadline = time.monotonic() + timeout
+
+    def post(body: Any) -> tuple[int, bytes]:
+        while (began := time.monotonic()) < deadline:
+            try:
+                response, content = _post(port, how.path, body, headers, deadline - began)
+            except ValueError:
+                raise PaddockError(f"{how.token} cannot be sent in a header. Keep it to one line of ASCII.") from None
+            if response.status not in how.unfinished or time.monotonic() - began < _LEAST_WAIT:
+                return response.status, content
+        raise TimeoutError
+
+    status, content = post(request)
+    if how.later and status == 200:
+        idle_since = time.monotonic()
+        while _found(content := post(_filled(how.later.collect, values))[1], how.later.done) is None:
+            if _found(post(_filled(how.later.poll, values))[1], how.later.busy):
+                idle_since = time.monotonic()
+            elif time.monotonic() - idle_since > _LEAST_WAIT:  # It is not busy from the first moment.
+                raise PaddockError("its turn ended without one. Its log may say why.")
+            time.sleep(0.5)
+    return reply(status, content, how)
+
+
+def _post(
+    port: int, path: str, request: Any, headers: dict[str, str], timeout: float
+) -> tuple[http.client.HTTPResponse, bytes]:
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)) as connection:
+        try:
+            connection.request("POST", path, json.dumps(request), headers)
+            response = connection.getresponse()
+            return response, response.read(MAX_BYTES)
+        except TimeoutError:
+            raise
+        except (OSError, http.client.HTTPException) as error:
+            raise PaddockError(f"{error}.") from None
+
+
+def _by_command(service: Runnable, how: Ask, values: dict[str, str], stored: store.Store, timeout: float) -> str:
+    text.check_value(values["$question"], "The question")
+    ticket = transient.issue_and_keep(service.name, stored)
+    done = transient.capture(ticket, [service.executable, *_filled(how.command, values)], stored.layout, timeout)
+    found = re.search(how.answer, done.stdout, re.DOTALL)
+    if done.returncode or not found:
+        raise PaddockError((done.stderr.strip() or done.stdout.strip())[-600:] or "the reply was empty.")
+    return _judged(found[1], how)
+
+
+def _judged(answer: str, how: Ask) -> str:
+    answer = answer.strip()
+    if not answer or any(re.match(pattern, answer) for pattern in how.failures):
+        raise PaddockError(answer[:300] or "the reply was empty.")
+    return answer
+
+
+def _filled(template: Any, values: dict[str, str]) -> Any:
+    if isinstance(template, dict):
+        return {key: _filled(item, values) for key, item in template.items()}
+    if isinstance(template, list):
+        return [_filled(item, values) for item in template]
+    return re.sub(r"\$\w+", lambda m: values.get(m[0], m[0]), template) if isinstance(template, str) else template
+
+
+def _found(body: bytes, path: str) -> Any:
+    try:
+        tree = json.loads(body)
+        for step in path.split("."):
+            tree = tree[int(step) if isinstance(tree, list) else step]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+    return tree

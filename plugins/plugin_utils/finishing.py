@@ -1,0 +1,57 @@
+"""Apply to a description the settings that mean the same for every role."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from ..module_utils.errors import PaddockError
+from ..module_utils.model import text
+from ..module_utils.model.description import Need, Service
+from ..module_utils.model.inference import AUTO
+from ..module_utils.model.sources import Program
+from ..module_utils.plan import signal
+
+
+def finished(service: Service, settings: Mapping[str, Any]) -> Service:
+    """`settings` go by their endings."""
+    if (binary := settings.get("binary")) and not service.program.variable:
+        service.program = Program("path", executable=binary, beside=service.program.beside)
+        for build in service.inference.builds.values() if service.inference else ():
+            build.program, build.requires = None, {}
+    if service.config:
+        service.config.overrides = settings.get("config", {})
+    _drop_unnamed_models(service)
+    if service.state != "absent" and not service.part_of:
+        _add_signal(service, settings)
+        _add_peers(service, settings.get("peers", []))
+    return service
+
+
+def _drop_unnamed_models(service: Service) -> None:
+    for models in service.model_sets:
+        for name in [name for name, model in models.items() if model.source.lower() in ("", AUTO)]:
+            unnamed = models.pop(name)
+            if unnamed.sha256 and service.state != "absent":
+                raise PaddockError(
+                    f"{unnamed.variable}_sha256 is set, but {unnamed.variable} names no file. Set both, or neither."
+                )
+
+
+def _add_signal(service: Service, settings: Mapping[str, Any]) -> None:
+    if service.signal:
+        names = ("account", "senders", "note_to_self", "shared")
+        given = {name: settings[f"signal_{name}"] for name in names if f"signal_{name}" in settings}
+        service.signal = signal.tidied(dataclasses.replace(service.signal, **given), service.role)
+    if service.signal:
+        service.needs[signal.CAPABILITY] = Need("signal_cli", implied=True, terms=signal.terms(service.signal))
+
+
+def _add_peers(service: Service, peers: list[str]) -> None:
+    for peer in peers:
+        name = peer.strip().lower().replace("_", "-")
+        text.check_name(name, f"{service.role}_peers")
+        if name == service.name or (name in service.needs and not service.needs[name].peer):
+            raise PaddockError(f"{service.role}_peers lists {peer}. List other assistants only.")
+        service.needs[name] = Need(peer, peer=True)
