@@ -1,6 +1,7 @@
 """A loopback web server that can misbehave."""
 
 import contextlib
+import gzip
 import hashlib
 import http.server
 import io
@@ -14,7 +15,7 @@ def sha256(content):
 def tarball(members):
     """Members map a name to bytes, or to the text of a link's target."""
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
+    with gzip.GzipFile(fileobj=buffer, mode="w", mtime=0) as packed, tarfile.open(fileobj=packed, mode="w") as tar:
         for name, content in members.items():
             entry = tarfile.TarInfo(name)
             if isinstance(content, str):

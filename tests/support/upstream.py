@@ -8,6 +8,8 @@ from tests.support import ggufs
 from tests.support.mirror import Mirror, sha256, tarball
 
 SERVER = Path(__file__).with_name("stand_in_server.py").read_bytes()
+PROGRAM = Path(__file__).with_name("stand_in_program.py").read_bytes()
+SIGNAL = Path(__file__).with_name("stand_in_signal.py").read_bytes()
 LLAMA = (
     "x64",
     "arm64",
@@ -47,7 +49,8 @@ def files():
     for name in (f"cudart-{name}" for name in list(llama) if "cuda" in name):
         llama[name] = {f"{name}/libcudart.so.12": b"a stand-in"}
     whisper = {name: {f"{name}/whisper-server": b""} for name in ("whisper-bin-ubuntu-x64", "whisper-bin-ubuntu-arm64")}
-    found = _release("llama.cpp", "b12810", llama) | _release("whisper.cpp", "v1.9.1", whisper)
+    found = _release("ggml-org/llama.cpp", "b12810", llama) | _release("ggml-org/whisper.cpp", "v1.9.1", whisper)
+    found |= _assistants()
     model = ggufs.small_file({"context_length": 262144, "block_count": 1, "pooling_type": 3})
     found |= {f"/hub/{path}": model for path in GGUFS}
     for size in ("base", "small", "large-v3-turbo-q5_0"):
@@ -55,11 +58,34 @@ def files():
     return found | {f"/hub/{VOICE}/en_US-ljspeech-medium.{kind}": b"a stand-in" for kind in ("onnx", "onnx.json")}
 
 
+def _assistants():
+    """Each has its checksums only where its role looks for them."""
+    pico = {"picoclaw": PROGRAM, "picoclaw-launcher": PROGRAM}
+    found = _release("sipeed/picoclaw", "v0.2.9", {f"picoclaw_Linux_{arch}": pico for arch in ("x86_64", "arm64")})
+    found |= _release(
+        "AsamK/signal-cli", "v0.14.6", {"signal-cli-0.14.6": {"signal-cli-0.14.6/bin/signal-cli": SIGNAL}}
+    )
+    sums = "/zeroclaw-labs/zeroclaw/releases/download/v0.8.4/SHA256SUMS"
+    for arch in ("x86_64", "aarch64"):
+        musl, gnu = f"{arch}-unknown-linux-musl", f"{arch}-unknown-linux-gnu"
+        archives = {
+            sums.replace("SHA256SUMS", f"zeroclaw-{musl}"): "zeroclaw",
+            f"/nearai/ironclaw/releases/download/ironclaw-v1.3.0/ironclaw-{musl}": f"ironclaw-{musl}/ironclaw",
+            f"/moltis-org/moltis/releases/download/20260723.03/moltis-20260723.03-{gnu}": "moltis",
+        }
+        for stem, member in archives.items():
+            packed = found[f"{stem}.tar.gz"] = tarball({member: PROGRAM})
+            listing = sums if member == "zeroclaw" else f"{stem}.tar.gz.sha256"
+            line = f"{sha256(packed)}  {stem.rpartition('/')[2]}.tar.gz\n"
+            found[listing] = found.get(listing, b"") + line.encode()
+    return found
+
+
 def _release(project, tag, archives):
     packed = {f"{name}.tar.gz": tarball(members) for name, members in archives.items()}
     assets = [{"name": name, "digest": f"sha256:{sha256(content)}"} for name, content in packed.items()]
-    found = {f"/ggml-org/{project}/releases/download/{tag}/{name}": content for name, content in packed.items()}
-    return found | {f"/api/repos/ggml-org/{project}/releases/tags/{tag}": json.dumps({"assets": assets}).encode()}
+    found = {f"/{project}/releases/download/{tag}/{name}": content for name, content in packed.items()}
+    return found | {f"/api/repos/{project}/releases/tags/{tag}": json.dumps({"assets": assets}).encode()}
 
 
 if __name__ == "__main__":

@@ -94,12 +94,13 @@ def test_an_assistants_least_context_outranks_a_larger_model(plan):
     assert brief(plan(machine, 16, roles=("local_llm", "nanobot"))["local_llm"]).startswith("4B cuda*1")
 
 
-def test_a_greater_need_than_any_shipped_assistants_is_met_for_each_slot(tmp_path, hardware_of):
-    chat, *_, assistant = describe(tmp_path, "local_llm_model: /9B.gguf")
+def test_hermess_need_is_met_for_each_slot(tmp_path, hardware_of):
+    services = describe(tmp_path, "local_llm_model: /9B.gguf", ["local_llm", "nanobot", "hermes"])
+    chat, assistant, hermes = (next(s for s in services if s.role == r) for r in ("local_llm", "nanobot", "hermes"))
     room = memory.Room(hardware_of(cards.nvidia(8400), 16), chat.budget)
     sizing = Sizing([chat, assistant], room, lambda *_: ggufs.profile(*FILES["9B"]))
     assert sizing.choose([chat.name], afresh=False)[chat.name].context < 64000
-    assistant.needs["chat"].at_least["context"] = 64000
+    sizing = Sizing([chat, assistant, hermes], room, lambda *_: ggufs.profile(*FILES["9B"]))
     assert sizing.choose([chat.name], afresh=False)[chat.name].context >= 64000
 
 

@@ -1,0 +1,21 @@
+---
+hermes_state: started
+hermes_version: "0.19.0"
+hermes_binary: ""
+hermes_port: 8642
+hermes_env: {}
+hermes_secrets: {}
+hermes_extra_args: []
+hermes_profile: relaxed
+hermes_network: none
+hermes_ui: true
+hermes_ui_port: 9119
+hermes_config: {}
+hermes_private_mounts: []
+hermes_extra_mounts: []
+hermes_timeout: 900
+hermes_peers: []
+hermes_signal_account: ""
+hermes_signal_senders: []
+hermes_signal_note_to_self: true
+hermes_signal_shared: false

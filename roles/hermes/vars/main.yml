@@ -1,0 +1,135 @@
+---
+__hermes_ports:
+  api: {number: "{{ hermes_port }}", variable: hermes_port}
+__hermes_ui_port:
+  ui:
+    number: "{{ hermes_ui_port }}"
+    variable: hermes_ui_port
+    health: /api/status
+    fenced: its dashboard asks for a password only if it listens on every address. Set hermes_ui to false.
+__hermes_doors:
+  - {port: api, what: OpenAI-style API, path: /v1, login: Send the key as a bearer token., token: API_SERVER_KEY}
+  - {port: ui, what: Dashboard, login: Log in as owner., token: HERMES_DASHBOARD_BASIC_AUTH_PASSWORD}
+__hermes_processes:
+  - [gateway, run, --external-supervisor]
+  - [dashboard, --no-open, --skip-build, --host, 0.0.0.0, --port, "{{ hermes_ui_port }}"]
+
+# Left to itself, a side job may go to any cloud service for which Hermes finds a key.
+__hermes_main_job:
+  provider: custom
+  model: {$ref: chat.model}
+  base_url: {$ref: chat.url}
+  api_key: {$ref: chat.key}
+  timeout: "{{ hermes_timeout }}"
+__hermes_side_job:
+  provider: custom
+  model: {$ref: side-chat.model, default: {$ref: chat.model}}
+  base_url: {$ref: side-chat.url, default: {$ref: chat.url}}
+  api_key: {$ref: side-chat.key, default: {$ref: chat.key}}
+  timeout: "{{ hermes_timeout }}"
+# These read whole conversations, pages or pictures, or judge what is safe.
+__hermes_main_jobs:
+  [approval, background_review, compression, curator, goal_judge, kanban_decomposer, triage_specifier, vision,
+   web_extract]
+__hermes_side_jobs:
+  [mcp, memory_query_rewrite, monitor, profile_describer, skills_hub, title_generation, tts_audio_tags]
+
+__hermes_service:
+  name: hermes
+  # Hermes rewrites a unit of this name in its home. That is the data home, where no manager looks.
+  unit: hermes-gateway
+  summary: Hermes assistant
+  assistant: true
+  program:
+    source: pypi
+    version: "{{ hermes_version }}"
+    executable: bin/hermes
+    # The extra called homeassistant is the smallest that brings what the API needs.
+    requirements: ["hermes-agent[web,mcp,homeassistant,acp]=={{ hermes_version }}"]
+    constraints: "{{ __service_constraints }}"
+    disk_mb: 600
+  processes: "{{ __hermes_processes[: 2 if hermes_ui else 1] }}"
+  # It takes SIGTERM for a crash, and exits 1.
+  stop_signal: SIGINT
+  ports: "{{ __hermes_ports | combine(__hermes_ui_port if hermes_ui else {}) }}"
+  needs:
+    chat: {role: local_llm, at_least: {context: 64000}}
+    side-chat: "{{ __service_optional['side-chat'] }}"
+    transcription: "{{ __service_optional['transcription'] }}"
+    speech: "{{ __service_optional['speech'] }}"
+    tools: "{{ __service_optional['tools'] }}"
+  offers:
+    hermes:
+      port: api
+      routes: [/health, /v1/chat/completions, /v1/models, /v1/responses]
+      key: API_SERVER_KEY
+      fronted: false
+  signal: {dialect: http}
+  memory_mb: 400
+  tokens: [API_SERVER_KEY, HERMES_DASHBOARD_BASIC_AUTH_PASSWORD, HERMES_DASHBOARD_BASIC_AUTH_SECRET]
+  environment:
+    API_SERVER_ENABLED: "true"
+    API_SERVER_HOST: 127.0.0.1
+    API_SERVER_PORT: "{{ hermes_port }}"
+    HERMES_DASHBOARD_BASIC_AUTH_USERNAME: owner
+    HERMES_API_TIMEOUT: "{{ hermes_timeout }}"
+    HERMES_LOCAL_STREAM_STALE_TIMEOUT: "{{ hermes_timeout }}"
+    HERMES_STREAM_READ_TIMEOUT: "{{ hermes_timeout }}"
+    # systemd paces restarts. Hermes would sleep after a few, and seem to hang.
+    HERMES_GATEWAY_MAX_STARTS: 0
+    VOICE_TOOLS_OPENAI_KEY: {$ref: speech.key, default: ""}
+    SIGNAL_HTTP_URL: {$ref: signal.url, default: ""}
+    SIGNAL_ACCOUNT: {$ref: signal.account, default: ""}
+    SIGNAL_ALLOWED_USERS: {$if: signal.url, $join: {$ref: signal.senders}, with: ","}
+    SIGNAL_HOME_CHANNEL: {$ref: signal.home, default: ""}
+    PYTHONUNBUFFERED: 1
+  homes: [workspace]
+  seeds:
+    # Without a config of its own, the gateway ignores some of the managed keys.
+    - {path: .hermes/config.yaml, content: "{}\n", once: true}
+    # An answer that stays fresh until 2100, so that it never asks for the latest release.
+    - {path: .hermes/.update_check, content: {ts: 4102444800, behind: 0, ver: "{{ hermes_version }}"}}
+  # Hermes lays this file over its own, and never writes to it.
+  config:
+    path: /etc/hermes/config.yaml
+    content:
+      _config_version: 33
+      model:
+        provider: custom
+        default: {$ref: chat.model}
+        base_url: {$ref: chat.url}
+        api_key: {$ref: chat.key}
+        context_length: {$ref: chat.context}
+        max_tokens: 8192
+      auxiliary: >-
+        {{ {}.fromkeys(__hermes_main_jobs, __hermes_main_job)
+           | combine({}.fromkeys(__hermes_side_jobs, __hermes_side_job)) }}
+      terminal: {backend: local, cwd: {$join: [{$ref: home}, /workspace]}}
+      stt:
+        enabled: {$ref: transcription, default: false}
+        provider: openai
+        openai:
+          $if: transcription
+          base_url: {$ref: transcription.url}
+          api_key: {$ref: transcription.key}
+          model: {$ref: transcription.model}
+      # Its default needs no key, and sends the text to a cloud service. This one does nothing without a key.
+      tts:
+        provider: openai
+        openai: {$if: speech, base_url: {$ref: speech.url}, model: {$ref: speech.model}, voice: alloy}
+      mcp_servers:
+        paddock:
+          $if: tools
+          url: "{{ __service_tools_url }}"
+          headers: {Authorization: "{{ __service_tools_authorization }}"}
+          timeout: "{{ hermes_timeout }}"
+      security: {allow_lazy_installs: false, tirith_enabled: false}
+      lsp: {install_strategy: manual}
+      model_catalog: {enabled: false}
+      onboarding: {profile_build: "off"}
+  ask:
+    port: api
+    token: API_SERVER_KEY
+    headers: {X-Hermes-Session-Id: $session}
+    failures: [API call failed, "Error: ", "HTTP \\d{3}: "]
+  doors: "{{ __hermes_doors[: 2 if hermes_ui else 1] }}"

@@ -1,0 +1,80 @@
+---
+argument_specs:
+  main:
+    short_description: Run the IronClaw assistant on the local chat model
+    options:
+      ironclaw_state:
+        description: Whether IronClaw runs, is installed but stopped, or is removed. Its data is always kept.
+        type: str
+        choices: [started, stopped, absent]
+        default: started
+      ironclaw_version:
+        description: The version of the release on GitHub.
+        type: str
+        default: "1.3.0"
+      ironclaw_sha256:
+        description: The SHA-256 of the release archive. Empty means the one that its makers publish.
+        type: str
+        default: ""
+      ironclaw_binary:
+        description: The path of your own ironclaw on the host.
+        type: str
+        default: ""
+      ironclaw_port:
+        description: The port of the API and the web interface, on 127.0.0.1.
+        type: int
+        default: 8080
+      ironclaw_env:
+        description: Environment variables for IronClaw.
+        type: dict
+        default: {}
+      ironclaw_secrets:
+        description: Like ironclaw_env, but never shown. IRONCLAW_REBORN_WEBUI_TOKEN here replaces the generated one.
+        type: dict
+        no_log: true
+        default: {}
+      ironclaw_extra_args:
+        description: More arguments for `ironclaw serve`.
+        type: list
+        elements: str
+        default: []
+      ironclaw_profile:
+        description: The sandbox profile.
+        type: str
+        choices: [strict, relaxed]
+        default: relaxed
+      ironclaw_network:
+        description: >-
+          none lets IronClaw reach only what it is granted. host opens the internet and every port of the host.
+        type: str
+        choices: [none, host]
+        default: none
+      ironclaw_database:
+        description: Where its data is kept. Nothing is carried over from one to the other.
+        type: str
+        choices: [embedded, postgresql]
+        default: embedded
+      ironclaw_config:
+        description: Settings to merge over the generated config.toml, which takes no secrets.
+        type: dict
+        no_log: true
+        default: {}
+      ironclaw_private_mounts:
+        description: Folders of ~/agent-private to mount. Add :ro for read-only.
+        type: list
+        elements: str
+        default: []
+      ironclaw_extra_mounts:
+        description: Other folders to mount, read-only unless they end in :rw.
+        type: list
+        elements: str
+        default: []
+      ironclaw_timeout:
+        description: Seconds to wait for the model. `paddock calibrate` finds the right number.
+        type: int
+        default: 900
+      ironclaw_peers:
+        description: Other assistants whose APIs IronClaw may use.
+        type: list
+        elements: str
+        default: []

@@ -1,0 +1,20 @@
+---
+moltis_state: started
+moltis_version: "20260723.03"
+moltis_sha256: ""
+moltis_binary: ""
+moltis_port: 13131
+moltis_env: {}
+moltis_secrets: {}
+moltis_extra_args: []
+moltis_profile: strict
+moltis_network: none
+moltis_config: {}
+moltis_private_mounts: []
+moltis_extra_mounts: []
+moltis_timeout: 900
+moltis_peers: []
+moltis_signal_account: ""
+moltis_signal_senders: []
+moltis_signal_note_to_self: true
+moltis_signal_shared: false

@@ -1,0 +1,20 @@
+---
+nanoclaw_state: started
+nanoclaw_version: ""
+nanoclaw_binary: /usr/bin/node
+nanoclaw_port: 3000
+nanoclaw_env: {}
+nanoclaw_secrets: {}
+nanoclaw_extra_args: []
+nanoclaw_profile: relaxed
+nanoclaw_network: none
+nanoclaw_checkout: ~/nanoclaw
+nanoclaw_engine_socket: ""
+nanoclaw_host_ports: [10254]
+nanoclaw_private_mounts: []
+nanoclaw_extra_mounts: []
+nanoclaw_peers: []
+nanoclaw_signal_account: ""
+nanoclaw_signal_senders: []
+nanoclaw_signal_note_to_self: true
+nanoclaw_signal_shared: false

@@ -1,0 +1,21 @@
+---
+zeroclaw_state: started
+zeroclaw_version: "0.8.4"
+zeroclaw_sha256: ""
+zeroclaw_binary: ""
+zeroclaw_port: 42617
+zeroclaw_env: {}
+zeroclaw_secrets: {}
+zeroclaw_extra_args: []
+zeroclaw_profile: relaxed
+zeroclaw_network: none
+zeroclaw_database: embedded
+zeroclaw_config: {}
+zeroclaw_private_mounts: []
+zeroclaw_extra_mounts: []
+zeroclaw_timeout: 900
+zeroclaw_peers: []
+zeroclaw_signal_account: ""
+zeroclaw_signal_senders: []
+zeroclaw_signal_note_to_self: true
+zeroclaw_signal_shared: false

@@ -1,0 +1,59 @@
+import pytest
+
+from plugins.module_utils.errors import PaddockError
+from tests.support.inventory import describe
+
+SENDERS = "nanobot_signal_senders: ['+15555550199']\n"
+ACCOUNT = "nanobot_signal_account: '+15555550100'\n"
+
+
+def signal_of(folder, text):
+    return next(service for service in describe(folder, text, ["nanobot"]) if service.name == "nanobot").signal
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "'+1 (555) 555-0100'",
+        "+1 (555) 555-0100",
+        "+15555550100",
+        "'tel:+1.555.555.0100'",
+        "'\u202a+1\u00a0555\u2011555\u20130100\u202c'",
+        "'\uff0b1 (0)555 555 0100 '",
+    ],
+)
+def test_a_number_as_people_type_it(tmp_path, typed):
+    assert signal_of(tmp_path, f"{SENDERS}nanobot_signal_account: {typed}").account == "+15555550100"
+
+
+def test_senders_may_be_one_line_and_include_those_who_hide_their_numbers(tmp_path):
+    line = "nanobot_signal_senders: +1 555 555 0199, A0000000-0000-4000-8000-000000000001, +1 555 555 0100"
+    assert signal_of(tmp_path, ACCOUNT + line).senders == ["+15555550199", "a0000000-0000-4000-8000-000000000001"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        (ACCOUNT, "nanobot_signal_senders is empty"),
+        (SENDERS, "nanobot_signal_account is not"),
+        (SENDERS + "nanobot_signal_account: '{{ 15555550100 }}'", "YAML reads a number as an integer"),
+        (ACCOUNT + "nanobot_signal_senders: [5555550199]", r"has no \+ and country code"),
+        (ACCOUNT + "nanobot_signal_senders: ['*']", "would let anybody"),
+        (ACCOUNT + "nanobot_signal_senders: [Alice]", "'Alice' is not a phone number"),
+        (ACCOUNT + "nanobot_signal_senders: [+15555550100]\nnanobot_signal_note_to_self: no", "only its own number"),
+    ],
+)
+def test_a_mistake_names_the_variable_and_the_fix(tmp_path, variables, message):
+    with pytest.raises(PaddockError, match=message):
+        signal_of(tmp_path, variables)
+
+
+def test_two_assistants_share_a_number_only_if_both_say_so(tmp_path):
+    both = ACCOUNT + SENDERS + (ACCOUNT + SENDERS).replace("nanobot", "hermes") + "hermes_signal_shared: true\n"
+    with pytest.raises(PaddockError, match="nanobot and hermes both have the Signal account"):
+        describe(tmp_path, both, ["nanobot", "hermes"])
+    services = describe(tmp_path, both + "nanobot_signal_shared: true", ["nanobot", "hermes"])
+    assert [service.name for service in services if service.implied and service.installed] == [
+        "signal-cli",
+        "tools-bridge",
+    ]
