@@ -11,7 +11,7 @@ export LC_ALL := $(if $(filter Darwin,$(shell uname)),en_US.UTF-8,C.UTF-8)
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 16
 
-demo: .venv/demo.ready ## Boot a host in a container, deploy to it, and ask its assistant a question
+demo: .venv/demo.ready ## Boot a host in a container, deploy to it, and ask its assistants a question
 	@$(BIN)/python -m lab demo
 
 demo-down: ## Remove what `make demo` started

@@ -29,4 +29,5 @@ scenario:
     - verify tests/deployed
     - side_effect
     - verify tests/rebooted
+    - verify tests/together
     - destroy

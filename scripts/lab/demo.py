@@ -13,11 +13,13 @@ from .hosts import Host
 
 HOST = Host("demo")
 OWNER = "ai"
+ASSISTANTS = ("librefang", "hermes", "nanobot")
 QUESTION = "What is the capital of France?"
 NEXT = """
 The host stays up. Try:
   scripts/demo-ssh paddock status
   scripts/demo-ssh paddock bench
+  scripts/demo-ssh hermes-ctl url
   scripts/demo-ssh nanobot-ctl exec agent -m "What is the capital of Italy?"
   scripts/demo-ssh nanobot-ctl shell      # look around inside the sandbox
   make demo-down                          # remove it all
@@ -30,18 +32,20 @@ def up() -> None:
     playbook = [str(Path(sys.executable).with_name("ansible-playbook")), "-i", "inventories/demo", "site.yml"]
     if subprocess.run(playbook, cwd=ROOT, stdin=subprocess.DEVNULL, check=False).returncode:
         raise LabError("The playbook failed. The host stays up for you to look at: scripts/demo-ssh")
-    say(f"Asking NanoBot, in its sandbox: {QUESTION}")
-    print(f"\n{closing_check(HOST, OWNER)}\n{NEXT}")
+    for assistant in ASSISTANTS:
+        say(f"Asking {assistant}, in its sandbox: {QUESTION}")
+        print(closing_check(HOST, OWNER, assistant), flush=True)
+    print(NEXT)
 
 
-def closing_check(host: Host, owner: str) -> str:
+def closing_check(host: Host, owner: str, assistant: str) -> str:
     """Return the assistant's answer, provided that it is one and is right."""
-    command = f"~/.local/bin/paddock ask nanobot {shlex.quote(QUESTION)}"
+    command = f"~/.local/bin/paddock ask {assistant} {shlex.quote(QUESTION)}"
     done = subprocess.run(
         [*host.ssh(owner), command], stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
     )
     if done.returncode or "Paris" not in done.stdout:
-        raise LabError(f"NanoBot did not say Paris:\n{done.stdout}{done.stderr}")
+        raise LabError(f"{assistant} did not say Paris:\n{done.stdout}{done.stderr}")
     return done.stdout.strip()
 
 

@@ -30,7 +30,7 @@ INFERENCE = {
     "local-speech-to-text": 50090,
     "local-text-to-speech": 50095,
 }
-UNITS = ("paddock-switchboard", *INFERENCE, "nanobot")
+UNITS = ("paddock-switchboard", *INFERENCE, "tools-bridge", "nanobot", "hermes-gateway", "librefang")
 # For tests that are slow, and that do not depend on the release.
 ON_DEBIAN_12, ON_DEBIAN_13 = (pytest.mark.parametrize("machine", [f"debian{n}"], indirect=True) for n in (12, 13))
 

@@ -1,13 +1,14 @@
 ---
 paddock_user: ai
-paddock_services: [local_llm, local_embedding, local_rerank, local_speech_to_text, local_text_to_speech, nanobot]
+paddock_services:
+  [local_llm, local_embedding, local_rerank, local_speech_to_text, local_text_to_speech, nanobot, hermes, librefang]
 
 local_llm_source: conda-forge
 local_llm_model: /srv/small-models/chat.gguf
-local_llm_context: 49152
+local_llm_context: 65536
 local_llm_slots: 1
 local_llm_cache_type: f16
-# The small model was trained on 8,192 tokens, which is less than NanoBot insists on.
+# The small model was trained on 8,192 tokens, which is less than the assistants insist on.
 local_llm_extra_args: [--override-kv, "llama.context_length=int:65536"]
 
 local_embedding_source: conda-forge
@@ -29,3 +30,12 @@ nanobot_config:
       # The small model rambles, and would hold its one slot for an hour to summarise an idle conversation.
       idleCompactAfterMinutes: 0
       maxTokens: 64
+
+hermes_config:
+  model: {max_tokens: 64}
+  auxiliary:
+    title_generation: {enabled: false}
+
+librefang_max_tokens: 64
+librefang_config:
+  proactive_memory: {auto_memorize: false}

@@ -1,14 +1,24 @@
-"""The real NanoBot on the real llama-server."""
+"""The real assistants on the real llama-server."""
 
 import json
 
 import pytest
 from lab.common import LabError
-from lab.demo import closing_check
+from lab.demo import ASSISTANTS, closing_check
 
 
-def test_the_demos_closing_check_passes(machine):
-    assert "Paris" in closing_check(machine.lab, machine.user)
+@pytest.mark.parametrize("assistant", ASSISTANTS)
+def test_the_demos_closing_check_passes(machine, assistant):
+    assert "Paris" in closing_check(machine.lab, machine.user, assistant)
+
+
+def test_calibrate_counts_the_cached_part_of_a_prompt_too(machine):
+    """NanoBot has just been asked, so the server reads only a few tokens anew."""
+    report = json.loads(machine.sh("paddock calibrate --json nanobot"))
+    assert 1500 < report["prompt_tokens"] < 4000
+    assert report["present_context"] == 65536
+    assert report["settings"]["local_llm_context"] == 49152
+    assert report["settings"]["nanobot_timeout"] > 40960 / report["read_tokens_per_second"]
 
 
 def test_exec_has_a_turn_with_the_model(machine):
@@ -19,8 +29,9 @@ def test_the_closing_check_fails_when_the_model_server_is_down(machine):
     machine.sh("local-llm-ggml-ctl stop")
     try:
         assert machine.status("127.0.0.1:8900/health") == 200
-        with pytest.raises(LabError, match="nanobot gave no answer"):
-            closing_check(machine.lab, machine.user)
+        for assistant in ASSISTANTS:
+            with pytest.raises(LabError, match=f"{assistant} gave no answer"):
+                closing_check(machine.lab, machine.user, assistant)
     finally:
         machine.sh("local-llm-ggml-ctl start")
 

@@ -20,7 +20,7 @@ def planned(machine, service, *options):
 def test_the_planned_cache_is_within_2_percent_of_the_servers_own_log(machine):
     arguments = ["--override-kv", "llama.context_length=int:65536", "-lv", "4"]
     try:
-        for slots, context, kind in ((1, 49152, "f16"), (3, 50000, "q8_0"), (2, 65536, "q4_0")):
+        for slots, context, kind in ((1, 64000, "f16"), (3, 65000, "q8_0"), (2, 65536, "q4_0")):
             machine.role("local_llm", slots=slots, context=context, cache_type=kind, extra_args=arguments)
             logged = re.findall(r"llama_kv_cache: size = +([\d.]+) MiB", machine.sh("local-llm-ggml-ctl logs"))[-1]
             assert planned(machine, "local-llm-ggml")["cache_bytes"] == pytest.approx(float(logged) * 2**20, rel=0.02)
@@ -37,11 +37,11 @@ def test_auto_keeps_its_choice_until_it_is_redone(machine):
     tight = (device["total_bytes"] - device["planned_bytes"]) // 2**20 - 300
     try:
         machine.role("local_llm", slots="auto", paddock_reserve_mb=tight)
-        machine.role("local_llm", slots="auto", paddock_reserve_mb=tight - 1200)
+        machine.role("local_llm", slots="auto", paddock_reserve_mb=tight - 1500)
         assert planned(machine, "local-llm-ggml")["slots"] == 1
         assert planned(machine, "local-llm-ggml", "--redo")["slots"] == 2
         assert json.loads(machine.sh("curl -fsS 127.0.0.1:50080/props"))["total_slots"] == 2
-        assert machine.role("local_llm", slots="auto", paddock_reserve_mb=tight - 1200).changed == 0
+        assert machine.role("local_llm", slots="auto", paddock_reserve_mb=tight - 1500).changed == 0
     finally:
         machine.play()
 

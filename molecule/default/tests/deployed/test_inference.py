@@ -159,7 +159,7 @@ def test_tool_calls_the_side_model_metrics_and_idle_sleep(machine, client):
         assert (side.model, side.usage.completion_tokens) == ("local-side", 2)
         eventually(lambda: json.loads(machine.sh("curl -fsS 127.0.0.1:50080/props"))["is_sleeping"])
         machine.sh("paddock status")
-        removal = {"paddock_uninstall": "local_llm nanobot"}
+        removal = {"paddock_uninstall": "local_llm nanobot hermes librefang"}
         plan = machine.play(removal, "--check", "--diff", playbook="playbooks/uninstall.yml").output
         assert "plan: remove local-llm-side" in plan
     finally:

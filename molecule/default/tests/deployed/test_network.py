@@ -6,7 +6,7 @@ from lab.demo import closing_check
 
 from tests.support.machine import INFERENCE, eventually
 
-PLANNED = {f"127.0.0.1:{port}" for port in (*INFERENCE.values(), 8790, 8900, 8765)}
+PLANNED = {f"127.0.0.1:{port}" for port in (*INFERENCE.values(), 8790, 8900, 8765, 8642, 9119, 4545)}
 
 
 def test_exactly_the_planned_ports_listen_on_loopback(machine):
@@ -47,7 +47,7 @@ def test_the_assistant_outlives_a_killed_switchboard(machine):
     before = machine.pids()
     machine.sh("systemctl --user kill --signal=KILL paddock-switchboard")
     eventually(lambda: machine.status("127.0.0.1:50080/health") == 200)
-    assert "Paris" in closing_check(machine.lab, machine.user)
+    assert "Paris" in closing_check(machine.lab, machine.user, "nanobot")
     after = machine.pids()
     assert [unit for unit in before if before[unit] != after[unit]] == ["paddock-switchboard"]
 

@@ -65,7 +65,9 @@ def test_drift_is_reported_and_repaired(with_probe):
 
 def test_a_folder_that_was_deleted_and_made_again_is_mounted_again(with_probe):
     with_probe.sh("mv agent-shared shared-before; mkdir -m 700 agent-shared; touch agent-shared/new")
-    with_probe.play({"paddock_services": ["local_llm", "nanobot", "probe"], "probe_private_mounts": ["diary"]})
+    with_probe.play(
+        {"paddock_services": ["nanobot", "hermes", "librefang", "probe"], "probe_private_mounts": ["diary"]}
+    )
     assert with_probe.inside("ls ~/agent-shared/").stdout == "new\n"
 
 

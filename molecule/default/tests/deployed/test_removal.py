@@ -19,7 +19,7 @@ def test_absent_removes_the_service_and_keeps_its_data(probed):
 
 
 def test_a_service_that_another_needs_is_not_removed(machine):
-    assert "nanobot needs chat" in machine.play({"local_llm_state": "absent"}, check=False).message
+    assert "hermes needs chat" in machine.play({"local_llm_state": "absent"}, check=False).message
 
 
 def test_a_purge_deletes_only_what_it_names_and_follows_no_link(probed):

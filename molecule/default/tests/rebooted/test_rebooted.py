@@ -6,7 +6,8 @@ from tests.support.machine import INFERENCE, eventually
 def test_everything_answers_with_nobody_logged_in(machine):
     as_owner = "setpriv --reuid=ai --regid=ai --init-groups env -i PATH=/usr/bin %s"
     paddock = f"{machine.home}/.local/bin/paddock"
-    for url in (*(f"{port}/health" for port in INFERENCE.values()), "8790/health", "8900/health", "8765/"):
+    health = [f"{port}/health" for port in (*INFERENCE.values(), 8790, 8900, 8642)]
+    for url in (*health, "8765/", "9119/api/status", "4545/api/ready"):
         eventually(lambda url=url: machine.status(f"127.0.0.1:{url}") == 200, 120)
     assert "Paris" in machine.root.check_output(f"{as_owner} ask nanobot 'What is the capital of France?'", paddock)
     assert machine.root.run(f"{as_owner} status", paddock).rc == 0

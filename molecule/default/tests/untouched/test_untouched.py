@@ -25,7 +25,7 @@ def test_check_mode_shows_the_plan_and_the_units(machine):
         "plan: fetch nanobot_version 0.3.5",
         "plan: start local-llm-ggml",
         "/.config/systemd/user/nanobot.service",
-        "1 x 49152 tokens, f16 cache of 1.1 GiB",
+        "1 x 65536 tokens, f16 cache of 1.4 GiB",
         "+NoNewPrivileges=yes",
         "+ListenStream=127.0.0.1:8900",
     ):

@@ -1,0 +1,27 @@
+import pytest
+
+from tests.support import together
+
+
+@pytest.fixture(scope="session")
+def deployment(machine):
+    """Yields the variables. A stand-in is llama-server's chat, the Signal daemon, and what no registry has."""
+    together.furnish(machine)
+    with machine.upstream() as mirror:
+        variables = together.VARIABLES | {name: url for name, url in mirror.items() if "github" in name}
+        machine.play(variables)
+        if not together.WITH_SUPPLIED:
+            yield variables
+            return
+        route = machine.root.check_output("ip route show default")
+        machine.root.check_output("ip route delete default")
+        try:
+            machine.play(variables | together.WITH_SUPPLIED)
+            yield variables | together.WITH_SUPPLIED
+        finally:
+            machine.root.check_output(f"ip route add {route}")
+
+
+@pytest.fixture(scope="session")
+def full(machine, deployment):
+    return machine

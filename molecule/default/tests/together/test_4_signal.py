@@ -1,0 +1,114 @@
+"""The real assistants on Signal, against a scripted stand-in for the daemon. Then the real daemon, with no network."""
+
+import base64
+import json
+
+import pytest
+
+from plugins.module_utils.host import clip
+from tests.support import together
+from tests.support.machine import ON_DEBIAN_12, eventually
+from tests.support.together import ACCOUNTS, FRIEND, HEARD, REAL, STRANGER, await_reply, call, calls, deliver, rpc
+
+REFUSED = [
+    ("send", {"recipient": [FRIEND], "message": "no account"}),
+    ("send", {"account": STRANGER, "recipient": [FRIEND], "message": "not an account"}),
+    ("sendCarrierPigeon", {}),
+    ("finishLink", {"deviceLinkUri": "sgnl://linkdevice?uuid=unknown"}),
+]
+
+
+def attached(name, kind, content):
+    return {"id": name, "filename": name, "contentType": kind, "data": base64.b64encode(content).decode()}
+
+
+@pytest.mark.parametrize("assistant", [name for name in ACCOUNTS if name in REAL])
+def test_a_listed_sender_and_note_to_self_are_answered_and_nobody_else_is(full, assistant):
+    account = ACCOUNTS[assistant]
+    before = len(calls(full, account))
+    deliver(full, account, STRANGER, "SAY:stranger")
+    deliver(full, account, account, "SAY:gossip", to=FRIEND)
+    deliver(full, account, FRIEND, "SAY:group", groupInfo={"groupId": "Z3JvdXA=", "type": "DELIVER"})
+    deliver(full, account, FRIEND, f"SAY:friend_{assistant}")
+    assert await_reply(full, account, f"said friend_{assistant}")["recipient"] == [FRIEND]
+    deliver(full, account, account, f"SAY:self_{assistant}", to=account)
+    assert await_reply(full, account, f"said self_{assistant}")["recipient"] == [account]
+    made = calls(full, account)[before:]
+    assert {found["message"] for found in made if found["method"] == "send"} == {
+        f"said friend_{assistant}",
+        f"said self_{assistant}",
+    }
+    assert STRANGER not in json.dumps(made)
+    assert "updateConfiguration" not in json.dumps(made)
+    assert full.run("grep -E 'SAY:(stranger|gossip|group)' .local/sandbox/local-llm-ggml/requests.jsonl").rc == 1
+    assert full.run(f"journalctl --user | grep -E '(friend|self)_{assistant}'").rc == 1
+
+
+@ON_DEBIAN_12
+def test_a_message_waits_for_an_assistant_that_is_stopped(full):
+    full.sh("librefang-ctl stop")
+    deliver(full, ACCOUNTS["librefang"], FRIEND, "SAY:waited")
+    full.sh("librefang-ctl start")
+    assert await_reply(full, ACCOUNTS["librefang"], "said waited")["recipient"] == [FRIEND]
+
+
+def test_attachments_travel_both_ways_between_the_sandboxes(full):
+    account = ACCOUNTS["nanobot"]
+    deliver(full, account, FRIEND, "SAY:received", attachments=[attached("note.txt", "text/plain", b"incoming")])
+    await_reply(full, account, "said received")
+    assert full.sh("cat .local/sandbox/nanobot/.nanobot/media/signal/*note.txt") == "incoming"
+    full.sh("printf outgoing > agent-shared/report.txt")
+    deliver(full, account, FRIEND, call("message", content="enclosed", media=[f"{full.home}/agent-shared/report.txt"]))
+    (sent,) = eventually(lambda: [found for c in calls(full, account) for found in c.get("attachment", [])])
+    assert sent == f"data:text/plain;filename=report.txt;base64,{base64.b64encode(b'outgoing').decode()}"
+
+
+@ON_DEBIAN_12
+def test_hermes_hears_a_voice_note_through_the_real_whisper(full):
+    deliver(full, ACCOUNTS["hermes"], FRIEND, "SAY:heard", attachments=[attached("voice.ogg", "audio/ogg", clip.OGG)])
+    await_reply(full, ACCOUNTS["hermes"], "said heard")
+    assert HEARD in full.sh("grep SAY:heard .local/sandbox/local-llm-ggml/requests.jsonl")
+
+
+def test_an_assistant_that_goes_round_its_adapter_is_still_kept_to_its_account_and_its_senders(full):
+    def attempt(method, **params):
+        return rpc(full, method, params, inside="nanoclaw")
+
+    assert "result" in attempt("send", account=ACCOUNTS["hermes"], recipient=[FRIEND], message="as another")
+    assert await_reply(full, ACCOUNTS["nanoclaw"], "as another")
+    assert "only to those" in attempt("send", recipient=[STRANGER], message="x")["error"]["message"]
+    assert "path is refused" in attempt("send", recipient=[FRIEND], attachments=["/etc/passwd"])["error"]["message"]
+    assert "does not let" in attempt("startLink")["error"]["message"]
+    assert full.run("picoclaw-ctl exec -- test -e /run/paddock/grants/signal").rc == 1
+
+
+def test_link_shows_a_qr_code_and_register_verify_and_send_go_through_the_daemon(full):
+    shown = full.sh("signal-ctl link")
+    assert shown.count("\u2588") > 100
+    assert "Linked to +15555550150" in shown
+    assert "--captcha LINK" in full.run("signal-ctl register '+1 555 555 0160'").stderr
+    full.sh("signal-ctl register '+1 555 555 0160' --captcha signalcaptcha://stand-in")
+    assert "Verify error" in full.run("signal-ctl verify +15555550160 000-000").stderr
+    full.sh("signal-ctl verify +15555550160 123-456")
+    assert "sign its phone out" in full.run("signal-ctl register +15555550150").stderr
+    accounts = {row["number"]: row for row in json.loads(full.sh("signal-ctl accounts --json"))["accounts"]}
+    assert (accounts["+15555550160"]["ready"], accounts[ACCOUNTS["hermes"]]["assistants"]) == (True, ["hermes"])
+    assert "Choose --account" in full.run("signal-ctl send self hello").stderr
+    full.sh("echo by hand | signal-ctl send --account +15555550150 '+1 (555) 555-0198' -")
+    assert await_reply(full, "+15555550150", "by hand")["recipient"] == [STRANGER]
+
+
+def test_the_real_daemon_runs_with_no_account_and_refuses_what_the_stand_in_does(full, deployment):
+    scripted = [rpc(full, *request)["error"] for request in REFUSED]
+    real = {
+        "signal_cli_binary": together.install_real_signal_cli(full),
+        "signal_cli_http": True,
+        "signal_cli_tcp": True,
+    }
+    full.play(deployment | real | {"paddock_services": ["signal_cli"]})
+    assert [rpc(full, *request)["error"] for request in REFUSED] == scripted
+    assert full.status("127.0.0.1:50888/api/v1/check") == 200
+    assert {"127.0.0.1:50887", "127.0.0.1:50888"} <= full.listeners()
+    eventually(lambda: rpc(full, "version", inside="nanoclaw").get("result") == {"version": "0.13.19"})
+    assert {row["ready"] for row in json.loads(full.sh("signal-ctl accounts --json"))["accounts"]} == {False}
+    full.sh("paddock status")
