@@ -1,7 +1,7 @@
 ---
 namespace: paddock
 name: stack
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 authors: [Paddock maintainers]
 description: A private AI stack on your own Linux hosts, with every assistant in a sandbox
