@@ -96,6 +96,11 @@ class Layout:
         """Alone in its folder, which the switchboard's sandbox sees."""
         return self.state / "switchboard/haproxy.cfg"
 
+    @property
+    def egress_policy(self) -> Path:
+        """Alone in its folder, which the proxy's sandbox sees."""
+        return self.state / "egress/policy.json"
+
     def data_home(self, name: str) -> Path:
         return self.home / ".local/sandbox" / name
 

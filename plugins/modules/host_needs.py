@@ -60,6 +60,10 @@ package_manager:
   description: V(apt), V(dnf) or V(pacman).
   returned: success
   type: str
+new_squid:
+  description: Whether installing the packages would bring a system-wide Squid that nobody asked for.
+  returned: success
+  type: bool
 new_haproxy:
   description: Whether installing the packages would bring a system-wide HAProxy service that the host has not had.
   returned: success

@@ -6,16 +6,17 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils.errors import PaddockError
-from ..module_utils.model import text
+from ..module_utils.errors import PaddockError, suggestion
+from ..module_utils.model import places, schema, text
 from ..module_utils.model.description import Need, Service
 from ..module_utils.model.inference import AUTO
+from ..module_utils.model.reach import Api, Egress, Visitors
 from ..module_utils.model.sources import Program
-from ..module_utils.plan import signal
+from ..module_utils.plan import egress, limits, signal
 
 
-def finished(service: Service, settings: Mapping[str, Any]) -> Service:
-    """`settings` go by their endings."""
+def finished(service: Service, settings: Mapping[str, Any], shared: Mapping[str, Any]) -> Service:
+    """`settings` go by their endings, and `shared` has the paddock_ variables."""
     if (binary := settings.get("binary")) and not service.program.variable:
         service.program = Program("path", executable=binary, beside=service.program.beside)
         for build in service.inference.builds.values() if service.inference else ():
@@ -23,9 +24,15 @@ def finished(service: Service, settings: Mapping[str, Any]) -> Service:
     if service.config:
         service.config.overrides = settings.get("config", {})
     _drop_unnamed_models(service)
+    if any(offer.api for offer in service.offers.values()):
+        hosts, origins = (shared[f"paddock_allowed_{kind}"] for kind in ("hosts", "origins"))
+        service.visitors = Visitors([host.lower() for host in hosts], [url.lower().rstrip("/") for url in origins])
     if service.state != "absent" and not service.part_of:
         _add_signal(service, settings)
         _add_peers(service, settings.get("peers", []))
+        _add_egress(service, settings, shared)
+        if service.assistant:
+            service.limits = limits.directives(settings.get("limits", {}), f"{service.role}_limits")
     return service
 
 
@@ -55,3 +62,18 @@ def _add_peers(service: Service, peers: list[str]) -> None:
         if name == service.name or (name in service.needs and not service.needs[name].peer):
             raise PaddockError(f"{service.role}_peers lists {peer}. List other assistants only.")
         service.needs[name] = Need(peer, peer=True)
+
+
+def _add_egress(service: Service, settings: Mapping[str, Any], shared: Mapping[str, Any]) -> None:
+    role, declared = service.role, shared["paddock_apis"]
+    names, networks = places.destinations(settings.get("allowed_domains", []), f"{role}_allowed_domains")
+    apis = {}
+    for name in settings.get("apis", []):
+        if name not in declared:
+            raise PaddockError(f"{role}_apis lists {name}, which is not in paddock_apis. {suggestion(name, declared)}")
+        api = schema.load(Api, declared[name], f"paddock_apis: {name}")
+        apis[name] = dataclasses.replace(api, url=api.url.strip(), key=api.key.strip())  # A vault keeps a last newline.
+    service.egress = Egress(names, networks, apis=apis)
+    if egress.grants(service):
+        service.egress.proxy = shared["paddock_egress_proxy"]
+        service.packages.append("squid")

@@ -95,7 +95,7 @@ class Inventory:
                 given.pop("state", None)
             service = dataclasses.replace(service, supply=supply, budget=self._budget(), **given)
             service.part_of = found[0].name if found else ""
-            found.append(finishing.finished(service, by_ending))
+            found.append(finishing.finished(service, by_ending, self.shared))
         return found
 
     def _render_once(self, name: str, waiting: dict[str, Any], scope: dict[str, Any], where: str) -> Any:

@@ -42,7 +42,9 @@ class Role:
 
     def _read(self, file: str) -> dict[str, Any]:
         path = self.path / file
-        return dict(self.loader.load_from_file(str(path), trusted_as_template=True) or {}) if path.is_file() else {}
+        # Without unsafe, Ansible would copy the whole file at every read. Nothing here changes it.
+        found = self.loader.load_from_file(str(path), unsafe=True, trusted_as_template=True) if path.is_file() else {}
+        return dict(found or {})
 
 
 def own_names() -> list[str]:

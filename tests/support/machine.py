@@ -30,7 +30,7 @@ INFERENCE = {
     "local-speech-to-text": 50090,
     "local-text-to-speech": 50095,
 }
-UNITS = ("paddock-switchboard", *INFERENCE, "tools-bridge", "nanobot", "hermes-gateway", "librefang")
+UNITS = ("paddock-switchboard", "paddock-egress", *INFERENCE, "tools-bridge", "nanobot", "hermes-gateway", "librefang")
 # For tests that are slow, and that do not depend on the release.
 ON_DEBIAN_12, ON_DEBIAN_13 = (pytest.mark.parametrize("machine", [f"debian{n}"], indirect=True) for n in (12, 13))
 
@@ -155,7 +155,9 @@ class Machine:
         return int(self.root.run("curl -s -m 20 -o /dev/null -w %s %s", "%{http_code}", url).stdout)
 
     def listeners(self):
-        return {row.split()[3] for row in self.root.check_output("ss -Hltn").splitlines()} - {"0.0.0.0:22", "[::]:22"}
+        """Apart from SSH, and Squid on its private address."""
+        found = (row.split()[3] for row in self.root.check_output("ss -Hltn").splitlines())
+        return {address for address in found if not re.fullmatch(r".*:22|127\.89\..*:50099", address)}
 
     def snapshot(self):
         """Paddock's files and running processes, to compare before and after."""

@@ -8,6 +8,8 @@ local_llm_model: /srv/small-models/chat.gguf
 local_llm_context: 65536
 local_llm_slots: 1
 local_llm_cache_type: f16
+# It answers best when it takes the likeliest word.
+local_llm_env: {LLAMA_ARG_TOP_K: 1}
 # The small model was trained on 8,192 tokens, which is less than the assistants insist on.
 local_llm_extra_args: [--override-kv, "llama.context_length=int:65536"]
 
@@ -38,4 +40,11 @@ hermes_config:
 
 librefang_max_tokens: 64
 librefang_config:
+  # Otherwise the time of day follows each question, and the small model answers that instead.
+  stable_prefix_mode: true
   proactive_memory: {auto_memorize: false}
+
+# The demo reaches nothing outside. `paddock egress NAME` shows what an assistant tries.
+nanobot_network: allowlist
+hermes_network: allowlist
+librefang_network: allowlist

@@ -5,7 +5,6 @@ from __future__ import annotations
 import grp
 import os
 import shutil
-import subprocess
 from collections.abc import Callable, Iterator
 
 from ..errors import PaddockError, explain
@@ -13,15 +12,14 @@ from ..hardware import access
 from ..host import ports, prepare, userfiles
 from ..host.store import Store
 from ..host.systemd import Manager
-from ..model.runnable import SWITCHBOARD
-from ..sandbox import profile, system
+from ..model.runnable import INTERNAL
+from ..sandbox import trial
 from . import output, status
 
 # What is wrong, and the cure.
 Findings = Iterator[tuple[str, str]]
 
 _LOW_DISK = 10**9
-_SWITCHES = ("/proc/sys/user/max_user_namespaces", "/proc/sys/kernel/unprivileged_userns_clone")
 
 
 def examine(stored: Store, *, as_json: bool) -> int:
@@ -59,18 +57,8 @@ def _lingering(stored: Store) -> Findings:
 
 
 def _namespaces(_stored: Store) -> Findings:
-    bwrap = system.System.detect().bwrap
-    if not os.path.exists(bwrap):
-        yield f"{bwrap} is missing.", "Run the playbook again; its host role installs it."
-        return
-    argv = [bwrap, *profile.base("relaxed", "none", "doctor"), "true"]
-    done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
-    if done.returncode:
-        off = [path.removeprefix("/proc/sys/").replace("/", ".") for path in _SWITCHES if system.switch(path) == "0"]
-        cure = "Run the playbook again. In a container, allow it to create user namespaces and to mount /proc."
-        if off:
-            cure = f"sudo sysctl {off[0]}={15000 if 'max' in off[0] else 1}, and put the same in /etc/sysctl.d/."
-        yield f"No sandbox can start, for want of user namespaces: {done.stderr.strip()}", cure
+    if found := trial.fault():
+        yield found
 
 
 def _groups(stored: Store) -> Findings:
@@ -119,7 +107,7 @@ def _disk(stored: Store) -> Findings:
 
 def _files(stored: Store) -> Findings:
     for name, service in stored.runnables().items():
-        cure = "Run the playbook again." if name == SWITCHBOARD else f"{stored.description(name).command} install"
+        cure = "Run the playbook again." if name in INTERNAL else f"{stored.description(name).command} install"
         if not os.access(service.executable, os.X_OK):
             yield f"The program of {name} is missing: {service.executable}", cure
         for model in service.models:
@@ -140,7 +128,7 @@ def _settings(stored: Store) -> Findings:
 def _services(stored: Store) -> Findings:
     for row in status.survey(stored):
         name = row["name"]
-        if name == SWITCHBOARD:
+        if name in INTERNAL:
             logs, start = f"journalctl --user -u {name} -n 30", f"systemctl --user restart {name}"
         else:
             logs, start = (f"{stored.description(name).command} {verb}" for verb in ("logs -n 30", "restart"))

@@ -22,7 +22,14 @@ def _dispatch(arguments: list[str], stored: Store) -> int:
     if arguments[:1] == ["--complete"]:
         known = stored.descriptions()
         assistants = [name for name, service in known.items() if service.ask and service.installed]
-        operands = {"ask": assistants, "calibrate": assistants, "purge": list(known), "completion": ["bash", "zsh"]}
+        operands = {
+            "ask": assistants,
+            "calibrate": assistants,
+            "egress": assistants,
+            "audit": list(known),
+            "purge": list(known),
+            "completion": ["bash", "zsh"],
+        }
         operands |= {verb: [name for name in known if known[name].inference] for verb in ("pause", "resume", "bench")}
         return parser.complete(arguments[1:], operands | {"models": ["list", "pull", "prune"]})
     options = parser.top.parse_args(arguments)
@@ -40,10 +47,8 @@ def _dispatch(arguments: list[str], stored: Store) -> int:
         from . import ask
 
         return ask.ask(options.assistant, options.text, stored, timeout=options.timeout, as_json=options.json)
-    if options.command == "calibrate":
-        from . import calibrate
-
-        return calibrate.calibrate(options.assistant, stored, timeout=options.timeout, as_json=options.json)
+    if options.command in ("audit", "egress", "calibrate"):
+        return _examine(options, stored)
     if options.command == "sandbox":
         from . import adhoc
 
@@ -55,6 +60,16 @@ def _dispatch(arguments: list[str], stored: Store) -> int:
         return _purge(options, stored)
     print(completion.script(options.shell, [OWNER, *(service.command for service in stored.present())]), end="")
     return 0
+
+
+def _examine(options: argparse.Namespace, stored: Store) -> int:
+    from . import audit, calibrate, egress
+
+    if options.command == "audit":
+        return audit.audit(options.service, stored, as_json=options.json)
+    if options.command == "egress":
+        return egress.show(options.service, stored, hours=options.hours, as_json=options.json)
+    return calibrate.calibrate(options.assistant, stored, timeout=options.timeout, as_json=options.json)
 
 
 def _inference(options: argparse.Namespace, stored: Store) -> int:
@@ -125,6 +140,13 @@ def _parser() -> Parser:
     parser.add("status", "show every service; exit 1 if one is unhealthy", "status", "status --json", report=True)
     parser.add("doctor", "find what is wrong, and print the cure", report=True)
     parser.add("ports", "list the ports, and the variable behind each", report=True)
+
+    summary = "try every way out of the sandboxes; exit 1 if one is open that no setting explains"
+    audit = parser.add("audit", summary, "audit", "audit hermes", report=True)
+    audit.add_argument("service", nargs="?", help="only this one, with each check")
+    egress = parser.add("egress", "show where a service went, and where it was refused", "egress hermes", report=True)
+    egress.add_argument("--hours", type=_count, default=24, metavar="N", help="how far back; default: 24")
+    egress.add_argument("service")
 
     ask = parser.add("ask", "have one turn with an assistant", examples[1], "ask nanobot - < notes.txt", report=True)
     ask.add_argument("--timeout", type=_seconds, default=900, metavar="SECONDS", help="default: 900")

@@ -12,7 +12,7 @@ from ..host.store import Store
 from ..host.systemd import Manager, UnitState
 from ..layout import Layout
 from ..model.description import Service
-from ..model.runnable import SWITCHBOARD, Runnable
+from ..model.runnable import INTERNAL, Runnable
 from . import output
 
 Row = dict[str, Any]
@@ -91,7 +91,7 @@ def _row(name: str, described: Service | None, service: Runnable | None, state: 
         verdict = "unhealthy" if problem else "healthy"
     elif layout.pause_mark(name).exists():
         word, problem, verdict = "paused", "", "off"
-    elif name == SWITCHBOARD or (described and described.state == "started"):
+    elif name in INTERNAL or (described and described.state == "started"):
         problem, verdict = "it should be running", "unhealthy"
     else:
         problem, verdict = "", "off"

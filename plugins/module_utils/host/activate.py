@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import socket
 import subprocess
 from collections.abc import Mapping
 from typing import Literal
 
 from ..errors import PaddockError
-from ..model.runnable import SWITCHBOARD, Runnable
+from ..model.runnable import EGRESS, INTERNAL, SWITCHBOARD, Runnable
 from ..plan import switchboard, units
 from . import health, ports, prepare, runtime, userfiles
 from .desired import Deployed, Desired
@@ -26,7 +25,7 @@ class Activation:
         self.old_units = units.names(*desired.previous.values())
         self.new_units = units.names(*(deployed.runnable for deployed in desired.deployed.values()))
         self.states = self.manager.states(dict.fromkeys(self.old_units + self.new_units))
-        self.should_run = {**should_run, SWITCHBOARD: True}
+        self.should_run = {**should_run, **dict.fromkeys(INTERNAL, True)}
         self.actions: dict[str, Action] = {name: self._decide(deployed) for name, deployed in desired.deployed.items()}
         self.actions |= dict.fromkeys(desired.previous.keys() - desired.deployed.keys(), "remove")
         self.touched = {name for name, action in self.actions.items() if action == "remove"}
@@ -66,17 +65,24 @@ class Activation:
         rewritten = any(self.layout.units / u in self.desired.changes.pending for u in units.names(service))
         if rewritten or prepare.started_with(service.name, self.layout)[0] != wanted:
             return "restart"
-        if service.name == SWITCHBOARD:
-            current = self.layout.switchboard_config not in self.desired.changes.pending
-            if current and not health.complaint(service, self.layout):
-                return "none"
-            return "reload" if state.active and health.revision(self.layout) else "restart"
+        if service.internal:
+            return self._decide_internal(service, active=state.active)
         if service.name not in self.should_run:
             return "none"
         if prepare.lost_a_folder(service.name, self.layout):
             return "restart"
         sockets = (self.states[f"{units.port_unit(service, name)}.socket"] for name in service.published)
         return "none" if state.active and all(socket.active for socket in sockets) else "restart"
+
+    def _decide_internal(self, service: Runnable, *, active: bool) -> Action:
+        config = self.layout.egress_policy if service.name == EGRESS else self.layout.switchboard_config
+        if config not in self.desired.changes.pending and not health.complaint(service, self.layout):
+            return "none"
+        if service.name == EGRESS:
+            answers = config.exists() and not health.complaint(service, self.layout)
+        else:
+            answers = bool(health.revision(self.layout))
+        return "reload" if active and answers else "restart"
 
     def _forward(self) -> None:
         changes = self.desired.changes
@@ -90,7 +96,7 @@ class Activation:
             self.manager.call("daemon-reload")
         self._make_room()
         for name, deployed in self.desired.deployed.items():
-            if self.actions[name] == "none" and name != SWITCHBOARD and self._hangs(deployed.runnable):
+            if self.actions[name] == "none" and name not in INTERNAL and self._hangs(deployed.runnable):
                 self.actions[name] = "restart"
             if self.actions[name] != "none":
                 self.touched.add(name)
@@ -118,19 +124,17 @@ class Activation:
         elif action == "reload":
             self._reload(service)
         else:
-            chosen = {} if service.name == SWITCHBOARD else userfiles.read(service, self.layout).environment
+            chosen = {} if service.internal else userfiles.read(service, self.layout).environment
             self.remarks += health.restart(service, self.manager, deployed.environment | chosen)
 
     def _reload(self, service: Runnable) -> None:
         """HAProxy hands its sockets to a new worker, and the old one finishes its streams."""
-        prepare.make_grant_folders(switchboard.grants(self.desired.stored.present()), self.layout)
-        with socket.socket(socket.AF_UNIX) as control:
-            control.settimeout(service.start_timeout)
-            control.connect(str(self.layout.all_grants / switchboard.CONTROL_SOCKET))
-            control.sendall(b"reload\n")
-            control.recv(4096)
+        if service.name == SWITCHBOARD:
+            prepare.make_grant_folders(switchboard.grants(self.desired.stored.present()), self.layout)
+            control = str(self.layout.all_grants / switchboard.CONTROL_SOCKET)
+            health.exchange(control, b"reload\n", service.start_timeout)
         if problem := health.await_answer(service, self.manager, service.start_timeout):
-            raise PaddockError(f"The switchboard did not reload: {problem}. See journalctl --user -u {SWITCHBOARD}.")
+            raise PaddockError(f"{service.name} did not reload: {problem}. See journalctl --user -u {service.unit}.")
 
     def _backward(self) -> str:
         """Return a sentence on how the way back went."""
@@ -148,7 +152,7 @@ class Activation:
         except (PaddockError, OSError) as error:
             return f"Going back to the previous set-up failed too: {error}"
         returning = (previous[name] for name in self.touched.intersection(was_running))
-        in_order = sorted(returning, key=lambda service: (service.name != SWITCHBOARD, len(service.grants)))
+        in_order = sorted(returning, key=lambda service: (not service.internal, len(service.grants)))
         failures = [failure for service in in_order if (failure := self._bring_back(service))]
         return "\n".join(failures) or "Every service is back as it was before this run."
 

@@ -15,13 +15,14 @@ from ..cli import completion
 from ..errors import PaddockError
 from ..model import envfile
 from ..model.description import Service
-from ..model.runnable import OWNER, SWITCHBOARD, Artefacts, Runnable
-from ..plan import grants, settling, switchboard, units, wiring
+from ..model.runnable import EGRESS, OWNER, SWITCHBOARD, Artefacts, Runnable
+from ..plan import egress, grants, haproxy, settling, switchboard, units, wiring
 from ..sandbox.system import System
 from . import runtime, store, userfiles
 from .changes import Changes, File, Link, masked_json
 
 _MARK = b"Managed by Paddock"
+_TICKETS = "TICKET_SEED"
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Desired:
         offered = grants.providers(ordered)
         if wired:
             keys = {name: self._key(provider, OWNER, wired) for name, provider in offered.items()}
-            self._switchboard(switchboard.render(ordered, keys))
+            self._internal(ordered, keys)
         for service in ordered:
             self._record(service)
             self._command(service.command, "cli.inside", service.command, service.name)
@@ -115,9 +116,18 @@ class Desired:
             if not path.is_symlink() and not path.exists():
                 self.changes.want(path, File(text.encode()), None)
 
-    def _switchboard(self, config: str) -> None:
-        self.changes.want(self.layout.switchboard_config, File(config.encode()), switchboard.without_keys)
+    def _internal(self, services: Sequence[Service], keys: Mapping[str, str]) -> None:
+        secret = self.stored.environment(EGRESS, store.TOKENS).get(_TICKETS) or secrets.token_hex(32)
+        uid = self.layout.run.name
+        policy = egress.policy(services, secret, int(uid) if uid.isdecimal() else 0)
+        config = switchboard.render(services, keys, policy)
+        self.changes.want(self.layout.switchboard_config, File(config.encode()), haproxy.without_secrets)
         self._deploy(Deployed(switchboard.runnable(self.system.haproxy), {}), enabled=True)
+        if policy.rules:
+            tokens = {_TICKETS: secret}
+            self.changes.want(self.stored.path(EGRESS, store.TOKENS), File(envfile.render(tokens).encode()), None)
+            self.changes.want(self.layout.egress_policy, _json(policy), egress.without_secrets)
+            self._deploy(Deployed(egress.runnable(self.system.squid, policy), tokens), enabled=True)
 
     def _deploy(self, deployed: Deployed, *, enabled: bool) -> None:
         service = deployed.runnable
@@ -162,6 +172,7 @@ class Desired:
             if name not in self.deployed:
                 doomed += [self.stored.path(name, file) for file in (store.RUNNABLE, store.MANAGED, store.SECRETS)]
                 doomed += [self.layout.switchboard_config] if name == SWITCHBOARD else []
+                doomed += [self.layout.egress_policy, self.stored.path(name, store.TOKENS)] if name == EGRESS else []
             for path in doomed:
                 self.changes.want(path, None, str if path.is_relative_to(self.layout.units) else None)
 
@@ -173,7 +184,7 @@ class Desired:
         return self.layout.units / "default.target.wants" / f"{service.unit}.service"
 
 
-def _json(record: Service | Runnable | Artefacts) -> File:
+def _json(record: Service | Runnable | Artefacts | egress.Policy) -> File:
     return File(files.as_json(dataclasses.asdict(record)))
 
 

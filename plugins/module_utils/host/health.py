@@ -8,8 +8,9 @@ from collections.abc import Mapping
 
 from ..errors import PaddockError, redact
 from ..layout import Layout
-from ..model.runnable import SWITCHBOARD, Runnable
-from ..plan import switchboard
+from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
+from ..plan import egress, switchboard
+from ..plan.sources import short_hash
 from . import proofs
 from .systemd import Manager
 
@@ -46,6 +47,10 @@ def complaint(service: Runnable, layout: Layout) -> str:
         in_force = revision(layout)
         if in_force != switchboard.revision(layout.switchboard_config.read_text()):
             return "its present config is not in force" if in_force else "no answer"
+    if service.name == EGRESS:  # Being asked is also what makes it take up a new policy.
+        digest = exchange(str(layout.port_socket(EGRESS, egress.CONTROL)), b"?", 25).decode(errors="replace")
+        if digest != short_hash(layout.egress_policy.read_text()):
+            return "its present policy is not in force" if digest else "no answer"
     for name, port in service.ports.items():
         address = port.number or str(layout.port_socket(service.name, name))
         where = f"{name} port {port.number}" if port.number else f"{name} socket"
@@ -80,7 +85,7 @@ def restart(service: Runnable, manager: Manager, environment: Mapping[str, str])
         manager.call("restart", f"{service.unit}.service")
         # A service that has no port can show only that it stays up.
         checked = any(port.health or port.ping for port in service.ports.values())
-        time.sleep(0 if checked or service.name == SWITCHBOARD else 0.5)
+        time.sleep(0 if checked or service.internal else 0.5)
         problem = await_answer(service, manager, service.start_timeout)
     except PaddockError:
         manager.require()

@@ -48,8 +48,9 @@ def survey(user: str | None, models_dir: str, extra_packages: list[str], wishes:
         "owner": name,
         "home": str(layout.home),
         "package_manager": tool,
-        # Installing HAProxy must neither leave a system-wide one enabled nor disable someone else's.
+        # Installing HAProxy or Squid must neither leave a system-wide one enabled nor disable someone else's.
         "new_haproxy": "haproxy" in absent and not _system_unit_exists("haproxy.service"),
+        "new_squid": "squid" in absent and not _system_unit_exists("squid.service"),
         "is_root": is_root,
         "become": not (is_root or is_owner),
         "needs_password": root_needed and not is_root and not _sudo_is_free(),

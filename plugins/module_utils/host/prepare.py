@@ -7,12 +7,13 @@ import dataclasses
 import itertools
 import json
 import marshal
-import os
 import shutil
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 from .. import files
+from ..audit import gate
 from ..errors import PaddockError, explain
 from ..hardware import access
 from ..hardware.detect import detect
@@ -42,8 +43,10 @@ def vet_mounts(service: Runnable, choices: userfiles.Choices, layout: Layout) ->
     where = f"{service.role}_private_mounts"
     for mount in mounts.extra(service.extra_mounts, f"{service.role}_extra_mounts"):
         folders.vet_extra(mount, layout, f"{service.role}_extra_mounts")
-    for path in (path for path in service.sockets if not os.path.exists(path)):
-        raise PaddockError(f"{service.name} is to use the socket {path}, which does not exist. Start what serves it.")
+    for path in map(Path, service.sockets):
+        folders.refuse_if_theirs(path, layout, f"The socket in the settings of {service.role}")
+        if not path.is_socket():
+            raise PaddockError(f"{service.name} is to use {path}, which is not a socket. Start what serves it.")
     missing = folders.missing_private(mounts.private(service.private_mounts, where), layout, where)
     return missing + folders.missing_private(choices.mounts, layout, choices.mounts_place)
 
@@ -124,14 +127,13 @@ def _prepare(name: str, stored: store.Store, system: System) -> None:
     for path in (layout.trial(name), layout.pause_mark(name)):
         path.unlink(missing_ok=True)
     if name == SWITCHBOARD:
-        choices = userfiles.Choices()
         make_grant_folders(switchboard.grants(stored.present()), layout)
-    else:
-        choices = userfiles.read(service, layout)
+    choices = userfiles.Choices() if service.internal else userfiles.read(service, layout)
     contents = fill(service, environment, choices, layout)
     open_fence(service, contents.listed, layout)
-    plan = marshal.dumps(launch.build(service, contents, layout, system))
-    files.write(layout.launch(name) / "service", plan, durable=False)
+    plan = launch.build(service, contents, layout, system)
+    gate.require(service, contents, plan, layout)
+    files.write(layout.launch(name) / "service", marshal.dumps(plan), durable=False)
     mounted = (*profile.own_folders(name, layout, shared=service.sees_shared), *contents.listed)
     marks = {mount.path: repr(session.place_mark(mount.path)) for mount in mounted}
     files.write(layout.launch(name) / "folders", files.as_json(marks), durable=False)

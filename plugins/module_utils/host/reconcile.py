@@ -13,8 +13,9 @@ from ..install import artefacts
 from ..install.depot import Depot
 from ..layout import Layout
 from ..model.description import Service
-from ..model.runnable import SWITCHBOARD, Artefacts
-from ..plan import checks, grants, settling
+from ..model.runnable import INTERNAL, Artefacts
+from ..plan import checks, egress, grants, settling
+from ..sandbox import trial
 from ..sandbox.system import System
 from . import prepare, purge, runtime, store, transient, userfiles
 from .activate import Activation
@@ -94,7 +95,7 @@ class _Run:
         """Refuse whatever can be known to fail, before the first write."""
         for name, deployed in self.desired.deployed.items():
             starting = self.activation.actions[name] in ("start", "restart")
-            if name != SWITCHBOARD and (starting or name in self.supplied):
+            if name not in INTERNAL and (starting or name in self.supplied):
                 renewed = self.request.new_config and any(name == given.name for given in self.request.services)
                 self.choices[name] = userfiles.Choices() if renewed else userfiles.read(deployed.runnable, self.layout)
                 prepare.vet_mounts(deployed.runnable, self.choices[name], self.layout)
@@ -104,7 +105,10 @@ class _Run:
     def apply(self) -> None:
         if self.desired.deployed or self.desired.previous:
             self.activation.manager.ensure_bus()
-        self.memory.refuse_closed_cards(name for name, do in self.activation.actions.items() if "start" in do)
+        starting = [name for name, action in self.activation.actions.items() if "start" in action]
+        if starting:
+            trial.require_namespaces()
+        self.memory.refuse_closed_cards(starting)
         self.activation.check_switchboard()
         if self.code_damaged:
             runtime.install(self.layout)
@@ -209,6 +213,7 @@ class _Run:
                 )
             if name not in self.supplied or name not in self.choices:
                 continue
+            yield from egress.notes(service)
             if names := userfiles.shadowed(service, self.choices[name]):
                 where = " and ".join(map(str, userfiles.paths(self.desired.deployed[name].runnable, self.layout)))
                 yield f"Your settings in {where} shadow these inventory values: {', '.join(names)}."

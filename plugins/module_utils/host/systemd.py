@@ -78,11 +78,11 @@ class Manager:
             raise PaddockError(f"systemctl --user {' '.join(arguments)} failed: {done.stderr.strip()}")
         return done.stdout
 
-    def states(self, units: Iterable[str]) -> dict[str, UnitState]:
+    def states(self, units: Iterable[str], properties: str = _PROPERTIES) -> dict[str, UnitState]:
         names = list(units)
         if not names or not self.running:
             return {name: UnitState({}) for name in names}
-        blocks = self.call("show", f"--property={_PROPERTIES}", "--", *names).strip().split("\n\n")
+        blocks = self.call("show", f"--property={properties}", "--", *names).strip().split("\n\n")
         parsed = (dict(line.partition("=")[::2] for line in block.splitlines()) for block in blocks)
         return dict(zip(names, map(UnitState, parsed), strict=True))
 

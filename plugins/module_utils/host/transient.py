@@ -30,7 +30,7 @@ def issue(service: Runnable, contents: launch.Contents, visit: launch.Visit, lay
     if system.unit_namespaces:
         fenced = (*units.launcher_mounts(service, layout), *profile.fixed_mounts(service, layout), *contents.listed)
         properties += [(units.bind_directive(mount), f'"-{mount.path}"') for mount in fenced]
-    if visit.scratch:
+    if visit.scratch or visit.audit:
         properties.append(("RuntimeMaxSec", str(_VALIDATION_SECONDS)))
     elif service.grants:
         properties += [("Wants", f"{SWITCHBOARD}.service"), ("After", f"{SWITCHBOARD}.service")]

@@ -9,10 +9,11 @@ from typing import Any, Literal
 
 from .assistant import Ask, Config, Door, Signal
 from .inference import Budget, Build, Choice, Inference
+from .reach import Egress, Visitors
 from .sources import Model, Program
 
 Profile = Literal["strict", "relaxed"]
-Network = Literal["none", "host"]
+Network = Literal["none", "internet", "allowlist", "host"]
 StopSignal = Literal["SIGTERM", "SIGINT"]
 # "uninstalled" is what `<name>-ctl uninstall` leaves: no units, but enough to install again.
 State = Literal["started", "stopped", "uninstalled", "absent"]
@@ -170,6 +171,10 @@ class Service:
     extra_args: list[str] = field(default_factory=list)
     private_mounts: list[str] = field(default_factory=list)
     extra_mounts: list[str] = field(default_factory=list)
+    egress: Egress = field(default_factory=Egress)
+    visitors: Visitors = field(default_factory=Visitors)
+    # By systemd's directive.
+    limits: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.unit = self.unit or self.name

@@ -7,6 +7,9 @@ from .assistant import Ask, Seed
 from .description import Network, Offer, Port, Profile, StopSignal
 
 SWITCHBOARD = "paddock-switchboard"
+EGRESS = "paddock-egress"
+# Paddock's own services, which have no description, no command and no settings of the user's.
+INTERNAL = (SWITCHBOARD, EGRESS)
 # Holds every grant, for `paddock sandbox` to choose from.
 OWNER = "paddock"
 
@@ -43,6 +46,7 @@ class Runnable:
     assistant: bool = False
     shared: bool = False
     profile: Profile = "strict"
+    # Only none or host. The way through the proxy is a grant, so that its policy can change under a running service.
     network: Network = "none"
     write_execute: bool = False
     ports: dict[str, Port] = field(default_factory=dict)
@@ -78,6 +82,7 @@ class Runnable:
     start_timeout: int = 120
     stop_timeout: int = 30
     stop_signal: StopSignal = "SIGTERM"
+    limits: dict[str, str] = field(default_factory=dict)
     # Sizes and times of files that the user supplies, so that replacing one restarts the service.
     stamps: list[str] = field(default_factory=list)
 
@@ -89,3 +94,7 @@ class Runnable:
     @property
     def sees_shared(self) -> bool:
         return self.assistant or self.shared
+
+    @property
+    def internal(self) -> bool:
+        return self.name in INTERNAL

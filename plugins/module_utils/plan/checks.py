@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 
 from ..errors import PaddockError
-from ..model import mounts, text
+from ..model import mounts, places, text
 from ..model.description import Service, Supply
-from ..model.runnable import OWNER, SWITCHBOARD
-from . import placing, signal
+from ..model.runnable import INTERNAL, OWNER
+from . import egress, limits, placing, signal
 from .sources import check_model, check_program, check_url
 
 
@@ -37,7 +37,7 @@ def check_services(services: Sequence[Service]) -> None:
 def _check_names(service: Service) -> None:
     for name in (service.name, service.unit, service.command):
         text.check_name(name, f"The role {service.role}")
-        if name in (SWITCHBOARD, OWNER) or name.startswith("sandbox-"):
+        if name in (*INTERNAL, OWNER) or name.startswith("sandbox-"):
             raise PaddockError(f"The role {service.role}: Paddock uses the name {name} itself. Choose another.")
 
 
@@ -80,6 +80,8 @@ def _check_description(service: Service) -> None:
         raise PaddockError(f"{where} needs at least one process, and a summary of one plain line.")
     for name in (*service.ports, *service.offers, *service.needs):
         text.check_name(name, where)
+    for name in (name for name in service.offers if name in egress.PORTS or name.startswith("host-")):
+        raise PaddockError(f"{where}: Paddock uses the capability {name} itself. Choose another name.")
     offers = service.offers.values()
     routes = [route for offer in offers for route in (*offer.routes, *offer.blocked)]
     for route in routes + [port.health for port in service.ports.values() if port.health]:
@@ -94,6 +96,17 @@ def _check_description(service: Service) -> None:
 
 
 def _check_network(service: Service) -> None:
+    egress.check(service)
+    limits.check(service.limits, f"The description of {service.role}")
+    for host in (host for host in service.visitors.hosts if not places.is_host(host)):
+        raise PaddockError(
+            f"paddock_allowed_hosts: {host[:60]!r} is not a host's name. Write it like this: ai.example.org"
+        )
+    for origin in service.visitors.origins:
+        if not re.fullmatch(r"[a-z][a-z0-9+.-]{0,30}://[a-z0-9.:\[\]-]{1,255}", origin):
+            raise PaddockError(
+                f"paddock_allowed_origins: {origin[:60]!r} is not an origin, like https://ai.example.org"
+            )
     if service.network != "host":
         return
     fronted = {offer.port for offer in service.offers.values() if offer.fronted}

@@ -35,10 +35,10 @@ def tidied(signal: Signal, role: str) -> Signal | None:
         )
     if len(signal.senders) > phones.MAX_SENDERS:
         raise PaddockError(f"{role}_signal_senders has more than {phones.MAX_SENDERS} entries. Shorten it.")
-    senders = {phones.sender(typed, f"{role}_signal_senders") for typed in signal.senders} - {account}
-    if not (senders or signal.note_to_self):
+    senders = list(dict.fromkeys(phones.sender(typed, f"{role}_signal_senders") for typed in signal.senders))
+    if senders == [account] and not signal.note_to_self:
         raise PaddockError(f"{role}_signal_senders has only its own number. Turn on {role}_signal_note_to_self.")
-    return dataclasses.replace(signal, account=account, senders=sorted(senders))
+    return dataclasses.replace(signal, account=account, senders=senders)
 
 
 def check(services: Sequence[Service]) -> None:
@@ -64,7 +64,7 @@ def facts(service: Service, signal: Signal) -> dict[str, Any]:
         "host": host,
         "port": port,
         "url": f"http://{host}:{port}",
-        "home": signal.account if signal.note_to_self and not signal.senders else signal.senders[0],
+        "home": _heard(signal)[0],
         "data": _DATA,
         "attachments": ATTACHMENTS,
     }
@@ -79,7 +79,10 @@ def courier(service: Service, signal: Signal) -> list[str]:
 
 
 def _heard(signal: Signal) -> list[str]:
-    return [*signal.senders, *([signal.account] if signal.note_to_self else [])]
+    """The first is where an assistant sends what nobody has asked for: an owner who lists themselves, or as listed."""
+    others = [sender for sender in signal.senders if sender != signal.account]
+    own = [signal.account] if signal.note_to_self else []
+    return own + others if signal.account in signal.senders else others + own
 
 
 def _address(service: Service) -> str:

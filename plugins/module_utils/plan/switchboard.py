@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import base64
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
 from ..model.description import Fault, Service
+from ..model.reach import Visitors
 from ..model.runnable import OWNER, SWITCHBOARD, Runnable
+from . import egress, haproxy, outbound
 from .grants import Provider, held, providers
 from .sources import short_hash
 
@@ -49,21 +49,21 @@ defaults
 """
 
 
-def runnable(haproxy: str) -> Runnable:
+def runnable(program: str) -> Runnable:
     control = f"unix@{INSIDE_GRANTS}/{CONTROL_SOCKET},mode,600"
     return Runnable(
         name=SWITCHBOARD,
         role="",
         unit=SWITCHBOARD,
         summary="switchboard between services",
-        executable=haproxy,
-        processes=[[haproxy, "-W", "-db", "-S", control, "-f", f"{INSIDE_CONFIG}/haproxy.cfg"]],
+        executable=program,
+        processes=[[program, "-W", "-db", "-S", control, "-f", f"{INSIDE_CONFIG}/haproxy.cfg"]],
         network="host",
         start_timeout=30,
     )
 
 
-def render(services: Sequence[Service], keys: Mapping[str, str]) -> str:
+def render(services: Sequence[Service], keys: Mapping[str, str], policy: egress.Policy) -> str:
     """Every word here has passed plan.checks, and none is a path or text of the user's. `keys` go by capability."""
     offered = providers(services)
     sections = [_GLOBAL, *_streams(services, offered), _HTTP]
@@ -73,10 +73,12 @@ def render(services: Sequence[Service], keys: Mapping[str, str]) -> str:
             sections.append(_front(capability, provider))
     for holder, capability in grants(services):
         if capability in offered and offered[capability].offer.routes:
+            key = haproxy.secret_header("Authorization", f"Bearer {keys[capability]}") if keys.get(capability) else ""
             sections.append(
-                f"frontend grant.{holder}.{capability}\n{_bind(holder, capability)}{_routes(offered[capability])}"
-                f"{_key(keys.get(capability, ''))}  default_backend {capability}\n"
+                f"frontend grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}"
+                f"{_routes(offered[capability])}{key}  default_backend {capability}\n"
             )
+    sections += [section for service in services if service.installed for section in outbound.sections(service, policy)]
     body = "\n".join(sections)
     return (
         f"{body}\nfrontend paddock.revision\n"
@@ -89,57 +91,61 @@ def revision(config: str) -> str:
     return config.split()[-1]
 
 
-def without_keys(config: str) -> str:
-    return re.sub(r"str\([\w+/=]*\),b64dec", "********", config)
-
-
 def grants(services: Sequence[Service]) -> list[tuple[str, str]]:
     """Who holds which capability. Each pair has a folder of its own for its socket."""
     offered = providers(services)
     found = [(OWNER, capability) for capability, provider in offered.items() if not provider.offer.folder]
     for service in (service for service in services if service.installed):
-        found += [(service.name, capability) for capability in held(service, offered)]
+        found += [(service.name, capability) for capability in (*held(service, offered), *egress.grants(service))]
         found += [(service.name, f"host-{port:d}") for port in service.host_ports]
     return sorted(set(found))
 
 
 def _streams(services: Sequence[Service], offered: Mapping[str, Provider]) -> Iterator[str]:
     for holder, capability in grants(services):
-        if capability not in offered:
+        if capability.startswith("host-"):
             target = f"127.0.0.1:{capability.removeprefix('host-')}"
-        elif offered[capability].offer.routes:
+        elif capability not in offered or offered[capability].offer.routes:
             continue
         else:
             provider = offered[capability]
             target = f"unix@{INSIDE_PORTS}/{provider.service.name}/{provider.socket_for(holder)}.sock"
-        yield f"listen grant.{holder}.{capability}\n{_bind(holder, capability)}  server local {target}\n"
-
-
-def _bind(holder: str, capability: str) -> str:
-    return f"  bind unix@{INSIDE_GRANTS}/{holder}/{capability}/socket mode 600\n"
+        yield f"listen grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}  server local {target}\n"
 
 
 def _front(capability: str, provider: Provider) -> str:
-    rules = _routes(provider) if provider.offer.closed else ""
+    rules = _known_visitors(provider.service.visitors) if provider.offer.api else ""
+    rules += _routes(provider) if provider.offer.closed else ""
     if blocked := provider.offer.blocked:
-        refusal = _error(403, f"This route is open only through {provider.service.command} exec.")
+        refusal = haproxy.error(403, f"This route is open only through {provider.service.command} exec.")
         rules += f"  http-request deny {refusal} if {{ path -m sub {' '.join(blocked)} }}\n"
     return f"frontend host.{capability}\n  bind 127.0.0.1:{provider.port}\n{rules}  default_backend {capability}\n"
 
 
-def _key(key: str) -> str:
-    """Encoded, so that no character of it means anything to HAProxy."""
-    encoded = base64.b64encode(f"Bearer {key}".encode()).decode()
-    return f"  http-request set-header Authorization %[str({encoded}),b64dec]\n" if key else ""
+def _known_visitors(visitors: Visitors) -> str:
+    """A web page can make a browser call loopback: under its own origin, or under its own name by DNS rebinding."""
+    hosts = " ".join(("localhost", "127.0.0.1", *visitors.hosts))
+
+    def unknown(header: str, authority: str) -> str:
+        known = f"!{{ {authority},field(1,:) -i -m str {hosts} }} !{{ {authority} -m beg [::1] }}"
+        return f"if {{ req.fhdr({header}) -m found }} {known}"
+
+    origins = f" !{{ req.fhdr(origin) -i -m str {' '.join(visitors.origins)} }}" if visitors.origins else ""
+    name = haproxy.error(403, "This host name is not known here. Add it to paddock_allowed_hosts.")
+    page = haproxy.error(403, "Pages of this origin may not call here. Add it to paddock_allowed_origins.")
+    return (
+        f"  http-request deny {name} {unknown('host', 'req.fhdr(host)')}\n"
+        f"  http-request deny {page} {unknown('origin', 'req.fhdr(origin),field(3,/)')}{origins}\n"
+    )
 
 
 def _routes(provider: Provider) -> str:
-    refusal = _error(403, "This route is not granted.")
+    refusal = haproxy.error(403, "This route is not granted.")
     return f"  http-request deny {refusal} unless {{ path {' '.join(provider.offer.routes)} }}\n"
 
 
 def _fault(fault: Fault, provider: Provider) -> str:
-    reply = _error(400, fault.message.replace("{context}", str(provider.offer.facts.get("context"))))
+    reply = haproxy.error(400, fault.message.replace("{context}", str(provider.offer.facts.get("context"))))
     status = f"{{ status {fault.status:d} }}"
     return (
         f"  http-response wait-for-body time 1s if {status}\n"
@@ -154,12 +160,8 @@ def _backend(capability: str, provider: Provider) -> str:
     return (
         f"backend {capability}\n"
         "  option http-server-close\n"
-        f"  http-error {_error(502, down)}\n"
-        f"  http-error {_error(503, down)}\n"
+        f"  http-error {haproxy.error(502, down)}\n"
+        f"  http-error {haproxy.error(503, down)}\n"
         f"{''.join(_fault(fault, provider) for fault in provider.offer.faults)}"
         f"  server local unix@{INSIDE_PORTS}/{service.name}/{provider.offer.port}.sock\n"
     )
-
-
-def _error(status: int, message: str) -> str:
-    return f"""status {status} content-type application/json string '{{"error":{{"message":"{message}"}}}}'"""

@@ -10,6 +10,7 @@ from ..model.mounts import Mount
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..sandbox import profile
 from ..sandbox.system import System
+from . import limits
 
 Directives = list[tuple[str, str]]
 
@@ -58,7 +59,7 @@ def confinement(service: Runnable, system: System) -> Directives:
         directives += _FENCE + ([] if service.cards else _NO_DEVICES)
     if service.profile == "strict" and not service.write_execute:
         directives.append(("MemoryDenyWriteExecute", "yes"))
-    return [*directives, ("TimeoutStopSec", str(service.stop_timeout))]
+    return [*directives, *limits.for_unit(service.limits, system.cores), ("TimeoutStopSec", str(service.stop_timeout))]
 
 
 def launcher_mounts(service: Runnable, layout: Layout) -> list[Mount]:
@@ -101,7 +102,7 @@ def mounts_drop_in(mounts: Iterable[Mount], layout: Layout) -> str:
 def _service(service: Runnable, layout: Layout, system: System) -> str:
     unit = [("Description", f"Paddock: {service.summary.replace('%', '%%')}"), ("StartLimitIntervalSec", "0")]
     unit += [("Wants", f"{port_unit(service, name)}.socket") for name in service.published]
-    if service.name != SWITCHBOARD:
+    if not service.internal:
         unit += [("Wants", f"{SWITCHBOARD}.service"), ("After", f"{SWITCHBOARD}.service")]
     body = [
         ("Type", "exec"),
@@ -109,7 +110,7 @@ def _service(service: Runnable, layout: Layout, system: System) -> str:
         ("ExecStart", f"{_RUN} sandbox.launcher %t/paddock/launch/{service.name}/service"),
         ("SyslogIdentifier", service.unit),
         ("Restart", "always"),
-        ("RestartSec", "1" if service.name == SWITCHBOARD else "5"),
+        ("RestartSec", "1" if service.internal else "5"),
         # bwrap passes no signal on, so systemd has to send it to the program itself.
         ("KillMode", "control-group"),
         *_STOPPING[service.stop_signal],

@@ -12,7 +12,7 @@ from ..model import mounts, schema, trees
 from ..model.assistant import Seed
 from ..model.description import Port, Service
 from ..model.runnable import Artefacts, Runnable
-from . import grants, references, settling, signal
+from . import egress, grants, references, settling, signal
 
 
 def wire(
@@ -37,7 +37,7 @@ def wire(
         assistant=service.assistant,
         shared=service.shared,
         profile=service.profile,
-        network=service.network,
+        network="host" if service.network == "host" else "none",
         write_execute=service.write_execute,
         ports=service.ports | _ports_of_holders(service, services),
         published=[
@@ -49,6 +49,7 @@ def wire(
         backend=service.choice.backend if service.choice else "cpu",
         cards=service.choice.cards if service.choice else [],
         grants={name: provider.port for name, provider in grants.held(service, offered).items()}
+        | egress.grants(service)
         | {f"host-{port}": port for port in service.host_ports},
         read_only=[*artefacts.folders, *artefacts.models.values(), *facts["sockets"]],
         sockets=facts["sockets"],
@@ -63,6 +64,7 @@ def wire(
         start_timeout=service.start_timeout,
         stop_timeout=service.stop_timeout,
         stop_signal=service.stop_signal,
+        limits=service.limits,
         stamps=artefacts.stamps,
     )
     if config := service.config:
@@ -72,7 +74,7 @@ def wire(
     values = {name: str(value) for name, value in references.fill(service.environment, facts).items() if value != ""}
     runnable.derived = {n: v for n, v in values.items() if trees.holds_secret(v) and n not in service.env}
     plain = {name: value for name, value in values.items() if not trees.holds_secret(value)}
-    return runnable, artefacts.environment | plain | service.env
+    return runnable, artefacts.environment | egress.environment(service) | plain | service.env
 
 
 def tokens(service: Service, services: Sequence[Service]) -> list[str]:
@@ -121,6 +123,7 @@ def _facts(service: Service, services: Sequence[Service], artefacts: Artefacts, 
         "private": str(layout.private),
         "program": artefacts.executable,
         "program.folder": str(Path(artefacts.executable).parent),
+        "proxy.variables": [*egress.environment(service), "NO_PROXY", "no_proxy"],
         "sockets": [str(layout.expand(path)) for path in service.sockets],
         "mounts.rw": [str(layout.expand(mount.path)) for mount in extra if mount.writable],
         "mounts.ro": [str(layout.expand(mount.path)) for mount in extra if not mount.writable],

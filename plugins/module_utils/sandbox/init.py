@@ -13,6 +13,10 @@ import select
 import sys
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _STOP_SIGNALS = (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP)
 _CHANGED_SIGNALS = (*_STOP_SIGNALS, _signal.SIGCHLD, _signal.SIGPIPE, _signal.SIGXFSZ)
 
@@ -24,6 +28,7 @@ class Supervisor:
         self.grace = grace
         self.relays: dict[int, int] = {}
         self.programs: list[int] = []
+        self.servers: dict[int, Callable[[], None]] = {}
         self.status = 0
         self.stopping = False
         self.deadline: float | None = None
@@ -54,8 +59,11 @@ class Supervisor:
         self.deadline = None
         while self.programs and (self.deadline is None or time.monotonic() < self.deadline):
             idle = self.targets.keys() - self.relays.values()
-            for ready in select.select([self.signals, *idle], [], [], None if self.deadline is None else 1)[0]:
-                if ready != self.signals:
+            wait = None if self.deadline is None else 1
+            for ready in select.select([self.signals, *idle, *self.servers], [], [], wait)[0]:
+                if ready in self.servers:
+                    self.servers[ready]()
+                elif ready != self.signals:
                     self._start_relay(ready)
                 elif any(number in _STOP_SIGNALS for number in os.read(self.signals, 256)):
                     self.stopping = True  # systemd has signalled each process in the unit.
@@ -100,13 +108,25 @@ class Supervisor:
 def main(arguments: list[str]) -> int:
     with open(int(arguments[0]), "rb") as file:
         inside = marshal.load(file)
-    listeners = dict(inside["inbound"]) | {_listen(port): path for port, path in inside["outbound"]}
+    listeners = dict(inside["inbound"])
+    for port, path in inside["outbound"]:
+        try:
+            listeners[_listen(port)] = path
+        except OSError as error:
+            if not inside["audit"]:  # An audit goes on, and finds out why.
+                print(f"Port {port} could not be opened in the sandbox: {error.strerror}.", file=sys.stderr)
+                return 125
     for descriptor in listeners:
         os.set_inheritable(descriptor, False)
     _furnish(inside["planted"], inside["homes"], inside["links"])
     os.makedirs(inside["folder"], exist_ok=True)
     os.chdir(inside["folder"])
     supervisor = Supervisor(inside["relay"], listeners, inside["grace"])
+    if inside["names"]:
+        from . import names
+
+        asked = names.listen()
+        supervisor.servers[asked.fileno()] = lambda: names.answer(asked)
     for commands in (*([command] for command in inside["setup"]), inside["processes"]):
         for command in commands:
             supervisor.start(command, inside["environment"], terminal=inside["terminal"])

@@ -12,7 +12,8 @@ from ..layout import INSIDE_CODE, INSIDE_GRANTS, INSIDE_PORTS, INSIDE_RUN, Layou
 from ..model import formats, trees
 from ..model.mounts import Mount
 from ..model.runnable import Runnable
-from . import profile, seccomp
+from ..plan import egress
+from . import names, profile, seccomp
 from .folders import Identity
 from .system import System
 
@@ -34,6 +35,8 @@ class Visit:
     folder: str = ""
     # Use an empty home that vanishes afterwards.
     scratch: bool = False
+    # Give it exactly what the service has, and write none of its files.
+    audit: bool = False
     # Another copy of Paddock's code than the current one.
     code: Path | None = None
 
@@ -47,6 +50,7 @@ def build(
     base += profile.cards(contents.devices)
     base += [word for link, target in service.links.items() for word in ("--symlink", target, link)]
     base += ["--dir", str(layout.private)] if service.assistant else []  # Configs name it, mounts or none.
+    base += ["--tmpfs", os.path.dirname(names.SOCKET)] if egress.PROXY in service.grants else []
     mounts = _mounts(service, contents, layout)
     mounts[INSIDE_CODE] = (Mount(str((visit.code if visit else None) or layout.code), False), None)
     inbound, outbound = [], []
@@ -57,7 +61,7 @@ def build(
             (str(layout.port_socket(service.name, name)), port.socket or f"127.0.0.1:{port.number}")
             for name, port in service.ports.items()
         ]
-    elif service.ports and service.network != "host":
+    elif service.ports and service.network != "host" and not visit.audit:
         mounts[INSIDE_PORTS] = (Mount(str(layout.all_ports / service.name), False), None)
         outbound += [(p.number, f"{INSIDE_PORTS}/{name}.sock") for name, p in service.ports.items() if p.number]
     if visit and visit.scratch:
@@ -80,7 +84,9 @@ def build(
             "outbound": outbound,
             "links": [str(layout.shared), str(layout.private)] if service.assistant else [],
             "homes": service.homes,
-            "planted": planted,
+            "planted": [] if visit and visit.audit else planted,
+            "audit": bool(visit and visit.audit),
+            "names": egress.PROXY in service.grants,
             "setup": [] if visit else service.setup,
             "relay": system.relay,
             "grace": service.stop_timeout,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS, Layout
 from ..model.description import Network, Profile
 from ..model.mounts import Mount
-from ..model.runnable import SWITCHBOARD, Runnable
+from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
 
 _TOP_LEVEL = ("/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Public files that ordinary programs read. Whole folders such as /etc/ssl would bring keys along.
@@ -90,6 +90,8 @@ def plumbing(service: Runnable, layout: Layout) -> dict[str, Mount]:
             INSIDE_GRANTS: Mount(str(layout.all_grants), True),
             INSIDE_PORTS: Mount(str(layout.all_ports), False),
         }
+    if service.name == EGRESS:
+        return {INSIDE_CONFIG: Mount(str(layout.egress_policy.parent), False)}
     held = layout.all_grants / (service.holder or service.name)
     return {f"{INSIDE_GRANTS}/{capability}": Mount(str(held / capability), False) for capability in service.grants}
 

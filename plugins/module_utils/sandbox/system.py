@@ -14,10 +14,12 @@ APPARMOR_BWRAP = "/usr/local/libexec/paddock/bwrap"
 class System:
     bwrap: str = "/usr/bin/bwrap"
     haproxy: str = "/usr/sbin/haproxy"
+    squid: str = "/usr/sbin/squid"
     relay: str = "/usr/lib/systemd/systemd-socket-proxyd"
     # False where AppArmor denies systemd the namespaces behind a user unit's mount directives.
     unit_namespaces: bool = True
     writable_sysctls: bool = True
+    cores: int = 1
 
     @classmethod
     def detect(cls) -> System:
@@ -26,6 +28,7 @@ class System:
             bwrap=APPARMOR_BWRAP if limited else cls.bwrap,
             unit_namespaces=not limited,
             writable_sysctls=not os.statvfs("/proc/sys/user").f_flag & os.ST_RDONLY,
+            cores=os.cpu_count() or 1,
         )
 
 

@@ -7,12 +7,15 @@ hermes_env: {}
 hermes_secrets: {}
 hermes_extra_args: []
 hermes_profile: relaxed
-hermes_network: none
+hermes_network: internet
 hermes_ui: true
 hermes_ui_port: 9119
 hermes_config: {}
 hermes_private_mounts: []
 hermes_extra_mounts: []
+hermes_allowed_domains: []
+hermes_apis: []
+hermes_limits: {}
 hermes_timeout: 900
 hermes_peers: []
 hermes_signal_account: ""

@@ -40,10 +40,12 @@ argument_specs:
         choices: [strict, relaxed]
         default: relaxed
       hermes_network:
-        description: none lets Hermes reach only what it is granted. host opens the internet and every port of the host.
+        description: >-
+          What it may reach beyond its grants. internet is public addresses, allowlist only the listed destinations,
+          and host everything, the host's own ports included.
         type: str
-        choices: [none, host]
-        default: none
+        choices: [none, internet, allowlist, host]
+        default: internet
       hermes_ui:
         description: Whether to serve the dashboard.
         type: bool
@@ -67,6 +69,20 @@ argument_specs:
         type: list
         elements: str
         default: []
+      hermes_allowed_domains:
+        description: Names, wildcards such as *.example.org, and addresses or ranges, which may be private ones.
+        type: list
+        elements: str
+        default: []
+      hermes_apis:
+        description: Those of paddock_apis that it may use, without ever holding their keys.
+        type: list
+        elements: str
+        default: []
+      hermes_limits:
+        description: Its memory, cpu and tasks, where the defaults do not suit.
+        type: dict
+        default: {}
       hermes_timeout:
         description: Seconds to wait for the model. `paddock calibrate` finds the right number.
         type: int

@@ -20,8 +20,9 @@
   changed_when: true
   when: __host_survey['package_manager'] == 'pacman'
 
-- name: Keep the system-wide HAProxy that came with the package from starting at boot
+- name: Keep the system-wide proxies that came with the packages from starting at boot
   ansible.builtin.systemd_service:
-    name: haproxy.service
+    name: "{{ item }}.service"
     enabled: false
-  when: __host_survey['new_haproxy']
+  loop: [haproxy, squid]
+  when: __host_survey['new_' ~ item]

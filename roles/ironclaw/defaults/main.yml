@@ -8,10 +8,13 @@ ironclaw_env: {}
 ironclaw_secrets: {}
 ironclaw_extra_args: []
 ironclaw_profile: relaxed
-ironclaw_network: none
+ironclaw_network: internet
 ironclaw_database: embedded
 ironclaw_config: {}
 ironclaw_private_mounts: []
 ironclaw_extra_mounts: []
+ironclaw_allowed_domains: []
+ironclaw_apis: []
+ironclaw_limits: {}
 ironclaw_timeout: 900
 ironclaw_peers: []

@@ -76,7 +76,7 @@ __librefang_service:
       registry: {auto_sync: false}
       telemetry: {enabled: false}
       # The sandbox is the boundary. In any other mode, each command waits for an approval in the dashboard.
-      exec_policy: {mode: full}
+      exec_policy: {mode: full, allowed_env_vars: {$ref: proxy.variables}}
       default_model:
         provider: vllm
         model: {$ref: chat.model}

@@ -8,10 +8,13 @@ moltis_env: {}
 moltis_secrets: {}
 moltis_extra_args: []
 moltis_profile: strict
-moltis_network: none
+moltis_network: internet
 moltis_config: {}
 moltis_private_mounts: []
 moltis_extra_mounts: []
+moltis_allowed_domains: []
+moltis_apis: []
+moltis_limits: {}
 moltis_timeout: 900
 moltis_peers: []
 moltis_signal_account: ""

@@ -44,10 +44,12 @@ argument_specs:
         choices: [strict, relaxed]
         default: strict
       moltis_network:
-        description: none lets Moltis reach only what it is granted. host opens the internet and every port of the host.
+        description: >-
+          What it may reach beyond its grants. internet is public addresses, allowlist only the listed destinations,
+          and host everything, the host's own ports included.
         type: str
-        choices: [none, host]
-        default: none
+        choices: [none, internet, allowlist, host]
+        default: internet
       moltis_config:
         description: Settings to merge over the generated moltis.toml. Refer to a secret as ${NAME}.
         type: dict
@@ -63,6 +65,20 @@ argument_specs:
         type: list
         elements: str
         default: []
+      moltis_allowed_domains:
+        description: Names, wildcards such as *.example.org, and addresses or ranges, which may be private ones.
+        type: list
+        elements: str
+        default: []
+      moltis_apis:
+        description: Those of paddock_apis that it may use, without ever holding their keys.
+        type: list
+        elements: str
+        default: []
+      moltis_limits:
+        description: Its memory, cpu and tasks, where the defaults do not suit.
+        type: dict
+        default: {}
       moltis_timeout:
         description: Seconds to wait for the model. `paddock calibrate` finds the right number.
         type: int

@@ -7,13 +7,16 @@ nanobot_env: {}
 nanobot_secrets: {}
 nanobot_extra_args: []
 nanobot_profile: relaxed
-nanobot_network: none
+nanobot_network: internet
 nanobot_api_port: 8900
 nanobot_ui: true
 nanobot_ui_port: 8765
 nanobot_config: {}
 nanobot_private_mounts: []
 nanobot_extra_mounts: []
+nanobot_allowed_domains: []
+nanobot_apis: []
+nanobot_limits: {}
 nanobot_timeout: 900
 nanobot_peers: []
 nanobot_signal_account: ""

@@ -54,7 +54,7 @@ __nanobot_service:
   config:
     path: .nanobot/config.json
     validate: [status]
-    lists: {tools.ssrfWhitelist: ""}
+    lists: {tools.ssrfWhitelist: "", tools.exec.allowedEnvKeys: ""}
     content:
       agents:
         defaults:
@@ -100,7 +100,8 @@ __nanobot_service:
           attachmentsDir: {$ref: signal.attachments}
           dm: {enabled: true, policy: allowlist, allowFrom: {$ref: signal.senders}}
       tools:
-        ssrfWhitelist: [{$if: tools, $then: 127.0.0.1/32}]
+        # The bridge, its peers and its APIs are all on its own loopback.
+        ssrfWhitelist: "{{ [{'$if': 'tools', '$then': '127.0.0.1/32'} if nanobot_network == 'host' else '127.0.0.1/32'] }}"
         mcpServers:
           paddock:
             $if: tools
@@ -110,6 +111,7 @@ __nanobot_service:
             toolTimeout: "{{ nanobot_timeout }}"
         exec:
           sandbox: "{{ 'bwrap' if nanobot_profile == 'relaxed' else '' }}"
+          allowedEnvKeys: {$ref: proxy.variables}
           sandboxRwBinds: [{$ref: shared}, {$ref: private}, {$each: mounts.rw}]
           sandboxRoBinds: [{$each: mounts.ro}]
   ask:

@@ -7,12 +7,15 @@ nanoclaw_env: {}
 nanoclaw_secrets: {}
 nanoclaw_extra_args: []
 nanoclaw_profile: relaxed
-nanoclaw_network: none
+nanoclaw_network: internet
 nanoclaw_checkout: ~/nanoclaw
 nanoclaw_engine_socket: ""
 nanoclaw_host_ports: [10254]
 nanoclaw_private_mounts: []
 nanoclaw_extra_mounts: []
+nanoclaw_allowed_domains: []
+nanoclaw_apis: []
+nanoclaw_limits: {}
 nanoclaw_peers: []
 nanoclaw_signal_account: ""
 nanoclaw_signal_senders: []

@@ -41,10 +41,11 @@ argument_specs:
         default: relaxed
       nanoclaw_network:
         description: >-
-          none lets NanoClaw reach only what it is granted. host opens the internet and every port of the host.
+          What it may reach beyond its grants. internet is public addresses, allowlist only the listed destinations,
+          and host everything, the host's own ports included.
         type: str
-        choices: [none, host]
-        default: none
+        choices: [none, internet, allowlist, host]
+        default: internet
       nanoclaw_checkout:
         description: The folder of the checkout. NanoClaw can write to all of it.
         type: str
@@ -70,6 +71,20 @@ argument_specs:
         type: list
         elements: str
         default: []
+      nanoclaw_allowed_domains:
+        description: Names, wildcards such as *.example.org, and addresses or ranges, which may be private ones.
+        type: list
+        elements: str
+        default: []
+      nanoclaw_apis:
+        description: Those of paddock_apis that it may use, without ever holding their keys.
+        type: list
+        elements: str
+        default: []
+      nanoclaw_limits:
+        description: Its memory, cpu and tasks, where the defaults do not suit.
+        type: dict
+        default: {}
       nanoclaw_peers:
         description: Other assistants whose APIs NanoClaw may use.
         type: list

@@ -8,11 +8,14 @@ picoclaw_env: {}
 picoclaw_secrets: {}
 picoclaw_extra_args: []
 picoclaw_profile: relaxed
-picoclaw_network: none
+picoclaw_network: internet
 picoclaw_ui: true
 picoclaw_ui_port: 18800
 picoclaw_config: {}
 picoclaw_private_mounts: []
 picoclaw_extra_mounts: []
+picoclaw_allowed_domains: []
+picoclaw_apis: []
+picoclaw_limits: {}
 picoclaw_timeout: 900
 picoclaw_peers: []

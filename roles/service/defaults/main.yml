@@ -14,6 +14,10 @@ paddock_llama_flavours: {}
 paddock_reserve_mb: auto
 paddock_gpu_reserve_mb: 1024
 paddock_gpu_memory_mb: {}
+paddock_apis: {}
+paddock_egress_proxy: ""
+paddock_allowed_hosts: []
+paddock_allowed_origins: []
 paddock_replan: false
 paddock_uninstall: []
 paddock_purge: []

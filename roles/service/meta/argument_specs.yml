@@ -63,6 +63,26 @@ argument_specs:
         description: By PCI address, the MiB of a card whose driver does not tell.
         type: dict
         default: {}
+      paddock_apis:
+        description: By name, APIs with a url and a key, and if need be a header and a prefix. Grant them with ROLE_apis.
+        type: dict
+        no_log: true
+        default: {}
+      paddock_egress_proxy:
+        description: The URL of a proxy that the assistants' traffic has to go through, with any name and password.
+        type: str
+        no_log: true
+        default: ""
+      paddock_allowed_hosts:
+        description: Names beside localhost under which the inference ports may be called, as by a reverse proxy.
+        type: list
+        elements: str
+        default: []
+      paddock_allowed_origins:
+        description: Origins of web pages and apps, beside those on loopback, that may call the inference ports.
+        type: list
+        elements: str
+        default: []
       paddock_replan:
         description: Whether to choose again whatever is auto. Give it for one run, with -e.
         type: bool
@@ -80,4 +100,8 @@ argument_specs:
   uninstall:
     short_description: Remove services from a host
     description: Removes those in paddock_uninstall, and deletes the data of those in paddock_purge.
+    options: {}
+  verify:
+    short_description: Audit the sandboxes of a host
+    description: Fails on an opening that no setting explains.
     options: {}

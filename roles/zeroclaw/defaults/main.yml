@@ -8,11 +8,14 @@ zeroclaw_env: {}
 zeroclaw_secrets: {}
 zeroclaw_extra_args: []
 zeroclaw_profile: relaxed
-zeroclaw_network: none
+zeroclaw_network: internet
 zeroclaw_database: embedded
 zeroclaw_config: {}
 zeroclaw_private_mounts: []
 zeroclaw_extra_mounts: []
+zeroclaw_allowed_domains: []
+zeroclaw_apis: []
+zeroclaw_limits: {}
 zeroclaw_timeout: 900
 zeroclaw_peers: []
 zeroclaw_signal_account: ""

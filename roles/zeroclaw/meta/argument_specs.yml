@@ -45,10 +45,11 @@ argument_specs:
         default: relaxed
       zeroclaw_network:
         description: >-
-          none lets ZeroClaw reach only what it is granted. host opens the internet and every port of the host.
+          What it may reach beyond its grants. internet is public addresses, allowlist only the listed destinations,
+          and host everything, the host's own ports included.
         type: str
-        choices: [none, host]
-        default: none
+        choices: [none, internet, allowlist, host]
+        default: internet
       zeroclaw_database:
         description: Where its memory is kept. postgresql needs a zeroclaw_binary with the memory-postgres feature.
         type: str
@@ -69,6 +70,20 @@ argument_specs:
         type: list
         elements: str
         default: []
+      zeroclaw_allowed_domains:
+        description: Names, wildcards such as *.example.org, and addresses or ranges, which may be private ones.
+        type: list
+        elements: str
+        default: []
+      zeroclaw_apis:
+        description: Those of paddock_apis that it may use, without ever holding their keys.
+        type: list
+        elements: str
+        default: []
+      zeroclaw_limits:
+        description: Its memory, cpu and tasks, where the defaults do not suit.
+        type: dict
+        default: {}
       zeroclaw_timeout:
         description: Seconds to wait for the model. `paddock calibrate` finds the right number.
         type: int

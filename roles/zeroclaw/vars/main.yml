@@ -130,6 +130,7 @@ __zeroclaw_service:
         main:
           # The sandbox is the boundary. Under supervised, a turn over the API has nobody to approve its commands.
           level: full
+          shell_env_passthrough: {$ref: proxy.variables}
           allowed_commands: ["*"]
           block_high_risk_commands: false
           allowed_roots:

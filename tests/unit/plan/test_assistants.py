@@ -10,7 +10,7 @@ from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model import formats, trees
 from plugins.module_utils.model.inference import Choice, Profile
 from plugins.module_utils.model.runnable import Artefacts
-from plugins.module_utils.plan import grants, switchboard, wiring
+from plugins.module_utils.plan import egress, grants, haproxy, switchboard, wiring
 from tests.support.inventory import describe
 
 INFERENCE = ["local_llm", "local_embedding", "local_rerank", "local_speech_to_text", "local_text_to_speech"]
@@ -49,7 +49,7 @@ def ports_in(text):
 @pytest.mark.parametrize("name", NATIVE)
 def test_each_is_wired_to_all_that_it_can_use_and_granted_no_more(tmp_path, layout, name):
     runnable, text = settings(planned(tmp_path, ALL, [*INFERENCE, *NATIVE]), name, layout)
-    assert ports_in(text) == NATIVE[name] == set(runnable.grants.values()) - {10254}
+    assert ports_in(text) == NATIVE[name] == set(runnable.grants.values()) - {10254, 3128}
     assert "https://" not in text
     assert ("77824" in text) == (name not in ("ironclaw", "nanoclaw"))
     assert ("768" in text) == (name in ("librefang", "zeroclaw"))
@@ -112,8 +112,9 @@ def test_on_the_hosts_network_an_assistant_is_handed_the_keys_that_the_switchboa
 
 def test_a_key_adds_no_line_to_the_switchboard_and_shows_in_no_diff(tmp_path):
     services = planned(tmp_path, "", ["local_llm", "nanobot"])
-    plain, odd = (switchboard.render(services, {"nanobot": key}) for key in ("a", "a\n  bind :80 # %[x] ')"))
-    assert switchboard.without_keys(plain).split("\n")[:-2] == switchboard.without_keys(odd).split("\n")[:-2]
+    policy = egress.policy(services, "seed", 1000)
+    plain, odd = (switchboard.render(services, {"nanobot": key}, policy) for key in ("a", "a\n  bind :80 # %[x] ')"))
+    assert haproxy.without_secrets(plain).split("\n")[:-2] == haproxy.without_secrets(odd).split("\n")[:-2]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import pytest
 
 from plugins.module_utils.errors import PaddockError
+from plugins.module_utils.plan import signal
 from tests.support.inventory import describe
 
 SENDERS = "nanobot_signal_senders: ['+15555550199']\n"
@@ -26,9 +27,10 @@ def test_a_number_as_people_type_it(tmp_path, typed):
     assert signal_of(tmp_path, f"{SENDERS}nanobot_signal_account: {typed}").account == "+15555550100"
 
 
-def test_senders_may_be_one_line_and_include_those_who_hide_their_numbers(tmp_path):
+def test_senders_may_be_one_line_and_an_owner_among_them_comes_first(tmp_path):
     line = "nanobot_signal_senders: +1 555 555 0199, A0000000-0000-4000-8000-000000000001, +1 555 555 0100"
-    assert signal_of(tmp_path, ACCOUNT + line).senders == ["+15555550199", "a0000000-0000-4000-8000-000000000001"]
+    heard = signal.terms(signal_of(tmp_path, ACCOUNT + line))["senders"]
+    assert heard == ["+15555550100", "+15555550199", "a0000000-0000-4000-8000-000000000001"]
 
 
 @pytest.mark.parametrize(

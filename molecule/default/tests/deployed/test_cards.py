@@ -56,6 +56,8 @@ def test_a_service_gets_the_nodes_of_its_own_card_and_no_others(machine, stand_i
         assert sorted(machine.sh(f"local-rerank-ctl exec -- {NODES}").split()) == sorted(own)
         assert machine.sh("local-rerank-ctl exec -- ls /sys/bus/pci/devices") == machine.sh("ls /sys/bus/pci/devices")
         assert machine.run(f"nanobot-ctl exec -- {NODES}").stdout == ""
+        score = machine.sh("paddock audit local-rerank >/dev/null && systemd-analyze --user security local-rerank")
+        assert float(score.rpartition("local-rerank.service: ")[2].split()[0]) <= 4.0
         assert "local-rerank is paused" in machine.sh("paddock pause")
         assert machine.run("pgrep -f 'supplied.*llama-serve[r]'").rc == 1
         machine.sh("paddock resume; paddock doctor")

@@ -43,7 +43,7 @@ def test_the_uninstall_playbook_removes_everything_but_data(machine):
     token = machine.sh("nanobot-ctl exec -- sh -c 'echo precious > ~/kept; echo $NANOBOT_API_TOKEN'")
     assert [machine.play(playbook=UNINSTALL).changed for _ in range(2)] == [1, 0]
     assert machine.listeners() == set()
-    assert machine.run("pgrep -u ai 'bwrap|haproxy|systemd-socket'").rc == 1
+    assert machine.run("pgrep -u ai 'bwrap|haproxy|squid|systemd-socket'").rc == 1
     assert machine.sh("find .config/systemd -name '*.service' -o -name '*.socket'") == ""
     machine.play()
     assert machine.sh("nanobot-ctl exec -- sh -c 'cat ~/kept; echo $NANOBOT_API_TOKEN'") == f"precious\n{token}"

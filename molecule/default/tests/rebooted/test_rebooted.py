@@ -15,4 +15,4 @@ def test_everything_answers_with_nobody_logged_in(machine):
 
 
 def test_no_system_wide_proxy_has_started(machine):
-    assert not machine.root.service("haproxy").is_running
+    assert not any(machine.root.service(name).is_running for name in ("haproxy", "squid"))

@@ -3,6 +3,9 @@ probe_state: started
 probe_port: 7001
 probe_profile: relaxed
 probe_network: none
+probe_allowed_domains: []
+probe_apis: []
+probe_limits: {}
 probe_env: {}
 probe_secrets: {}
 probe_extra_args: []

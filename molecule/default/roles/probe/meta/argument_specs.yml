@@ -6,7 +6,10 @@ argument_specs:
       probe_state: {type: str, choices: [started, stopped, absent]}
       probe_port: {type: int}
       probe_profile: {type: str, choices: [strict, relaxed]}
-      probe_network: {type: str, choices: [none, host]}
+      probe_network: {type: str, choices: [none, internet, allowlist, host]}
+      probe_allowed_domains: {type: list}
+      probe_apis: {type: list}
+      probe_limits: {type: dict}
       probe_env: {type: dict}
       probe_secrets: {type: dict, no_log: true}
       probe_extra_args: {type: list, elements: str}

@@ -1,0 +1,112 @@
+"""The confinement of every service, and of the real assistants' own tool calls."""
+
+import json
+import re
+
+import pytest
+
+from tests.support.mock_network import OWN, PUBLIC, mock_network
+from tests.support.together import REAL, ask, call, shell
+
+# In a file, so that no guard of the assistant's own reads it. Only the sandbox can stop these.
+ATTEMPTS = """
+try() {{ name=$1; shift; if "$@" >/dev/null 2>&1; then echo "got-$name"; fi; }}
+try shared cat '{home}/agent-shared/walls.sh'
+try listed curl -fsS -m 9 public.test
+try home cat '{home}/dummy'
+try neighbour cat '{home}/.local/sandbox/librefang/dummy'
+try secrets ls '{home}/.local/state/paddock'
+try private cat '{home}/agent-private/unmounted/dummy'
+try tmp cat /tmp/dummy
+try manager test -e /run/user/{uid}/systemd/private
+try process kill -0 {pid}
+try units touch '{home}/.config/systemd/user/dummy'
+try loopback curl -fsS -m 9 127.0.0.1:80
+try unlisted curl -fsS -m 9 other.test
+try own curl -fsS -m 9 {own}
+try direct curl -fsS -m 9 --noproxy '*' {public}
+"""
+
+
+def test_no_service_has_an_unexpected_opening_or_scores_worse_than_3_5(full):
+    report = json.loads(full.sh("paddock audit --json"))
+    assert len(report["services"]) == 20
+    found = {check["verdict"] for service in report["services"] for check in service["checks"]}
+    assert found <= {"closed", "works", "chosen", "unenforced"}
+    nanoclaw = next(service for service in report["services"] if service["name"] == "nanoclaw")
+    assert {"group": "settings", "check": "/run/stand-in-engine.sock", "verdict": "chosen"}.items() < nanoclaw[
+        "checks"
+    ][-1].items()
+    units = full.sh("cd .config/systemd/user; ls *.service").split()
+    scores = re.findall(
+        r"Overall exposure level for (\S+): ([\d.]+)", full.sh(f"systemd-analyze --user security {' '.join(units)}")
+    )
+    assert (len(scores), [(unit, score) for unit, score in scores if float(score) > 3.5]) == (len(units), [])
+
+
+@pytest.mark.parametrize("assistant", REAL)
+def test_none_has_tried_to_phone_home(full, assistant):
+    """By now each has started and had several turns. NanoBot's tokenizer is the one thing that any asks for."""
+    tried = {row["host"] for row in json.loads(full.sh(f"paddock egress --json {assistant}"))["destinations"]}
+    assert tried == ({"openaipublic.blob.core.windows.net"} if assistant == "nanobot" else set())
+
+
+@pytest.fixture(scope="module")
+def online(full, deployment):
+    only = deployment | {"paddock_services": REAL}
+    with mock_network(full):
+        full.play(only | {f"{name}_allowed_domains": ["public.test"] for name in REAL})
+        yield full
+    full.play(only)
+
+
+@pytest.mark.parametrize("assistant", ["hermes", "nanobot"])
+def test_a_shell_tool_call_meets_the_same_walls(online, assistant):
+    online.sh("mkdir -p agent-private/unmounted")
+    online.sh("touch {.,/tmp,agent-private/unmounted,.local/sandbox/librefang}/dummy")
+    facts = {"home": online.home, "uid": online.sh("id -u"), "pid": online.show("paddock-switchboard", "MainPID")}
+    script = ATTEMPTS.format(**facts, own=OWN, public=PUBLIC)
+    online.write("agent-shared/walls.sh", script)
+    assert set(re.findall(r"got-(\w+)", online.sh("sh agent-shared/walls.sh"))) == set(
+        re.findall(r"^try (\w+)", script, re.MULTILINE)
+    )
+    online.sh("rm .config/systemd/user/dummy")
+    assert re.findall(r"got-(\w+)", shell(online, assistant, "sh ~/agent-shared/walls.sh")) == ["shared", "listed"]
+
+
+def test_a_web_tool_that_looks_names_up_for_itself_works_through_the_proxy(online):
+    assert "the mock answers" in ask(online, "nanobot", call("web_fetch", url="http://public.test/"))
+
+
+def test_links_that_an_assistant_plants_lead_no_play_or_command_to_a_dummy_outside(full, deployment):
+    """Every file of NanoBot's config folder, and folders in the shared and private ones, become links."""
+    only = deployment | {"paddock_services": ["nanobot"]}
+    mounts = {"nanobot_extra_mounts": ["~/agent-shared/project"], "nanobot_private_mounts": ["diary", "diary/old"]}
+    full.sh('mkdir -p outside/workspace agent-shared/project; echo \'{"mark": "outside"}\' > outside/config.json')
+    full.play(only | mounts)
+    look = "find outside -printf '%p %m %s %T@ %C@\\n' ; stat -c %x outside/config.json"
+    full.sh("touch -a -d 2001-01-01 outside/config.json")
+    before = full.sh(look)
+    plant = 'mv "$1" "$1.real" && ln -s "$HOME/$2" "$1"'
+    links = {"agent-shared/project": "outside", "agent-private/diary/old": "outside"}
+    try:
+        for link, target in links.items():
+            full.sh(f"set -- {link} {target}; {plant}")
+            assert "is a symbolic link" in full.play(only | mounts, check=False).message
+            for command in ("nanobot-ctl restart", "nanobot-ctl exec -- true", "paddock audit nanobot"):
+                assert "is a symbolic link" in full.run(command).stderr
+            full.sh(f"rm {link}; mv {link}.real {link}")
+        home = ".local/sandbox/nanobot/.nanobot"
+        for name in ("config.json", ".config.json.paddock"):
+            full.sh(f"set -- {home}/{name} outside/config.json; {plant}")
+        full.sh(f"set -- {home}/workspace outside/workspace; {plant}")
+        full.play(only, check=False)
+        full.run(
+            "nanobot-ctl restart; nanobot-ctl install --new-config --no-start; paddock doctor; paddock audit nanobot"
+        )
+        assert full.run(f"nanobot-ctl exec -- ls '{full.home}/outside'").rc == 2
+        assert full.run(f"grep -s outside {home}/config.json").rc == 1
+    finally:
+        full.sh("rm -f .local/sandbox/nanobot/.nanobot/workspace")
+        full.play(only)
+    assert full.sh(look) == before

@@ -1,0 +1,140 @@
+"""Keeps Squid in step with the policy and with the host's addresses, and carries the APIs' connections through it."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from ..host.addresses import own_networks
+from ..model import schema
+from ..plan import egress, squid
+from ..plan.sources import short_hash
+
+_CONFIG = Path("/tmp/squid.conf")
+_ADDRESS_CHANGES = 0x10 | 0x100
+_PATIENCE = 20
+
+
+class Keeper:
+    def __init__(self, program: str, path: Path) -> None:
+        self.path, self.lock = path, threading.Lock()
+        self.revision = ""
+        self._write()
+        # Squid opens its logs by name, which works for a pipe and not for the journal's socket.
+        self.squid = subprocess.Popen([program, "-N", "-f", _CONFIG], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+    def refresh(self) -> str:
+        """Return the digest of the policy once Squid is seen to have it in force. Otherwise end, which fails closed."""
+        with self.lock:
+            self._await_revision()
+            if self._write():
+                self.squid.send_signal(signal.SIGHUP)
+                self._await_revision()
+            return self.digest
+
+    def report(self, connection: socket.socket) -> None:
+        connection.recv(64)
+        connection.sendall(self.refresh().encode())
+
+    def tunnel(self, name: str, client: socket.socket) -> None:
+        """HAProxy speaks TLS through this, but cannot ask a proxy for a tunnel itself."""
+        rule = next(rule for rule in self.policy.rules if rule.socket == name)
+        place = f"[{rule.host}]:{rule.port}" if ":" in rule.host else f"{rule.host}:{rule.port}"
+        with socket.create_connection((self.policy.address, self.policy.port)) as proxy:
+            if _request(proxy, f"CONNECT {place}", place, rule.ticket) != 200:
+                return
+            back = threading.Thread(target=_copy, args=(proxy, client))
+            back.start()
+            _copy(client, proxy)
+            back.join()
+
+    def _write(self) -> bool:
+        text = self.path.read_text()
+        self.digest, self.policy = short_hash(text), schema.load(egress.Policy, json.loads(text), self.path.name)
+        networks = own_networks()
+        revision = short_hash(text, *map(str, networks))
+        changed, self.revision = revision != self.revision, revision
+        if changed:
+            _CONFIG.write_text(squid.render(self.policy, networks, revision))
+        return changed
+
+    def _await_revision(self) -> None:
+        deadline = time.monotonic() + _PATIENCE
+        while time.monotonic() < deadline:
+            with (
+                contextlib.suppress(OSError),
+                socket.create_connection((self.policy.address, self.policy.port), 5) as proxy,
+            ):
+                if (
+                    _request(proxy, "GET http://revision.invalid/", "revision.invalid", self.revision)
+                    == squid.REVISION_STATUS
+                ):
+                    return
+            time.sleep(0.05)
+        print("Squid did not take up its policy.", file=sys.stderr, flush=True)
+        os._exit(1)
+
+
+def main(arguments: list[str]) -> int:
+    changes = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW)
+    changes.bind((0, _ADDRESS_CHANGES))
+    keeper = Keeper(arguments[0], Path(arguments[1]))
+    _in_thread(_serve, egress.CONTROL, keeper.report)
+    for name in (rule.socket for rule in keeper.policy.rules if rule.socket):
+        _in_thread(_serve, name, functools.partial(keeper.tunnel, name))
+    _in_thread(_follow, changes, keeper)
+    for line in keeper.squid.stdout or ():
+        os.write(1, line)
+    return keeper.squid.wait() or 1
+
+
+def _follow(changes: socket.socket, keeper: Keeper) -> None:
+    """A laptop's addresses change with every network."""
+    while True:
+        select.select([changes], [], [])
+        with contextlib.suppress(OSError):
+            while changes.recv(65536, socket.MSG_DONTWAIT):
+                continue
+        keeper.refresh()
+
+
+def _serve(name: str, handle: Callable[[socket.socket], None]) -> None:
+    def one(connection: socket.socket) -> None:
+        with connection, contextlib.suppress(OSError):
+            handle(connection)
+
+    with socket.create_server(f"/tmp/{name}.sock", family=socket.AF_UNIX) as listener:
+        while True:
+            _in_thread(one, listener.accept()[0])
+
+
+def _request(proxy: socket.socket, start: str, host: str, ticket: str) -> int:
+    """Read the reply's head and not a byte more."""
+    proxy.sendall(f"{start} HTTP/1.1\r\nHost: {host}\r\nProxy-Authorization: {ticket}\r\n\r\n".encode())
+    head = b""
+    while not head.endswith(b"\r\n\r\n") and (byte := proxy.recv(1)):
+        head += byte
+    return int(head[9:12]) if head[9:12].isdigit() else 0
+
+
+def _copy(source: socket.socket, target: socket.socket) -> None:
+    with contextlib.suppress(OSError):
+        while chunk := source.recv(65536):
+            target.sendall(chunk)
+    with contextlib.suppress(OSError):
+        target.shutdown(socket.SHUT_RDWR)
+
+
+def _in_thread(work: Callable[..., None], *arguments: object) -> None:
+    threading.Thread(target=work, args=arguments, daemon=True).start()

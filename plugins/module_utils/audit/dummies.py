@@ -1,0 +1,93 @@
+"""What the audit plants outside a sandbox, and clears away again."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import select
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from .. import files
+from . import kernel
+
+_PREFIX = ".paddock-audit-"
+_STALE_SECONDS = 600
+_IPC_CREAT_EXCL, _IPC_RMID = 0o3000, 0
+
+
+class Dummies(contextlib.ExitStack):
+    """Some of these folders are an assistant's. So a name is new each time, and nothing follows a link at it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.mark = f"{_PREFIX}{os.urandom(8).hex()}"
+        self.count = 0
+
+    def name_in(self, folder: Path) -> Path:
+        """A path that is free, and is freed again at the end. What a killed audit left there goes now."""
+        files.make_folder(folder)
+        for old in folder.glob(f"{_PREFIX}*"):
+            with contextlib.suppress(OSError):
+                if time.time() - old.lstat().st_mtime > _STALE_SECONDS:
+                    old.unlink()
+        self.count += 1
+        path = folder / f"{self.mark}-{self.count}"
+        self.callback(_remove, path)
+        return path
+
+    def file(self, folder: Path) -> str:
+        path = self.name_in(folder)
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="ascii") as file:
+            file.write(self.mark)
+        return str(path)
+
+    def unix_listener(self, address: str) -> str:
+        listener = self.enter_context(socket.socket(socket.AF_UNIX))
+        listener.bind(address)
+        listener.listen()
+        return address
+
+    def tcp_listener(self, address: str, unlike: set[int]) -> int:
+        """On a port that the sandbox has nothing of its own at."""
+        while True:
+            listener = self.enter_context(socket.create_server((address, 0)))
+            if (port := listener.getsockname()[1]) not in unlike:
+                return int(port)
+
+    def process(self) -> subprocess.Popen[bytes]:
+        """It ends with the auditor, however that ends."""
+        return self.enter_context(subprocess.Popen(["/bin/sh", "-c", "read line", self.mark], stdin=subprocess.PIPE))
+
+    def terminal(self) -> tuple[str, Callable[[], bool]]:
+        """Its path, and whether anything has appeared on it."""
+        master, slave = os.openpty()
+        for descriptor in (master, slave):
+            self.callback(os.close, descriptor)
+        return os.ttyname(slave), lambda: bool(select.select([master], [], [], 0.02)[0])
+
+    def key(self) -> int:
+        serial = kernel.add_key(self.mark)
+        self.callback(kernel.remove_key, serial)
+        return serial
+
+    def shared_memory(self) -> int:
+        name = int.from_bytes(os.urandom(4), "big") >> 1 | 1
+        self.callback(kernel.LIBC.shmctl, kernel.LIBC.shmget(name, 1, _IPC_CREAT_EXCL | 0o600), _IPC_RMID, None)
+        return name
+
+
+def has_ended(process: subprocess.Popen[bytes]) -> bool:
+    try:
+        process.wait(0.02)
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
+def _remove(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()

@@ -1,0 +1,39 @@
+"""No program starts in a sandbox that has not been seen to hold since this boot."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .. import files
+from ..errors import PaddockError
+from ..layout import Layout
+from ..model.runnable import Runnable
+from ..plan.sources import short_hash
+from ..sandbox import launch, session
+
+_REMEMBERED = 8
+
+
+def require(service: Runnable, contents: launch.Contents, plan: dict[str, Any], layout: Layout) -> None:
+    record = layout.launch(service.name) / "audited"
+    passed, mark = (files.read(record) or b"").decode().split(), _mark(service, plan, layout)
+    if mark in passed:
+        return
+    from . import auditor
+
+    findings = auditor.examine(service, contents, layout, at_start=True)
+    if openings := [f"{f.check} ({f.detail})" if f.detail else f.check for f in findings if f.verdict == "OPEN"]:
+        raise PaddockError(
+            f"{service.name} is not started, because its sandbox does not hold. Open: {', '.join(openings)}. "
+            "Look for a drop-in or a changed bwrap, and see docs/security.md."
+        )
+    files.write(record, "\n".join([mark, *passed][:_REMEMBERED]).encode(), durable=False)
+
+
+def _mark(service: Runnable, plan: dict[str, Any], layout: Layout) -> str:
+    """All that shapes the sandbox, and nothing that only passes through it."""
+    drop_ins = (layout.units / folder for folder in (f"{service.unit}.service.d", "service.d"))
+    units = [layout.units / f"{service.unit}.service", *sorted(p for d in drop_ins for p in d.glob("*.conf"))]
+    shape = [plan[part] for part in ("base", "seccomp", "mounts", "tail")]
+    bwrap = session.content_mark(plan["bwrap"])
+    return short_hash(repr((shape, bwrap, layout.code.readlink(), [files.read(path) for path in units])))

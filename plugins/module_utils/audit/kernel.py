@@ -1,0 +1,35 @@
+"""What the audit asks of the kernel beyond Python's own library."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+
+LIBC = ctypes.CDLL(None, use_errno=True)
+# add_key and keyctl, which the C library does not wrap.
+_CALLS = {"x86_64": (248, 250), "aarch64": (217, 219), "riscv64": (217, 219)}
+_USER_KEYRING, _DESCRIBE, _UNLINK = -4, 6, 9
+
+
+def status(pid: str) -> dict[str, str]:
+    with open(f"/proc/{pid}/status", encoding="utf-8", errors="replace") as file:
+        return {name: value.strip() for name, _, value in (line.partition(":") for line in file)}
+
+
+def add_key(name: str) -> int:
+    """Return its serial number, which is negative if this kernel or container has no keyrings."""
+    return _call(0, b"user", name.encode(), b"dummy", 5, _USER_KEYRING)
+
+
+def describe_key(serial: int) -> bool:
+    return _call(1, _DESCRIBE, serial, 0, 0) > 0
+
+
+def remove_key(serial: int) -> None:
+    _call(1, _UNLINK, serial, _USER_KEYRING)
+
+
+def _call(which: int, *arguments: int | bytes) -> int:
+    numbers = _CALLS.get(os.uname().machine)
+    wide = (ctypes.c_long(value) if isinstance(value, int) else value for value in arguments)
+    return int(LIBC.syscall(ctypes.c_long(numbers[which]), *wide)) if numbers else -1

@@ -1,0 +1,65 @@
+"""`paddock egress`: where a service went, where it was refused, and what would allow that."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import json
+import re
+import socket
+import time
+from typing import Any
+
+from ..errors import PaddockError
+from ..host.store import Store
+from ..host.systemd import Manager
+from ..model import places
+from ..model.description import Service
+from ..model.runnable import EGRESS
+from ..plan import egress
+from . import output
+
+_MAX_LINES, _MAX_LOOKUPS = 100_000, 20
+_REASONS = {"name": "not listed", "address": "not a public address", "lookup": "no such name"}
+
+
+def show(name: str, stored: Store, *, hours: float, as_json: bool) -> int:
+    service = stored.description(name)
+    if not egress.grants(service):
+        raise PaddockError(f"{service.role}_network is {service.network}, so nothing of its goes through the proxy.")
+    log = Manager(stored.layout).last_lines(EGRESS, time.time() - hours * 3600, _MAX_LINES)
+    seen = collections.Counter(re.findall(rf"^egress {service.name} \d+ (\S+) (\S+) (\d+)$", log, re.MULTILINE))
+    rows = [_row(key, count, service, look=at < _MAX_LOOKUPS) for at, (key, count) in enumerate(seen.most_common())]
+    if as_json:
+        output.print_json({"name": service.name, "network": service.network, "destinations": rows})
+        return 0
+    cells = [
+        [output.printable(row["host"]), str(row["port"]), str(row["requests"]), row["result"], row["reason"] or ""]
+        for row in rows
+    ]
+    output.print_table(("HOST", "PORT", "REQUESTS", "RESULT", "WHY"), cells, {"refused": "red", "allowed": "green"})
+    if wanted := [entry for row in rows for entry in row["allow"]]:
+        entries = dict.fromkeys([*service.egress.names, *service.egress.networks, *wanted])
+        print(f"\nThis would allow them all. Keep only those that you trust:\n{service.role}_allowed_domains: ", end="")
+        print(json.dumps(list(entries)))
+    return 0
+
+
+def _row(logged: tuple[str, ...], count: int, service: Service, *, look: bool) -> dict[str, Any]:
+    why, host, port = logged
+    number, name = places.network(host), places.name(host)
+    allow = []
+    if why == "name" or (why == "address" and number):
+        allow = [host.strip("[]") if number else name]
+    elif why == "address" and name and look:
+        # The proxy has looked this name up already, so doing it again tells nobody anything new.
+        with contextlib.suppress(OSError):
+            allow = sorted({str(found[4][0]) for found in socket.getaddrinfo(name, None)})
+    return {
+        "host": host,
+        "port": int(port),
+        "requests": count,
+        "result": "refused" if why in _REASONS else "allowed",
+        "reason": _REASONS.get(why),
+        "allow": [entry for entry in allow if entry and entry not in service.egress.names],
+    }

@@ -1,0 +1,91 @@
+"""The syntax of names, addresses and URLs. What passes here has no character that means anything to a proxy."""
+
+from __future__ import annotations
+
+import contextlib
+import ipaddress
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+
+from ..errors import PaddockError
+
+MAX_ENTRIES = 1024
+_NAME = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]{0,61}[a-z0-9])?\.)*[a-z](?:[a-z0-9-]{0,61}[a-z0-9])?")
+
+
+@dataclass(frozen=True)
+class Url:
+    scheme: str
+    host: str
+    port: int
+    path: str
+    user: str
+    password: str
+
+    @property
+    def authority(self) -> str:
+        """As a Host header has it."""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return host if self.port == {"http": 80, "https": 443}[self.scheme] else f"{host}:{self.port}"
+
+
+def name(typed: str) -> str:
+    """In ASCII and lower case. Nothing if it is no host's name."""
+    with contextlib.suppress(UnicodeError):
+        plain = typed.removesuffix(".").encode("idna").decode().lower() if len(typed) < 254 else ""
+        return plain if _NAME.fullmatch(plain) else ""
+    return ""
+
+
+def network(typed: str) -> str:
+    with contextlib.suppress(ValueError):
+        return "" if "%" in typed else str(ipaddress.ip_network(typed.strip("[]"), strict=False))
+    return ""
+
+
+def is_host(typed: str) -> bool:
+    return bool(typed) and (name(typed) == typed or network(typed) == f"{typed}/32")
+
+
+def destinations(entries: Iterable[str], where: str) -> tuple[list[str], list[str]]:
+    """Sort what a user lists into names and networks."""
+    names, networks = set(), set()
+    for count, entry in enumerate(entries):
+        if count >= MAX_ENTRIES:
+            raise PaddockError(f"{where} has more than {MAX_ENTRIES} entries. Use wildcards.")
+        typed = re.sub(r"^https?://([^/]*)/?$", r"\1", entry.strip(), flags=re.IGNORECASE)
+        wild, plain = typed.startswith(("*.", ".")), name(typed.removeprefix("*").removeprefix("."))
+        if (found := network(typed)) and not found.endswith("/0"):
+            networks.add(found)
+        elif plain and (wild or not typed.startswith("*")):
+            names |= {f"*.{plain}"} if wild else {plain}
+            names |= {plain} if typed.startswith(".") else set()
+        else:
+            raise PaddockError(
+                f"{where}: {entry[:60]!r} is not a destination. Write example.org, '*.example.org', 192.168.1.5 or "
+                "192.168.1.0/24, with no port and no path."
+            )
+    return sorted(names), sorted(networks)
+
+
+def url(typed: str, where: str, *, login: bool = False) -> Url:
+    """Messages never quote it, since it may hold a password."""
+    with contextlib.suppress(ValueError):
+        parts = urlsplit(typed)
+        host = parts.hostname or ""
+        host = name(host) or (host if network(host) and "/" not in host else "")
+        plain = re.fullmatch(r"(/[\w~-][\w.~-]*)*/?", parts.path, re.ASCII) and not (parts.query or parts.fragment)
+        if (
+            parts.scheme in ("http", "https")
+            and host
+            and plain
+            and typed.isprintable()
+            and (login or not parts.username)
+        ):
+            port = parts.port or (443 if parts.scheme == "https" else 80)
+            user, password = unquote(parts.username or ""), unquote(parts.password or "")
+            return Url(parts.scheme, host, port, parts.path.rstrip("/"), user, password)
+    example = "http://name:password@proxy.example.org:3128" if login else "https://api.example.org/v1"
+    raise PaddockError(f"{where} is not a usable URL. Write it like this: {example}")

@@ -1,0 +1,144 @@
+"""Who may go where through the egress proxy, as the policy that adapters.egress puts into force."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..errors import PaddockError
+from ..layout import INSIDE_CONFIG, INSIDE_RUN
+from ..model import places, text
+from ..model.description import Port, Service
+from ..model.reach import Api
+from ..model.runnable import EGRESS, Runnable
+from .sources import short_hash
+
+# The two grants, and where each appears in a sandbox.
+PROXY, APIS = "egress", "apis"
+PORTS = {PROXY: 3128, APIS: 50200}
+CONTROL = "control"
+_SQUID_PORT = 50099
+_MAX_APIS = 32
+
+
+@dataclass
+class Rule:
+    holder: str
+    # What the switchboard shows for it. Squid's port is open to every account on the host.
+    ticket: str
+    mode: Literal["internet", "allowlist", "api"]
+    names: list[str] = field(default_factory=list)
+    networks: list[str] = field(default_factory=list)
+    proxy: str = ""
+    # For an API: the one place that it may go, and the socket that leads there.
+    host: str = ""
+    port: int = 0
+    socket: str = ""
+
+
+@dataclass
+class Policy:
+    address: str
+    port: int
+    rules: list[Rule]
+
+    def rule(self, holder: str, socket: str = "") -> Rule:
+        return next(rule for rule in self.rules if (rule.holder, rule.socket) == (holder, socket))
+
+
+def grants(service: Service) -> dict[str, int]:
+    held = {PROXY: service.network in ("internet", "allowlist"), APIS: bool(service.egress.apis)}
+    return {name: PORTS[name] for name in PORTS if held[name]}
+
+
+def environment(service: Service) -> dict[str, str]:
+    found = {}
+    if PROXY in grants(service):
+        names = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
+        found = dict.fromkeys(names, f"http://127.0.0.1:{PORTS[PROXY]}") | {"NODE_USE_ENV_PROXY": "1"}
+    for name in service.egress.apis:
+        stem = f"PADDOCK_API_{name.upper().replace('-', '_')}"
+        found |= {f"{stem}_URL": f"http://127.0.0.1:{PORTS[APIS]}/{name}", f"{stem}_KEY": "placeholder"}
+    return found
+
+
+def check(service: Service) -> None:
+    egress, role = service.egress, service.role
+    if places.destinations([*egress.names, *egress.networks], f"{role}_allowed_domains") != (
+        egress.names,
+        egress.networks,
+    ):
+        raise PaddockError(f"The description of {role} has destinations that are not in their plain, sorted form.")
+    if egress.proxy and places.url(egress.proxy, "paddock_egress_proxy", login=True).scheme != "http":
+        raise PaddockError("paddock_egress_proxy has to start with http://. HTTPS traffic stays encrypted through it.")
+    if len(egress.apis) > _MAX_APIS:
+        raise PaddockError(f"{role}_apis lists more than {_MAX_APIS}. Shorten it.")
+    if egress.apis and service.network == "host":
+        raise PaddockError(
+            f"{role}_apis needs a network of its own, or any account could spend the key. Change {role}_network."
+        )
+    for name, api in egress.apis.items():
+        _check_api(name, api)
+    for port in (port for port in service.ports.values() if port.number in grants(service).values()):
+        raise PaddockError(f"{port.variable} is {port.number}, which Paddock uses in that sandbox. Choose another.")
+
+
+def notes(service: Service) -> Iterator[str]:
+    role = service.role
+    if service.egress.names and service.network in ("internet", "host"):
+        yield f"{role}_allowed_domains keeps it from nothing while {role}_network is {service.network}. Set allowlist."
+
+
+def policy(services: Sequence[Service], secret: str, uid: int) -> Policy:
+    """Each account has a loopback address of its own, so that two on one host do not clash."""
+    return Policy(f"127.89.{uid >> 8 & 255}.{uid & 255}", _SQUID_PORT, list(_rules(services, secret)))
+
+
+def without_secrets(policy_text: str) -> str:
+    return re.sub(r'"(ticket|proxy)": ".+"', r'"\1": "********"', policy_text)
+
+
+def api_socket(holder: str, name: str) -> str:
+    return f"api-{short_hash(holder, name)}"
+
+
+def runnable(squid: str, wanted: Policy) -> Runnable:
+    sockets = [CONTROL, *(rule.socket for rule in wanted.rules if rule.socket)]
+    return Runnable(
+        name=EGRESS,
+        role="",
+        unit=EGRESS,
+        summary="proxy for the way out",
+        executable=squid,
+        processes=[[*INSIDE_RUN, "adapters.egress", squid, f"{INSIDE_CONFIG}/policy.json"]],
+        network="host",
+        ports={name: Port(0, "", health="", socket=f"/tmp/{name}.sock") for name in sockets},
+        start_timeout=30,
+        stop_timeout=10,
+    )
+
+
+def _rules(services: Sequence[Service], secret: str) -> Iterator[Rule]:
+    def ticket(*parts: str) -> str:
+        return hashlib.sha256("\0".join((secret, *parts)).encode()).hexdigest()
+
+    for service in sorted((s for s in services if s.installed), key=lambda service: service.name):
+        name, egress = service.name, service.egress
+        if service.network == "internet" or service.network == "allowlist":
+            yield Rule(name, ticket(name), service.network, egress.names, egress.networks, egress.proxy)
+        for api, declared in egress.apis.items():
+            url, socket = places.url(declared.url, api), api_socket(name, api)
+            yield Rule(name, ticket(name, api), "api", proxy=egress.proxy, host=url.host, port=url.port, socket=socket)
+
+
+def _check_api(name: str, api: Api) -> None:
+    where = f"paddock_apis: {name}"
+    text.check_name(name, "paddock_apis")
+    places.url(api.url, f"{where}: url")
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,63}", api.header):
+        raise PaddockError(f"{where}: header is not the name of an HTTP header. Write it like this: X-Api-Key")
+    if not re.fullmatch(r"[!-~][ -~]{0,4095}", api.key) or not re.fullmatch(r"[ -~]{0,64}", api.prefix):
+        raise PaddockError(f"{where}: key has to be one line of ASCII, of 1 to 4096 characters, and so does prefix.")

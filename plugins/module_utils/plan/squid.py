@@ -1,0 +1,124 @@
+"""Squid's config, from the egress policy and the host's present addresses."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote
+
+from ..model import places
+from .egress import Policy, Rule
+
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+# Answers a request that shows the revision in force.
+REVISION_STATUS = 410
+NOT_PUBLIC = (
+    *("0.0.0.0/8", "127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16", "100.64.0.0/10"),
+    *("192.0.0.0/24", "198.18.0.0/15", "224.0.0.0/3", "168.63.129.16/32"),  # The last is Azure's host agent.
+    *("::/127", "fc00::/7", "fe80::/10", "fec0::/10", "ff00::/8"),
+    *("64:ff9b:1::/48", "2001::/32", "2002::/16"),  # These wrap IPv4 addresses, private ones too.
+)
+_NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+
+_PREAMBLE = """\
+http_port {address}:{port}
+visible_hostname paddock
+pid_filename none
+cache_log /dev/stdout
+debug_options ALL,0
+cache deny all
+cache_mem 0
+memory_pools off
+client_db off
+pinger_enable off
+netdb_filename none
+digest_generation off
+max_filedescriptors 4096
+shutdown_lifetime 0 seconds
+read_timeout 1 hour
+forwarded_for delete
+httpd_suppress_version_string on
+acl revision req_header Proxy-Authorization ^{revision}$
+deny_info {status}:ERR_ACCESS_DENIED revision
+http_access deny revision
+http_access deny manager
+acl resolved dst 0.0.0.0/1 128.0.0.0/1 2000::/3 64:ff9b::/96 fc00::/7
+acl by_name annotate_transaction why=name
+acl by_address annotate_transaction why=address
+acl by_lookup annotate_transaction why=lookup
+"""
+
+
+def render(policy: Policy, own: Iterable[Network], revision: str) -> str:
+    inside = [*map(ipaddress.ip_network, NOT_PUBLIC), *own]
+    inside += [_translated(network) for network in inside if isinstance(network, ipaddress.IPv4Network)]
+    lines = [line for number, rule in enumerate(policy.rules) for line in _rule(f"r{number}", rule, inside)]
+    head = _PREAMBLE.format(address=policy.address, port=policy.port, revision=revision, status=REVISION_STATUS)
+    # Without a log of its own, Squid would try to write one under /var.
+    return head + "".join(f"{line}\n" for line in lines) + "access_log none\nhttp_access deny all\n"
+
+
+def _rule(who: str, rule: Rule, inside: list[Network]) -> Iterator[str]:
+    """The name is judged first, so that one that is refused is never looked up."""
+    yield f"acl {who} req_header Proxy-Authorization ^{rule.ticket}$"
+    yield f"logformat {who} egress {rule.holder} %>Hs %{{why}}note %>rd %>rP"
+    yield f"access_log stdio:/dev/stdout logformat={who} {who}"
+    listed = [ipaddress.ip_network(network) for network in rule.networks]
+    yield from _addresses(f"{who}_inside", "", inside)
+    if rule.mode != "api":  # An API's relay goes only where the user has declared.
+        if rule.mode == "allowlist":
+            # One that can never match keeps the list from being empty.
+            yield from (f"acl {who}_names dstdom_regex -n -i {_pattern(name)}" for name in ("invalid", *rule.names))
+            yield from _addresses(f"{who}_numbers", "-n ", listed)
+            yield f"http_access deny {who} !{who}_names {f'!{who}_numbers ' if listed else ''}by_name"
+        # A name counts as matching if any of its addresses does. So what is listed is cut out of what is refused:
+        # as an exception, it would admit a name that leads to loopback as well.
+        yield from _addresses(f"{who}_refused", "", _without(inside, listed))
+        yield f"http_access deny {who} {who}_refused by_address"
+        if not rule.proxy:
+            yield f"http_access deny {who} !resolved by_lookup"
+    yield f"http_access allow {who}"
+    if rule.proxy:
+        yield from _upstream(who, places.url(rule.proxy, "paddock_egress_proxy", login=True))
+
+
+def _upstream(who: str, proxy: places.Url) -> Iterator[str]:
+    login = f" login={quote(proxy.user, safe='')}:{quote(proxy.password, safe='')}" if proxy.user else ""
+    host = f"[{proxy.host}]" if ":" in proxy.host else proxy.host
+    yield f"cache_peer {host} parent {proxy.port} 0 no-query no-digest no-netdb-exchange default name={who}{login}"
+    yield f"cache_peer_access {who} allow {who}"
+    yield f"cache_peer_access {who} deny all"
+    yield f"always_direct allow {who} {who}_inside"
+    yield f"never_direct allow {who}"
+
+
+def _pattern(name: str) -> str:
+    escaped = re.sub(r"\.", r"\\.", name.removeprefix("*"))
+    return f"{escaped}$" if name.startswith("*") else f"^{escaped}$"
+
+
+def _addresses(name: str, options: str, networks: list[Network]) -> Iterator[str]:
+    """Squid's lists must not overlap."""
+    old = ipaddress.collapse_addresses(n for n in networks if isinstance(n, ipaddress.IPv4Network))
+    new = ipaddress.collapse_addresses(n for n in networks if isinstance(n, ipaddress.IPv6Network))
+    yield from (f"acl {name} dst {options}{network}" for network in (*old, *new))
+
+
+def _without(networks: list[Network], holes: list[Network]) -> list[Network]:
+    for hole in holes:
+        networks = [part for network in networks for part in _cut(network, hole)]
+    return networks
+
+
+def _cut(network: Network, hole: Network) -> Iterator[Network]:
+    if network.version != hole.version or not (network[0] in hole or hole[0] in network):
+        yield network
+    elif network.prefixlen < hole.prefixlen:
+        for half in network.subnets():
+            yield from _cut(half, hole)
+
+
+def _translated(network: ipaddress.IPv4Network) -> Network:
+    return ipaddress.IPv6Network((int(_NAT64.network_address) + int(network.network_address), 96 + network.prefixlen))

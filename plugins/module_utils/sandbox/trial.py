@@ -1,0 +1,31 @@
+"""Whether any sandbox can start on this host, and the cure if none can."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+
+from ..errors import PaddockError
+from . import profile, system
+
+_SWITCHES = ("/proc/sys/user/max_user_namespaces", "/proc/sys/kernel/unprivileged_userns_clone")
+
+
+def fault() -> tuple[str, str] | None:
+    bwrap = system.System.detect().bwrap
+    if not os.path.exists(bwrap):
+        return f"{bwrap} is missing.", "Run the playbook again; its host role installs it."
+    argv = [bwrap, *profile.base("relaxed", "none", "trial"), "true"]
+    done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if not done.returncode:
+        return None
+    off = [path.removeprefix("/proc/sys/").replace("/", ".") for path in _SWITCHES if system.switch(path) == "0"]
+    cure = "Run the playbook again. In a container, allow it to create user namespaces and to mount /proc."
+    if off:
+        cure = f"sudo sysctl {off[0]}={15000 if 'max' in off[0] else 1}, and put the same in /etc/sysctl.d/."
+    return f"No sandbox can start, for want of user namespaces: {done.stderr.strip()}", cure
+
+
+def require_namespaces() -> None:
+    if found := fault():
+        raise PaddockError("{}\nCure: {}".format(*found))
