@@ -101,7 +101,8 @@ __nanobot_service:
           dm: {enabled: true, policy: allowlist, allowFrom: {$ref: signal.senders}}
       tools:
         # The bridge, its peers and its APIs are all on its own loopback.
-        ssrfWhitelist: "{{ [{'$if': 'tools', '$then': '127.0.0.1/32'} if nanobot_network == 'host' else '127.0.0.1/32'] }}"
+        ssrfWhitelist:
+          - "{{ {'$if': 'tools', '$then': '127.0.0.1/32'} if nanobot_network == 'host' else '127.0.0.1/32' }}"
         mcpServers:
           paddock:
             $if: tools

@@ -27,7 +27,7 @@ def broken(machine, damage, repair):
 
 def test_status_has_every_service(machine):
     rows = {row["name"]: row for row in json.loads(machine.sh("paddock status --json"))["services"]}
-    assert rows.keys() == set(UNITS)
+    assert {row["unit"] for row in rows.values()} == {f"{unit}.service" for unit in UNITS}
     model = rows["local-llm-ggml"]
     assert (model["health"], model["version"], model["ports"]) == ("healthy", "9222", [50080])
     assert model["memory_bytes"] > 10**8

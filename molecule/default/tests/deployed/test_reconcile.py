@@ -54,9 +54,10 @@ def test_a_service_that_is_not_listed_is_reported_and_kept(with_probe):
 
 
 def test_drift_is_reported_and_repaired(with_probe):
+    """Until then, the gate keeps the weakened unit from starting."""
     with_probe.sh(
         "sed -i '/^SystemCallFilter/d' .config/systemd/user/probe.service; rm .local/bin/probe-ctl;"
-        "systemctl --user daemon-reload; systemctl --user restart probe"
+        "systemctl --user daemon-reload; ! systemctl --user restart probe"
     )
     assert "+SystemCallFilter=~@keyring" in with_probe.probe("--diff", private_mounts=["diary"]).output
     assert "mount" in with_probe.show("probe", "SystemCallFilter").split()
