@@ -5,10 +5,12 @@ from __future__ import annotations
 import dataclasses
 from typing import Any
 
+from ..plugin_utils import hosts
 from ..plugin_utils.action import Action
 from ..plugin_utils.inventory import Inventory
 
 _PASSWORDS = ("ansible_become_password", "ansible_become_pass", "ansible_sudo_pass")
+_RESTORE = {"names": "", "source": "_from", "snapshot": "_snapshot"}
 
 
 class ActionModule(Action):
@@ -18,14 +20,20 @@ class ActionModule(Action):
     def act(self, inventory: Inventory, task_vars: dict[str, Any]) -> dict[str, Any]:
         services = inventory.describe(self._task.args.get("roles"))
         shared = inventory.shared
+        host = hosts.settings(shared, task_vars, with_pool=True)
+        packages = {name for service in services if service.installed for name in service.packages}
+        packages |= {name for name, wanted in (("restic", host.backup.repository), ("openssl", host.pool)) if wanted}
         return {
             "changed": False,
-            "packages": sorted({name for service in services if service.installed for name in service.packages}),
+            "packages": sorted(packages),
             "inference": [dataclasses.asdict(s.inference) for s in services if s.inference and s.installed],
             "user": shared["paddock_user"],
             "models_dir": shared["paddock_models_dir"],
             "remove": shared["paddock_uninstall"],
             "purge": shared["paddock_purge"],
+            "rollback": {"names": shared["paddock_rollback"], "keep_data": shared["paddock_rollback_keep_data"]},
+            "restore": {part: shared[f"paddock_restore{end}"] for part, end in _RESTORE.items()},
+            "backup": bool(host.backup.repository),
             "become": bool(self._play_context.become),
             "has_password": bool(self._play_context.become_pass) or any(name in task_vars for name in _PASSWORDS),
         }

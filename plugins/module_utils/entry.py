@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .errors import PaddockError, explain
+from .host import account
 
 if TYPE_CHECKING:
     from ansible.module_utils.basic import AnsibleModule
@@ -23,3 +24,7 @@ def finish(module: AnsibleModule, work: Callable[[], dict[str, Any]]) -> None:
             result.pop("diff", None)
         module.exit_json(**result)
     module.fail_json(msg=failure)  # Outside the handler, or Ansible would repeat the message as its cause.
+
+
+def finish_as_owner(module: AnsibleModule, work: account.Work) -> None:
+    finish(module, lambda: account.as_owner(module.params["user"], work, check=module.check_mode))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import stat
+from collections.abc import Iterable
 from pathlib import Path
 
 from .errors import PaddockError
@@ -53,6 +54,23 @@ def link(path: Path, target: str) -> None:
     temporary = _beside(path)
     temporary.symlink_to(target)
     temporary.replace(path)
+
+
+def move_folder(source: str | Path, target: str | Path) -> None:
+    """The kernel moves no folder that is closed to writing, and a program may have closed its own."""
+    if not os.access(source, os.W_OK):
+        os.chmod(source, 0o700)
+    os.rename(source, target)
+
+
+def sync_folders(paths: Iterable[Path]) -> None:
+    """Make the names of these outlast a loss of power."""
+    for folder in {path.parent for path in paths if path.parent.is_dir()}:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def as_json(data: object) -> bytes:

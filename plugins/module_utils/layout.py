@@ -97,6 +97,25 @@ class Layout:
         return self.state / "switchboard/haproxy.cfg"
 
     @property
+    def host_settings(self) -> Path:
+        return self.state / "host.json"
+
+    @property
+    def journal(self) -> Path:
+        """Exists while a change is under way."""
+        return self.state / "journal.json"
+
+    @property
+    def backup_mark(self) -> Path:
+        """Holds the time of the last whole backup."""
+        return self.state / "backed-up"
+
+    @property
+    def authority(self) -> Path:
+        """The key and the certificate by which this host vouches for itself. No sandbox sees them."""
+        return self.state / "pool/authority.pem"
+
+    @property
     def egress_policy(self) -> Path:
         """Alone in its folder, which the proxy's sandbox sees."""
         return self.state / "egress/policy.json"
@@ -125,6 +144,10 @@ class Layout:
     def pause_mark(self, name: str) -> Path:
         """Ends with the boot, or with any start of the service."""
         return self.launch(name) / "paused"
+
+    def answer_mark(self, name: str) -> Path:
+        """Holds the main process of the last start after which the service was seen to answer."""
+        return self.launch(name) / "answered"
 
     def trial(self, name: str) -> Path:
         """Variables for the next start only."""

@@ -37,27 +37,18 @@ services:
   elements: dict
 """
 
-import json
-import subprocess
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import entry
 from ..module_utils.errors import PaddockError
-from ..module_utils.host import account
+from ..module_utils.host import installed
 from ..module_utils.layout import Layout
 
 
 def run(name: str | None, layout: Layout) -> dict[str, Any]:
-    """By the host's own copy of Paddock, which is the one that made its sandboxes."""
-    if not (layout.code / "paddock/audit").is_dir():
-        raise PaddockError(f"{layout.user} has no Paddock with an audit on this host. Run site.yml first.")
-    argv = [str(layout.commands / "paddock"), "audit", "--json", *(["--", name] if name else [])]
-    done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
-    if not done.stdout:
-        raise PaddockError(done.stderr.strip())
-    services = json.loads(done.stdout)["services"]
+    services = installed.paddock(layout, "audit", "audit", *(["--", name] if name else []))["services"]
     failures = [
         f"{service['name']}: {check['verdict']}: {check['check']} {check['detail'] or ''}".rstrip()
         for service in services
@@ -71,8 +62,7 @@ def run(name: str | None, layout: Layout) -> dict[str, Any]:
 
 def main() -> None:
     module = AnsibleModule(argument_spec={"user": {"type": "str"}, "name": {"type": "str"}}, supports_check_mode=True)
-    user, name = module.params["user"], module.params["name"]
-    entry.finish(module, lambda: account.as_owner(user, lambda layout: run(name, layout), check=module.check_mode))
+    entry.finish_as_owner(module, lambda layout: run(module.params["name"], layout))
 
 
 if __name__ == "__main__":

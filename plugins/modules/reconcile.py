@@ -11,7 +11,7 @@ author: Paddock maintainers
 description:
   - Plans over the supplied services and those that the host has stored, and checks the whole plan before writing.
   - Fetches programs and models, restarts only what changed, and waits for each service to answer.
-  - If one does not, every service goes back to how it was.
+  - If one does not, or the run is cut short, every service goes back to how it was.
 extends_documentation_fragment: paddock.stack.common
 options:
   roles:
@@ -23,6 +23,17 @@ options:
     description: Service descriptions, as a list. C(docs/architecture.md) gives their form.
     type: json
     default: "[]"
+  host:
+    description: The host's own settings. The action fills this in from the C(paddock_) variables.
+    type: json
+  relay:
+    description: Where the controller fetches for the host. The action fills this in under C(paddock_offline).
+    type: str
+    default: ""
+  rewire:
+    description: Whether only to tell the host what is new in its pool. This is done on the controller.
+    type: bool
+    default: false
   complete:
     description: Whether these are meant to be all of the host's services. If so, any other is reported, and kept.
     type: bool
@@ -94,6 +105,10 @@ memory_table:
   returned: success
   type: list
   elements: str
+member:
+  description: What the other hosts of its pool have to know of this one, as M(paddock.stack.pool_member) has it.
+  returned: success
+  type: dict
 notes:
   description: What the user should know, such as inventory values that their own files shadow. Also given as warnings.
   returned: success
@@ -108,15 +123,19 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import entry
 from ..module_utils.host import account, runtime
-from ..module_utils.host.reconcile import Request, reconcile
+from ..module_utils.host.reconcile import reconcile
+from ..module_utils.host.request import Request
 from ..module_utils.model import schema
 from ..module_utils.model.description import Service
+from ..module_utils.model.host import Host
 
 
 def run(module: AnsibleModule) -> dict[str, Any]:
     options = module.params
     request = Request(
         services=schema.load(list[Service], json.loads(options["services"]), "services"),
+        host=schema.load(Host, json.loads(options["host"]), "host") if options["host"] else None,
+        relay=options["relay"],
         remove=options["remove"],
         purge=options["purge"],
         complete=options["complete"],
@@ -134,6 +153,9 @@ def main() -> None:
             "user": {"type": "str"},
             "roles": {"type": "list", "elements": "str", "default": []},
             "services": {"type": "json", "default": "[]", "no_log": True},
+            "host": {"type": "json", "no_log": True},
+            "relay": {"type": "str", "default": "", "no_log": True},
+            "rewire": {"type": "bool", "default": False},
             "complete": {"type": "bool", "default": False},
             "remove": {"type": "list", "elements": "str", "default": []},
             "purge": {"type": "list", "elements": "str", "default": []},

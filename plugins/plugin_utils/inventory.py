@@ -22,7 +22,7 @@ from ..module_utils.model import schema
 from ..module_utils.model.description import Service, Supply
 from ..module_utils.model.inference import AUTO, Budget
 from ..module_utils.plan import checks
-from . import finishing, roles, spelling, values
+from . import finishing, roles, rolling, spelling, values
 
 # A variable with one of these endings goes straight into the description, and so never through a template.
 _DIRECT = ("state", "profile", "network", "env", "secrets", "extra_args", "private_mounts", "extra_mounts")
@@ -55,6 +55,15 @@ class Inventory:
             services += [dataclasses.replace(service, implied=True) for service in self._services(role, supply)]
         checks.check_services(services)
         return services
+
+    def kind_of(self, listed: object) -> int:
+        """Where a host with these services comes in a rolling deployment. A mistake is left for its turn."""
+        try:
+            found = list(map(self._find, values.convert("paddock_services", listed, {"type": "list"}, self._as_typed)))
+        except PaddockError:
+            return rolling.USERS
+        serving = ["inference" in role.constants[f"__{role.name}_service"] for role in found]
+        return rolling.USERS if not any(serving) else rolling.SERVERS if all(serving) else rolling.BOTH
 
     def _find(self, name: str) -> roles.Role:
         folders = [Path(path).parent for path in self.task_vars.get("ansible_parent_role_paths", [])]

@@ -14,14 +14,15 @@ from ..install import supplied
 from ..layout import Layout
 from ..model import mounts, text
 from ..model.runnable import OWNER, Runnable
-from ..plan import grants
+from ..plan import grants, pooling
 from ..sandbox import folders, launch, session
 
 
 def sandbox(options: argparse.Namespace, argv: list[str], stored: Store) -> int:
     layout = stored.layout
     text.check_name(options.name, "--name")
-    offered = {name: found for name, found in grants.providers(stored.present()).items() if not found.offer.folder}
+    services = [*stored.present(), *pooling.virtual(stored.host(), stored.present())]
+    offered = {name: found for name, found in grants.providers(services).items() if not found.offer.folder}
     for capability in set(options.grant) - offered.keys():
         raise PaddockError(f"--grant: no service offers {capability}. {suggestion(capability, offered)}")
     extra = [_absolute(entry) for entry in options.mount]

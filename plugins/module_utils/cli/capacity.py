@@ -8,7 +8,8 @@ import sys
 from .. import files
 from ..errors import PaddockError
 from ..host import memory_plan
-from ..host.reconcile import Request, reconcile
+from ..host.reconcile import reconcile
+from ..host.request import Request
 from ..host.store import Store
 from ..host.systemd import Manager
 from ..model.runnable import Runnable

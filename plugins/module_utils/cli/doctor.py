@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 from ..errors import PaddockError, explain
 from ..hardware import access
-from ..host import ports, prepare, userfiles
+from ..host import operator, ports, prepare, userfiles
 from ..host.store import Store
 from ..host.systemd import Manager
 from ..model.runnable import INTERNAL
@@ -139,6 +139,16 @@ def _services(stored: Store) -> Findings:
             yield f"{name} is {row['state']}: {row['problem']}.", start
 
 
+def _pool(stored: Store) -> Findings:
+    for row in operator.counters(stored.layout) if stored.host().pool else ():
+        kind, _, capability = row["pxname"].partition(".")
+        if kind == "pool" and row["svname"] != "BACKEND" and row["status"].startswith("DOWN"):
+            yield (
+                f"{row['svname']} is not serving {capability} to this host ({row['check_status']}).",
+                "Run paddock doctor there, open paddock_pool_port between the two, and run site.yml on both.",
+            )
+
+
 _CHECKS: dict[str, Callable[[Store], Findings]] = {
     "lingering": _lingering,
     "user namespaces": _namespaces,
@@ -149,4 +159,5 @@ _CHECKS: dict[str, Callable[[Store], Findings]] = {
     "programs and models": _files,
     "settings": _settings,
     "services": _services,
+    "pool": _pool,
 }

@@ -19,16 +19,16 @@ from ..model.runnable import EGRESS
 from ..plan import egress
 from . import output
 
-_MAX_LINES, _MAX_LOOKUPS = 100_000, 20
-_REASONS = {"name": "not listed", "address": "not a public address", "lookup": "no such name"}
+MAX_LINES, _MAX_LOOKUPS = 100_000, 20
+REASONS = {"name": "not listed", "address": "not a public address", "lookup": "no such name"}
 
 
 def show(name: str, stored: Store, *, hours: float, as_json: bool) -> int:
     service = stored.description(name)
     if not egress.grants(service):
         raise PaddockError(f"{service.role}_network is {service.network}, so nothing of its goes through the proxy.")
-    log = Manager(stored.layout).last_lines(EGRESS, time.time() - hours * 3600, _MAX_LINES)
-    seen = collections.Counter(re.findall(rf"^egress {service.name} \d+ (\S+) (\S+) (\d+)$", log, re.MULTILINE))
+    log = Manager(stored.layout).last_lines(EGRESS, time.time() - hours * 3600, MAX_LINES)
+    seen = logged(log, service.name)
     rows = [_row(key, count, service, look=at < _MAX_LOOKUPS) for at, (key, count) in enumerate(seen.most_common())]
     if as_json:
         output.print_json({"name": service.name, "network": service.network, "destinations": rows})
@@ -45,8 +45,13 @@ def show(name: str, stored: Store, *, hours: float, as_json: bool) -> int:
     return 0
 
 
-def _row(logged: tuple[str, ...], count: int, service: Service, *, look: bool) -> dict[str, Any]:
-    why, host, port = logged
+def logged(log: str, holder: str) -> collections.Counter[tuple[str, ...]]:
+    """How often each verdict, host and port came."""
+    return collections.Counter(re.findall(rf"^egress {holder} \d+ (\S+) (\S+) (\d+)$", log, re.MULTILINE))
+
+
+def _row(entry: tuple[str, ...], count: int, service: Service, *, look: bool) -> dict[str, Any]:
+    why, host, port = entry
     number, name = places.network(host), places.name(host)
     allow = []
     if why == "name" or (why == "address" and number):
@@ -59,7 +64,7 @@ def _row(logged: tuple[str, ...], count: int, service: Service, *, look: bool) -
         "host": host,
         "port": int(port),
         "requests": count,
-        "result": "refused" if why in _REASONS else "allowed",
-        "reason": _REASONS.get(why),
-        "allow": [entry for entry in allow if entry and entry not in service.egress.names],
+        "result": "refused" if why in REASONS else "allowed",
+        "reason": REASONS.get(why),
+        "allow": [place for place in allow if place and place not in service.egress.names],
     }

@@ -6,7 +6,8 @@ import dataclasses
 
 from ..errors import PaddockError
 from ..host import health, ports, prepare, transient, userfiles
-from ..host.reconcile import Request, reconcile
+from ..host.reconcile import reconcile
+from ..host.request import Request
 from ..host.store import Store
 from ..host.systemd import Manager
 from ..layout import INSIDE_RUN

@@ -9,8 +9,7 @@ from ..errors import PaddockError
 from ..host.store import Store
 from ..layout import Layout
 from ..model.runnable import OWNER
-from . import completion, output
-from .parser import Parser
+from . import completion, grammar, output
 
 
 def main(arguments: list[str]) -> int:
@@ -18,7 +17,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _dispatch(arguments: list[str], stored: Store) -> int:
-    parser = _parser()
+    parser = grammar.build()
     if arguments[:1] == ["--complete"]:
         known = stored.descriptions()
         assistants = [name for name, service in known.items() if service.ask and service.installed]
@@ -26,15 +25,18 @@ def _dispatch(arguments: list[str], stored: Store) -> int:
             "ask": assistants,
             "calibrate": assistants,
             "egress": assistants,
-            "audit": list(known),
-            "purge": list(known),
             "completion": ["bash", "zsh"],
         }
+        operands |= {verb: list(known) for verb in ("audit", "purge", "history", "rollback", "restore")}
         operands |= {verb: [name for name in known if known[name].inference] for verb in ("pause", "resume", "bench")}
         return parser.complete(arguments[1:], operands | {"models": ["list", "pull", "prune"]})
     options = parser.top.parse_args(arguments)
     if options.command in ("plan", "models", "pause", "resume", "bench"):
         return _inference(options, stored)
+    if options.command in grammar.OPERATIONS:
+        from . import operations
+
+        return operations.main(options, stored)
     if options.command in ("status", "ports"):
         from . import status
 
@@ -81,7 +83,8 @@ def _inference(options: argparse.Namespace, stored: Store) -> int:
 
 
 def _purge(options: argparse.Namespace, stored: Store) -> int:
-    from ..host.reconcile import Request, reconcile
+    from ..host.reconcile import reconcile
+    from ..host.request import Request
 
     steps = reconcile(Request(purge=[options.service], check=True), stored.layout)["steps"]
     if not options.yes:
@@ -99,86 +102,3 @@ def _purge(options: argparse.Namespace, stored: Store) -> int:
     reconcile(Request(purge=[options.service]), stored.layout)
     print(f"{options.service} and its data are gone.")
     return 0
-
-
-def _seconds(text: str) -> float:
-    if not text.replace(".", "", 1).isdecimal() or not 0 < float(text) <= 86400:
-        raise argparse.ArgumentTypeError("give a number of seconds, up to 86400")
-    return float(text)
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or not 0 < int(text) <= 65536:
-        raise argparse.ArgumentTypeError("give a whole number from 1 to 65536")
-    return int(text)
-
-
-def _add_inference(parser: Parser) -> None:
-    plan = parser.add("plan", "show who takes which memory", "plan", "plan --redo", report=True)
-    plan.add_argument("--redo", action="store_true", help="choose again whatever is auto, and deploy the result")
-
-    examples = ("models list", "models pull hf:owner/repository/file.gguf", "models prune")
-    models = parser.add("models", "list, download or clear out models", *examples, report=True)
-    models.add_argument("action", choices=("list", "pull", "prune"))
-    models.add_argument("source", nargs="?", help="for pull: hf:owner/repository/file@revision, or a URL")
-    models.add_argument("--sha256", default="", help="for pull: the digest, which a URL needs")
-    models.add_argument("--yes", action="store_true", help="for prune: delete, instead of only listing")
-
-    for name, summary in (("pause", "stop the services that use a GPU"), ("resume", "start the paused services")):
-        parser.add(name, summary, name, f"{name} local_llm").add_argument("service", nargs="*", help="only these")
-
-    bench = parser.add("bench", "measure the inference services", "bench", "bench --tune", report=True)
-    bench.add_argument("--clients", type=_count, metavar="N", help="the most at once; default: the chat slots")
-    bench.add_argument("--prompt", type=_count, metavar="TOKENS", help="its length; default: 128, or 2048 to tune")
-    bench.add_argument("--tune", action="store_true", help="restart the chat server with other threads and batches")
-    bench.add_argument("service", nargs="*", help="only these")
-
-
-def _parser() -> Parser:
-    examples = ["status", 'ask nanobot "What is the capital of France?"', "sandbox --grant chat --mount .:rw -- aider"]
-    parser = Parser(OWNER, "Look after the Paddock services of this account.", examples)
-    parser.add("status", "show every service; exit 1 if one is unhealthy", "status", "status --json", report=True)
-    parser.add("doctor", "find what is wrong, and print the cure", report=True)
-    parser.add("ports", "list the ports, and the variable behind each", report=True)
-
-    summary = "try every way out of the sandboxes; exit 1 if one is open that no setting explains"
-    audit = parser.add("audit", summary, "audit", "audit hermes", report=True)
-    audit.add_argument("service", nargs="?", help="only this one, with each check")
-    egress = parser.add("egress", "show where a service went, and where it was refused", "egress hermes", report=True)
-    egress.add_argument("--hours", type=_count, default=24, metavar="N", help="how far back; default: 24")
-    egress.add_argument("service")
-
-    ask = parser.add("ask", "have one turn with an assistant", examples[1], "ask nanobot - < notes.txt", report=True)
-    ask.add_argument("--timeout", type=_seconds, default=900, metavar="SECONDS", help="default: 900")
-    ask.add_argument("assistant")
-    ask.add_argument("text", nargs="+", help="the question, or - to read it from standard input")
-
-    summary = "find the context and the time-out that an assistant needs"
-    calibrate = parser.add("calibrate", summary, "calibrate hermes", report=True)
-    calibrate.add_argument("--timeout", type=_seconds, default=3600, metavar="SECONDS", help="default: 3600")
-    calibrate.add_argument("assistant")
-
-    box = parser.add("sandbox", "run any program in a sandbox with a home of its own", examples[2], "sandbox -- bash")
-    box.add_argument("--name", default="default", help="its home is ~/.local/sandbox/sandbox-NAME (default: default)")
-    box.add_argument("--profile", choices=("strict", "relaxed"), default="relaxed", help="default: relaxed")
-    box.add_argument("--network", choices=("none", "host"), default="none", help="default: none")
-    box.add_argument("--shared", action="store_true", help="mount ~/agent-shared")
-    for flag, metavar, summary in (
-        ("--grant", "CAPABILITY", "let it use a local service, such as chat"),
-        ("--mount", "PATH[:rw]", "show it a folder, read-only unless marked"),
-        ("--private", "NAME[:ro]", "mount a folder of ~/agent-private"),
-        ("--env", "NAME[=VALUE]", "set a variable, or pass on your own"),
-    ):
-        box.add_argument(flag, action="append", default=[], metavar=metavar, help=f"{summary}; may be repeated")
-    box.add_argument("argv", nargs=argparse.REMAINDER, metavar="-- COMMAND")
-
-    _add_inference(parser)
-
-    purge = parser.add("purge", "remove a service and delete its data, tokens and settings", "purge nanobot")
-    purge.add_argument("--yes", action="store_true", help="do not ask first")
-    purge.add_argument("service", help="a service, or sandbox-NAME")
-
-    parser.add("completion", "print a completion script", "completion zsh").add_argument(
-        "shell", choices=("bash", "zsh")
-    )
-    return parser

@@ -75,12 +75,18 @@ def _intel(path: Path, host: Hardware, told: Mapping[str, int]) -> Card:
     return card
 
 
-def _add_nvidia(host: Hardware, root: Path) -> None:
+def nvidia_report() -> ElementTree.Element | None:
     try:
         done = subprocess.run(["nvidia-smi", "-q", "-x"], capture_output=True, timeout=60, check=False)
         # Some drivers print a warning first.
-        report = ElementTree.fromstring(done.stdout[max(0, done.stdout.find(b"<nvidia_smi_log")) :])
+        return ElementTree.fromstring(done.stdout[max(0, done.stdout.find(b"<nvidia_smi_log")) :])
     except (OSError, subprocess.TimeoutExpired, ElementTree.ParseError):
+        return None
+
+
+def _add_nvidia(host: Hardware, root: Path) -> None:
+    report = nvidia_report()
+    if report is None:
         return
     host.runtimes["cuda"] = report.findtext("cuda_version", "")
     for gpu in report.findall("gpu"):

@@ -2,105 +2,117 @@
 
 from __future__ import annotations
 
-import subprocess
 from collections.abc import Mapping
-from typing import Literal
 
-from ..errors import PaddockError
-from ..model.runnable import EGRESS, INTERNAL, SWITCHBOARD, Runnable
-from ..plan import switchboard, units
-from . import health, ports, prepare, runtime, userfiles
+from ..errors import PaddockError, explain
+from ..model.runnable import INTERNAL, SWITCHBOARD, Runnable
+from ..plan import chores, units
+from . import health, journal, operator, ports, prepare, runtime, userfiles
+from .data import DataPlan
+from .decisions import Action, Decisions
 from .desired import Deployed, Desired
+from .drain import Drain
 from .systemd import Manager
-
-Action = Literal["none", "start", "restart", "reload", "stop", "remove"]
+from .triggers import Triggers
 
 
 class Activation:
-    def __init__(self, desired: Desired, should_run: Mapping[str, bool]) -> None:
+    def __init__(self, desired: Desired, should_run: Mapping[str, bool], data: DataPlan) -> None:
         """A service that `should_run` leaves out stays running or stopped, as it is."""
-        self.desired = desired
+        self.desired, self.data, self.data_steps = desired, data, data.steps()
         self.layout = desired.layout
         self.manager = Manager(self.layout)
         self.old_units = units.names(*desired.previous.values())
         self.new_units = units.names(*(deployed.runnable for deployed in desired.deployed.values()))
-        self.states = self.manager.states(dict.fromkeys(self.old_units + self.new_units))
+        self.both = [*desired.previous.values(), *(deployed.runnable for deployed in desired.deployed.values())]
+        self.states = self.manager.states(dict.fromkeys([*self.old_units, *self.new_units, *chores.TRIGGERS]))
+        self.chores = Triggers(desired, self.states, self.manager)
         self.should_run = {**should_run, **dict.fromkeys(INTERNAL, True)}
-        self.actions: dict[str, Action] = {name: self._decide(deployed) for name, deployed in desired.deployed.items()}
-        self.actions |= dict.fromkeys(desired.previous.keys() - desired.deployed.keys(), "remove")
+        self.actions = Decisions(desired, self.states, self.should_run, data).all()
         self.touched = {name for name, action in self.actions.items() if action == "remove"}
         self.remarks: list[str] = []
+        self.drain = Drain(self.layout, desired.membership.host)
 
     def refuse_taken_ports(self) -> None:
         """The switchboard binds an offered port even while the service behind it is stopped."""
         services = [deployed.runnable for deployed in self.desired.deployed.values()]
         binding = [s for s in services if s.offered or self.actions[s.name] in ("start", "restart")]
         ports.refuse_taken(binding, ports.held(self.desired.previous, self.states))
+        self.desired.membership.refuse_taken_port()
 
     def check_switchboard(self) -> None:
-        change = self.desired.changes.after(self.layout.switchboard_config)
-        if change is not None:
-            argv = [self.desired.system.haproxy, "-c", "-f", "/dev/stdin"]
-            done = subprocess.run(argv, input=change, capture_output=True, check=False)
-            if done.returncode:
-                raise PaddockError(f"HAProxy refuses the switchboard's config:\n{done.stderr.decode(errors='replace')}")
+        operator.check(self.desired.changes, self.layout, self.desired.system)
 
     def carry_out(self) -> None:
+        if not (self.desired.changes.pending or self.data_steps or set(self.actions.values()) - {"none"}):
+            hung = [name for name, deployed in self.desired.deployed.items() if self._hangs(deployed.runnable)]
+            self.actions |= dict.fromkeys(hung, "restart")
+            if not hung:
+                self._reload_units()
+                self.chores.start()
+                return
+        log = journal.Journal(self.layout, self._record())
         try:
-            self._forward()
+            log.begin(self.desired.changes, runtime.folder(self.layout))
+        except OSError as error:
+            log.commit()
+            raise PaddockError(f"{explain(error)}\nNothing was changed.") from None
+        try:
+            self._forward(log)
         except (PaddockError, OSError) as error:
-            raise PaddockError(f"{error}\n{self._backward()}") from None
+            raise PaddockError(f"{explain(error)}\n{self._backward(log)}") from None
+        log.commit()
         for name in self.desired.previous.keys() - self.desired.deployed.keys():
             prepare.sweep(self.desired.previous[name], self.layout)
 
-    def _decide(self, deployed: Deployed) -> Action:
-        service = deployed.runnable
-        state = self.states[f"{service.unit}.service"]
-        if not self.should_run.get(service.name, state.wanted):
-            return "stop" if state.wanted else "none"
-        if not state.wanted:
-            return "start"
-        code = runtime.folder(self.layout).name
-        wanted = prepare.fingerprint(service, deployed.environment, self.layout, self.desired.system, code)
-        rewritten = any(self.layout.units / u in self.desired.changes.pending for u in units.names(service))
-        if rewritten or prepare.started_with(service.name, self.layout)[0] != wanted:
-            return "restart"
-        if service.internal:
-            return self._decide_internal(service, active=state.active)
-        if service.name not in self.should_run:
-            return "none"
-        if prepare.lost_a_folder(service.name, self.layout):
-            return "restart"
-        sockets = (self.states[f"{units.port_unit(service, name)}.socket"] for name in service.published)
-        return "none" if state.active and all(socket.active for socket in sockets) else "restart"
+    def _record(self) -> journal.Record:
+        """What would have to be stopped and started again, if this run were cut short."""
+        busy = [s for s in self.both if self.actions[s.name] != "none" or (s.name == SWITCHBOARD and self._draining())]
+        involved = dict.fromkeys([*units.names(*busy), *self._users_of_data(), *chores.TRIGGERS])
+        mains = {f"{service.unit}.service" for service in self.desired.previous.values()} | {*chores.TRIGGERS}
+        running = [unit for unit in involved if unit in mains and self.states[unit].wanted]
+        return journal.Record(swaps=list(self.data.swaps.values()), units=list(involved), running=running)
 
-    def _decide_internal(self, service: Runnable, *, active: bool) -> Action:
-        config = self.layout.egress_policy if service.name == EGRESS else self.layout.switchboard_config
-        if config not in self.desired.changes.pending and not health.complaint(service, self.layout):
-            return "none"
-        if service.name == EGRESS:
-            answers = config.exists() and not health.complaint(service, self.layout)
-        else:
-            answers = bool(health.revision(self.layout))
-        return "reload" if active and answers else "restart"
+    def _users_of_data(self) -> list[str]:
+        return [unit for service in self.both if self.data.concerns(service) for unit in units.with_visitors(service)]
 
-    def _forward(self) -> None:
-        changes = self.desired.changes
-        self.touched |= {name for name, old in self.desired.previous.items() if self._loses_a_unit(old)}
-        for name in sorted(self.desired.previous.keys() - self.desired.deployed.keys()):
-            self.manager.call("stop", f"{self.desired.previous[name].unit}-exec-*.service")
+    def _draining(self) -> list[Runnable]:
+        leaving = {name for name, action in self.actions.items() if action in ("restart", "stop", "remove")}
+        return [
+            service
+            for name, service in self.desired.previous.items()
+            if leaving & {name, SWITCHBOARD} and self.drain.serves(service)
+            if self.states[f"{service.unit}.service"].active and self.states[f"{SWITCHBOARD}.service"].active
+        ]
+
+    def _forward(self, log: journal.Journal) -> None:
+        previous = self.desired.previous
+        self.drain.begin(self._draining())
+        self.touched |= {name for name, old in previous.items() if self._loses_a_unit(old) or self.data.concerns(old)}
+        for name in sorted(previous.keys() - self.desired.deployed.keys()):
+            journal.halt(self.manager, units.with_visitors(previous[name]))
         self.manager.stop(unit for unit in self.old_units if unit not in self.new_units)
-        changes.apply()
-        stale = any(state.get("NeedDaemonReload") == "yes" for state in self.states.values())
-        if stale or any(path.is_relative_to(self.layout.units) for path in changes.pending):
-            self.manager.call("daemon-reload")
+        self.chores.stop()
+        journal.halt(self.manager, self._users_of_data())
+        for step in self.data_steps:
+            step.run()
+        log.apply()
+        self._reload_units()
         self._make_room()
         for name, deployed in self.desired.deployed.items():
-            if self.actions[name] == "none" and name not in INTERNAL and self._hangs(deployed.runnable):
+            # Only now: it may be asked through a switchboard that has just been mended.
+            if self.actions[name] == "none" and self._hangs(deployed.runnable):
                 self.actions[name] = "restart"
             if self.actions[name] != "none":
                 self.touched.add(name)
                 self._act(self.actions[name], deployed)
+        self.drain.end()
+        self.chores.start()
+
+    def _reload_units(self) -> None:
+        stale = any(state.get("NeedDaemonReload") == "yes" for state in self.states.values())
+        if stale or any(path.is_relative_to(self.layout.units) for path in self.desired.changes.pending):
+            self.manager.call("daemon-reload")
 
     def _make_room(self) -> None:
         """The memory plan holds for the new sizes together, not for some of the old beside some of the new."""
@@ -112,7 +124,7 @@ class Activation:
 
     def _hangs(self, service: Runnable) -> bool:
         """A service that is still loading has the rest of its start-up time, and a busy one a little."""
-        if not self.should_run.get(service.name) or not health.complaint(service, self.layout):
+        if service.internal or not self.should_run.get(service.name) or not health.complaint(service, self.layout):
             return False
         patience = max(10.0, service.start_timeout - self.states[f"{service.unit}.service"].uptime)
         return bool(health.await_answer(service, self.manager, patience))
@@ -128,33 +140,38 @@ class Activation:
             self.remarks += health.restart(service, self.manager, deployed.environment | chosen)
 
     def _reload(self, service: Runnable) -> None:
-        """HAProxy hands its sockets to a new worker, and the old one finishes its streams."""
         if service.name == SWITCHBOARD:
-            prepare.make_grant_folders(switchboard.grants(self.desired.stored.present()), self.layout)
-            control = str(self.layout.all_grants / switchboard.CONTROL_SOCKET)
-            health.exchange(control, b"reload\n", service.start_timeout)
+            operator.reload(self.layout)
         if problem := health.await_answer(service, self.manager, service.start_timeout):
             raise PaddockError(f"{service.name} did not reload: {problem}. See journalctl --user -u {service.unit}.")
 
-    def _backward(self) -> str:
-        """Return a sentence on how the way back went."""
+    def _backward(self, log: journal.Journal) -> str:
+        """Return a few sentences on how the way back went."""
         previous = self.desired.previous
         was_running = [name for name in previous if self.states[f"{previous[name].unit}.service"].wanted]
         try:
             idle = [d.runnable for name, d in self.desired.deployed.items() if name not in was_running]
             self.manager.stop([u for u in self.new_units if u not in self.old_units] + units.names(*idle))
-            self.desired.changes.undo()
-            for service in idle:
-                if service.name not in previous:
-                    prepare.sweep(service, self.layout)
+            stopped = [unit for s in previous.values() if s.name in self.touched for unit in units.with_visitors(s)]
+            journal.halt(self.manager, set(stopped).intersection(self._users_of_data()))
+            self.chores.stop_new()
+            aside = [f"The data as the failed attempt left it is kept in {path}." for path in log.undo()]
             self.manager.call("daemon-reload")
             self.manager.stop(units.names(*(s for s in previous.values() if s.models and s.name in self.touched)))
         except (PaddockError, OSError) as error:
-            return f"Going back to the previous set-up failed too: {error}"
+            return f"Going back to the previous set-up failed too, and is tried again at the next run: {explain(error)}"
         returning = (previous[name] for name in self.touched.intersection(was_running))
         in_order = sorted(returning, key=lambda service: (not service.internal, len(service.grants)))
         failures = [failure for service in in_order if (failure := self._bring_back(service))]
-        return "\n".join(failures) or "Every service is back as it was before this run."
+        try:
+            self.drain.end()
+            self.chores.bring_back()
+            log.commit()
+        except (PaddockError, OSError) as error:
+            failures.append(f"Going back to the previous set-up failed too: {explain(error)}")
+        for service in (service for service in idle if service.name not in previous):
+            prepare.sweep(service, self.layout)
+        return "\n".join([*aside, *(failures or ["Every service is back as it was before this run."])])
 
     def _bring_back(self, service: Runnable) -> str:
         """Return a failure instead of raising it, so that the other services still come back."""

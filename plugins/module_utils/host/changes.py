@@ -1,4 +1,4 @@
-"""The files that a run will write or delete: shown as diffs, applied together, and undone together."""
+"""The files that a run will write or delete: shown as diffs, and handed to the journal."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def masked_json(text: str) -> str:
 class Changes:
     def __init__(self) -> None:
         self.pending: dict[Path, _Change] = {}
-        # Files that are not put back.
+        # Files that the journal does not put back.
         self.lasting: set[Path] = set()
 
     def want(self, path: Path, entry: Entry, view: View | None = str) -> None:
@@ -56,6 +56,8 @@ class Changes:
         present = _present(path)
         if present != entry:
             self.pending[path] = _Change(present, entry, view)
+        else:
+            self.pending.pop(path, None)
 
     def after(self, path: Path) -> bytes | None:
         """The new content of a file that is about to change."""
@@ -63,13 +65,13 @@ class Changes:
         return entry.content if isinstance(entry, File) else None
 
     def apply(self) -> None:
+        """For a file or two. Anything more goes through the journal."""
         for path, change in self.pending.items():
-            _put(path, change.after)
+            put(path, change.after)
 
     def undo(self) -> None:
         for path, change in reversed(self.pending.items()):
-            if path not in self.lasting and _present(path) != change.before:
-                _put(path, change.before)
+            put(path, change.before)
 
     def diffs(self, secrets: Iterable[str]) -> list[dict[str, str]]:
         # Hiding a secret as short as "1" wherever it occurs would show where it occurs.
@@ -92,7 +94,7 @@ def _present(path: Path) -> Entry:
     return None if content is None else File(content, stat.S_IMODE(path.stat().st_mode))
 
 
-def _put(path: Path, entry: Entry) -> None:
+def put(path: Path, entry: Entry) -> None:
     if isinstance(entry, File):
         files.write(path, entry.content, entry.mode)
     elif isinstance(entry, Link):

@@ -52,6 +52,10 @@ class Client:
         with self._reply("/props") as reply:
             return dict(json.load(reply))
 
+    def metrics(self) -> str:
+        with self._reply("/metrics") as reply:
+            return reply.read(_MAX_BYTES).decode(errors="replace")
+
     def chat(self, question: str, tokens: int) -> int:
         """Return how many tokens came back."""
         request = {"messages": [{"role": "user", "content": question}], "max_tokens": tokens}

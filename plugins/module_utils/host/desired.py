@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import os
 import secrets
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,11 +16,13 @@ from ..cli import completion
 from ..errors import PaddockError
 from ..model import envfile
 from ..model.description import Service
+from ..model.host import Host
 from ..model.runnable import EGRESS, OWNER, SWITCHBOARD, Artefacts, Runnable
-from ..plan import egress, grants, haproxy, settling, switchboard, units, wiring
+from ..plan import chores, egress, grants, haproxy, settling, switchboard, units, wiring
 from ..sandbox.system import System
 from . import runtime, store, userfiles
 from .changes import Changes, File, Link, masked_json
+from .membership import Membership
 
 _MARK = b"Managed by Paddock"
 _TICKETS = "TICKET_SEED"
@@ -46,8 +49,8 @@ class _Wired:
 
 
 class Desired:
-    def __init__(self, stored: store.Store, system: System) -> None:
-        self.stored = stored
+    def __init__(self, stored: store.Store, system: System, membership: Membership) -> None:
+        self.stored, self.membership = stored, membership
         self.layout = stored.layout
         self.system = system
         self.previous = stored.runnables()
@@ -55,13 +58,23 @@ class Desired:
         # In start order, the switchboard first.
         self.deployed: dict[str, Deployed] = {}
         self.replaced_files: list[Path] = []
+        self.restored: Mapping[Path, bytes] = {}
+        # Each of Paddock's timers and sockets, and the units that they start.
+        self.chores: dict[str, str] = {}
+
+    def restore(self, contents: Mapping[Path, bytes]) -> None:
+        """To be called first."""
+        self.restored = contents
+        for path, content in contents.items():
+            self._replace(path, content)
 
     def describe(self, ordered: Sequence[Service], absent: Iterable[Service], found: Mapping[str, Artefacts]) -> None:
-        wired = {s.name: self._wire(settling.concrete(s), ordered, found[s.name]) for s in ordered if s.installed}
-        offered = grants.providers(ordered)
+        everything = [*ordered, *self.membership.virtual]
+        wired = {s.name: self._wire(settling.concrete(s), everything, found[s.name]) for s in ordered if s.installed}
+        offered = grants.providers(everything)
         if wired:
             keys = {name: self._key(provider, OWNER, wired) for name, provider in offered.items()}
-            self._internal(ordered, keys)
+            self._internal(everything, keys)
         for service in ordered:
             self._record(service)
             self._command(service.command, "cli.inside", service.command, service.name)
@@ -75,20 +88,25 @@ class Desired:
             self.changes.want(self.stored.path(service.name, store.ARTEFACTS), None)
         if ordered:
             self._shared_files([service.command for service in ordered])
+        self._host_files(present=bool(ordered))
         self._leftovers()
 
     def renew_user_files(self, name: str, command: str) -> None:
-        stamp = f"{time.strftime('%Y%m%dT%H%M%S')}-{secrets.token_hex(2)}"
         for path, text in self._templates(name, command).items():
-            old = files.read(path)
-            if old not in (None, text.encode()):
-                self.replaced_files.append(path.with_name(f"{path.name}.replaced-{stamp}"))
-                self.changes.want(self.replaced_files[-1], File(old or b""), None)
-            self.changes.want(path, File(text.encode()), None)
+            self._replace(path, text.encode())
+
+    def _replace(self, path: Path, content: bytes) -> None:
+        old = files.read(path)
+        if old not in (None, content):
+            stamp = f"{time.strftime('%Y%m%dT%H%M%S')}-{secrets.token_hex(2)}"
+            self.replaced_files.append(path.with_name(f"{path.name}.replaced-{stamp}"))
+            self.changes.want(self.replaced_files[-1], File(old or b""), None)
+        if old != content:
+            self.changes.want(path, File(content), None)
 
     def _wire(self, service: Service, services: Sequence[Service], artefacts: Artefacts) -> _Wired:
         runnable, managed = wiring.wire(service, services, artefacts, self.layout)
-        tokens = self.stored.environment(service.name, store.TOKENS)
+        tokens = self.stored.environment(service.name, store.TOKENS, self.restored)
         tokens |= {name: secrets.token_hex(32) for name in runnable.tokens if name not in tokens}
         return _Wired(runnable, managed, tokens)
 
@@ -108,19 +126,19 @@ class Desired:
             content = File(envfile.render(dict(sorted(values.items()))).encode()) if values else None
             self.changes.want(self.stored.path(service.name, file), content, str if file == store.MANAGED else None)
         # A program may have taken a token for its password or its master key, even in a run that then fails.
-        self.changes.lasting.add(self.stored.path(service.name, store.TOKENS))
+        self.changes.lasting |= {self.stored.path(service.name, store.TOKENS)} - self.restored.keys()
         self.changes.want(self.stored.path(service.name, store.ARTEFACTS), _json(artefacts), None)
         environment = {name: value for values in parts.values() for name, value in values.items()}
         self._deploy(Deployed(wired.runnable, environment), enabled=service.state == "started")
         for path, text in self._templates(service.name, service.command).items():
-            if not path.is_symlink() and not path.exists():
+            if not os.path.lexists(path) and path not in self.restored:
                 self.changes.want(path, File(text.encode()), None)
 
     def _internal(self, services: Sequence[Service], keys: Mapping[str, str]) -> None:
         secret = self.stored.environment(EGRESS, store.TOKENS).get(_TICKETS) or secrets.token_hex(32)
         uid = self.layout.run.name
         policy = egress.policy(services, secret, int(uid) if uid.isdecimal() else 0)
-        config = switchboard.render(services, keys, policy)
+        config = switchboard.render(services, keys, policy, self.membership.sharing)
         self.changes.want(self.layout.switchboard_config, File(config.encode()), haproxy.without_secrets)
         self._deploy(Deployed(switchboard.runnable(self.system.haproxy), {}), enabled=True)
         if policy.rules:
@@ -162,6 +180,20 @@ class Desired:
         zsh = File(completion.script("zsh", [OWNER, *sorted(commands)]).encode(), 0o644)
         self.changes.want(self.layout.share.parent / "zsh/site-functions/_paddock", zsh, None)
 
+    def _host_files(self, *, present: bool) -> None:
+        host, running = self.membership.host, bool(self.deployed)
+        self.changes.want(self.layout.host_settings, _json(host) if present else None, None)
+        for path, content in self.membership.files(running=running).items():
+            self.changes.want(path, None if content is None else File(content), None)
+        self.changes.lasting.add(self.layout.authority)
+        self.chores = chores.render(host, metrics=self.membership.measured) if running else {}
+        for name in chores.UNITS:
+            unit = self.layout.units / name
+            self.changes.want(unit, File(self.chores[name].encode(), 0o644) if name in self.chores else None)
+            if name in chores.TRIGGERS:
+                link = Link(str(unit)) if name in self.chores else None
+                self.changes.want(self.layout.units / "default.target.wants" / name, link)
+
     def _leftovers(self) -> None:
         """Remove what is no longer deployed. Tokens and the user's files stay until a purge."""
         wanted = units.names(*(deployed.runnable for deployed in self.deployed.values()))
@@ -184,7 +216,7 @@ class Desired:
         return self.layout.units / "default.target.wants" / f"{service.unit}.service"
 
 
-def _json(record: Service | Runnable | Artefacts | egress.Policy) -> File:
+def _json(record: Service | Runnable | Artefacts | Host | egress.Policy) -> File:
     return File(files.as_json(dataclasses.asdict(record)))
 
 

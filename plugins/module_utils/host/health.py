@@ -6,6 +6,7 @@ import socket
 import time
 from collections.abc import Mapping
 
+from .. import files
 from ..errors import PaddockError, redact
 from ..layout import Layout
 from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
@@ -72,6 +73,8 @@ def await_answer(service: Runnable, manager: Manager, seconds: float) -> str:
         state = manager.state(unit)
         if not state.active or state.get("MainPID") != first.get("MainPID"):
             return "it ended"
+        if not problem:
+            files.write(manager.layout.answer_mark(service.name), state.get("MainPID").encode(), durable=False)
         if not problem or time.monotonic() > deadline:
             return problem and f"{problem} after {seconds:.0f} s"
         time.sleep(pause)

@@ -16,14 +16,14 @@ from .systemd import Manager, UnitState
 _LISTEN = "0A"
 
 
-def listening() -> set[int]:
-    """The ports that a bind to 127.0.0.1 would clash with. Nothing is bound or connected to find out."""
+def listening(*, anywhere: bool = False) -> set[int]:
+    """The ports that a bind to 127.0.0.1, or to every address, would clash with. Nothing is bound to find out."""
     found = set()
     for table in ("tcp", "tcp6"):
         for row in (files.read(Path("/proc/net", table), 2**30) or b"").decode().splitlines()[1:]:
             _, local, _, state, *_ = row.split()
             words, _, port = local.partition(":")
-            if state == _LISTEN and _covers_loopback(words):
+            if state == _LISTEN and (anywhere or _covers_loopback(words)):
                 found.add(int(port, 16))
     return found
 

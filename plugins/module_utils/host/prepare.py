@@ -21,7 +21,7 @@ from ..layout import Layout
 from ..model import mounts, trees
 from ..model.mounts import Mount
 from ..model.runnable import SWITCHBOARD, Runnable
-from ..plan import switchboard, units
+from ..plan import pooling, switchboard, units
 from ..plan.sources import short_hash
 from ..sandbox import folders, launch, profile, session
 from ..sandbox.system import System
@@ -93,10 +93,12 @@ def sweep(service: Runnable, layout: Layout) -> None:
             folder.rmdir()
 
 
-def make_grant_folders(grants: Iterable[tuple[str, str]], layout: Layout) -> None:
+def make_grant_folders(layout: Layout) -> None:
     """These are never deleted: a sandbox that has one mounted would be cut off for good."""
-    for holder, capability in grants:
+    for holder, capability in switchboard.granted_in(layout.switchboard_config.read_text()):
         files.make_folder(layout.all_grants / holder / capability)
+    if not (layout.all_grants / pooling.DRAINING).exists():
+        files.write(layout.all_grants / pooling.DRAINING, b"", durable=False)
 
 
 def fingerprint(service: Runnable, environment: dict[str, str], layout: Layout, system: System, code: str) -> str:
@@ -127,7 +129,7 @@ def _prepare(name: str, stored: store.Store, system: System) -> None:
     for path in (layout.trial(name), layout.pause_mark(name)):
         path.unlink(missing_ok=True)
     if name == SWITCHBOARD:
-        make_grant_folders(switchboard.grants(stored.present()), layout)
+        make_grant_folders(layout)
     choices = userfiles.Choices() if service.internal else userfiles.read(service, layout)
     contents = fill(service, environment, choices, layout)
     open_fence(service, contents.listed, layout)

@@ -5,40 +5,24 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import PaddockError
 from ..install import artefacts
 from ..install.depot import Depot
 from ..layout import Layout
-from ..model.description import Service
+from ..model.description import Service, Virtual
 from ..model.runnable import INTERNAL, Artefacts
-from ..plan import checks, egress, grants, settling
+from ..plan import checks, grants, hostwide, pooling, settling
 from ..sandbox import trial
 from ..sandbox.system import System
-from . import prepare, purge, runtime, store, transient, userfiles
+from . import history, journal, kept, notes, prepare, purge, runtime, store, transient, userfiles
 from .activate import Activation
+from .data import DataPlan
 from .desired import Desired
+from .membership import Membership
 from .memory_plan import MemoryPlan
-
-EVERYTHING = "all"
-
-
-@dataclass
-class Request:
-    services: list[Service] = field(default_factory=list)
-    # Stored services to make absent, and those whose data is to be deleted as well.
-    remove: list[str] = field(default_factory=list)
-    purge: list[str] = field(default_factory=list)
-    # The services are the host's whole list, so any others are worth a word.
-    complete: bool = False
-    check: bool = False
-    start: bool = True
-    new_config: bool = False
-    # Make the memory plan's choices again.
-    replan: bool = False
-    lock_timeout: float = 60
+from .request import EVERYTHING, Request
 
 
 def reconcile(request: Request, layout: Layout) -> dict[str, Any]:
@@ -70,24 +54,35 @@ class _Run:
         # What the user has deployed by name is not replaced by the copy that another role brings along.
         listed = {name for name, service in known.items() if not service.implied and service.state != "absent"}
         given = [s for s in request.services if not (s.implied and s.state == "started" and s.name in listed)]
-        services = grants.by_demand(self._merge(known, given))
+        host = request.settings_over(stored.host(replaced=request.complete))
+        hostwide.check(host)
+        services = self._merge(known, given)
+        host = pooling.choose(host, services, afresh=request.replan)
+        virtual = pooling.virtual(host, services)
+        services = grants.by_demand([*services, *virtual])
         names = {service.name for service in given} | {name for name in known if known[name].dormant}
         self.supplied = {service.name: service for service in services if service.name in names and service.installed}
         checks.check_services(services)
         self.depots: dict[str, Depot] = {}
         present = grants.in_start_order([service for service in services if service.state != "absent"])
+        present = [service for service in present if not isinstance(service, Virtual)]
         self.memory = MemoryPlan(present, self.supplied, self._depot, afresh=request.replan)
         self.ordered = self.memory.services
         self.old_artefacts = {name: found for name in known if (found := stored.artefacts(name))}
         self.fetches: list[artefacts.Fetch] = []
         self.artefacts = {service.name: self._locate(service) for service in self.ordered if service.installed}
-        self.desired = Desired(stored, System.detect())
+        self.membership = Membership(host, self.ordered, virtual, self.layout)
+        self.desired = Desired(stored, System.detect(), self.membership)
+        self.desired.restore(request.restored)
         self.desired.describe(self.ordered, [s for s in services if s.state == "absent"], self.artefacts)
+        self.data = DataPlan(self.layout, request.incoming, request.occasion)
+        self.ledger = history.Ledger(stored, self.desired.changes, host.keep_releases)
+        self._record_releases(known)
         for service in request.services if request.new_config else ():
             self.desired.renew_user_files(service.name, service.command)
         should_run = {name: service.state == "started" and request.start for name, service in self.supplied.items()}
         self.paused = [name for name in should_run if should_run[name] and self.layout.pause_mark(name).exists()]
-        self.activation = Activation(self.desired, should_run | dict.fromkeys(self.paused, False))
+        self.activation = Activation(self.desired, should_run | dict.fromkeys(self.paused, False), self.data)
         self.code_damaged = bool(self.ordered) and not runtime.intact(self.layout)
         self.choices: dict[str, userfiles.Choices] = {}
 
@@ -100,7 +95,8 @@ class _Run:
                 self.choices[name] = userfiles.Choices() if renewed else userfiles.read(deployed.runnable, self.layout)
                 prepare.vet_mounts(deployed.runnable, self.choices[name], self.layout)
         self.activation.refuse_taken_ports()
-        artefacts.require_space(self.fetches)
+        artefacts.require_space([*self.fetches, *self.activation.data_steps])
+        self.activation.chores.check()
 
     def apply(self) -> None:
         if self.desired.deployed or self.desired.previous:
@@ -118,7 +114,11 @@ class _Run:
             if depot.verified:
                 depot.remember(depot.verified)
         self._validate_configs()
-        self.activation.carry_out()
+        try:
+            self.activation.carry_out()
+        except PaddockError:
+            purge.delete(path for home in self.data.swaps for path in kept.folder(home).glob(f"*.{kept.PARTIAL}"))
+            raise
         for name in self.purged:
             purge.delete(self.purged[name])
         self._prune()
@@ -128,7 +128,9 @@ class _Run:
         deletions = [path for paths in self.purged.values() for path in paths]
         steps = [f"fetch {fetch.what}" for fetch in self.fetches]
         steps += ["install Paddock's own code"] if self.code_damaged else []
+        steps += [step.what for step in self.activation.data_steps]
         steps += [f"{action} {name}" for name, action in actions.items() if action != "none"]
+        steps += self.activation.chores.steps()
         steps += [f"delete {path}" for path in deletions]
         secrets = [secret for deployed in self.desired.deployed.values() for secret in deployed.secrets]
         plan = [{"prepared": "".join(f"plan: {step}\n" for step in steps)}] if steps else []
@@ -140,7 +142,9 @@ class _Run:
             "services": {service.name: self._summary(service) for service in self.ordered},
             "memory": memory,
             "memory_table": list(settling.table(memory)),
-            "notes": [*self._notes(), *self.memory.notes(), *self.activation.remarks],
+            "member": dataclasses.asdict(self.membership.own) if self.membership.own else None,
+            "aside": [swap.saved for swap in self.data.swaps.values()],
+            "notes": [*self._notes(), *self.memory.notes(), *self.data.notes, *self.activation.remarks],
             "diff": self.desired.changes.diffs(secrets) + plan,
         }
 
@@ -152,18 +156,22 @@ class _Run:
         services = dict(known)
         for service in (service for service in given if service.state != "absent"):
             earlier = known[service.name].choice if service.name in known and service.inference else None
-            services[service.name] = dataclasses.replace(service, choice=earlier)
+            pinned = service.name in self.request.artefacts
+            services[service.name] = service if pinned else dataclasses.replace(service, choice=earlier)
         return [
             dataclasses.replace(s, state="absent", dormant=False) if s.name in doomed else s for s in services.values()
         ]
 
     def _depot(self, service: Service) -> Depot:
         if service.name not in self.depots:
-            self.depots[service.name] = Depot(self.layout, service.supply, runtime.folder(self.layout))
+            code = runtime.folder(self.layout)
+            self.depots[service.name] = Depot(self.layout, service.supply, code, self.request.relay)
         return self.depots[service.name]
 
     def _locate(self, service: Service) -> Artefacts:
         """A service that was neither supplied nor sized anew keeps the program and models that it has."""
+        if service.name in self.request.artefacts:
+            return self.request.artefacts[service.name]
         if service.name in self.old_artefacts.keys() - self.supplied.keys() - self.memory.moved:
             return self.old_artefacts[service.name]
         found, fetches = artefacts.locate(settling.concrete(service), self._depot(service))
@@ -184,12 +192,25 @@ class _Run:
                 ):
                     raise PaddockError(f"{name} refuses its config. Correct {service.role}_config:\n{complaint}")
 
+    def _record_releases(self, known: dict[str, Service]) -> None:
+        for service in (service for service in self.ordered if service.installed and service.name in known):
+            old, had, has = known[service.name], self.old_artefacts.get(service.name), self.artefacts[service.name]
+            same = history.same_program(had, has) if had else old.program == service.program
+            data = {} if same else self.data.protect(service, self.ordered)
+            if had and not service.on_demand and (had != has or history.differences(old, service)):
+                self.ledger.retire(old, had, data)
+        for name in known.keys() - {service.name for service in self.ordered}:
+            self.ledger.forget(name)
+
     def _prune(self) -> None:
-        """An upgrade keeps the program that it replaces, so that going back needs no download."""
+        """Each release that is remembered keeps its program, so that going back needs no download."""
         present = {service.name for service in self.ordered}
-        if self.fetches or self.old_artefacts.keys() - present:
-            old = (found for name, found in self.old_artefacts.items() if name in present)
-            artefacts.prune(self.layout, [*old, *self.artefacts.values()])
+        if self.fetches or self.ledger.after or self.old_artefacts.keys() - present:
+            releases = self.ledger.remaining(present)
+            idle = (found for name, found in self.old_artefacts.items() if name in present - self.artefacts.keys())
+            artefacts.prune(self.layout, [*idle, *self.artefacts.values(), *(r.artefacts for r in releases)])
+            needed = {path for release in releases for path in release.data.values()}
+            purge.delete(path for name in present for path in kept.disposable(self.layout.data_home(name), needed))
         if self.layout.code in self.desired.changes.pending:
             runtime.prune(self.layout)
 
@@ -204,21 +225,13 @@ class _Run:
     def _notes(self) -> Iterator[str]:
         for name in self.paused:
             yield f"{name} is paused, and stays so. Run paddock resume."
+        if self.request.check and journal.pending(self.layout):
+            yield "A change on this host is under way or was cut short, so this plan may differ from the real one."
         for service in self.ordered:
             name = service.name
-            if self.request.complete and all(name != given.name for given in self.request.services):
-                yield (
-                    f"{service.role} is on this host but not in paddock_services, and is kept as it is. "
-                    f"To remove it, list it with {service.role}_state: absent."
-                )
-            if name not in self.supplied or name not in self.choices:
-                continue
-            yield from egress.notes(service)
-            if names := userfiles.shadowed(service, self.choices[name]):
-                where = " and ".join(map(str, userfiles.paths(self.desired.deployed[name].runnable, self.layout)))
-                yield f"Your settings in {where} shadow these inventory values: {', '.join(names)}."
-            running = self.activation.should_run[name] and self.activation.actions[name] == "none"
-            if running and prepare.started_with(name, self.layout)[1] != prepare.choices_fingerprint(
-                self.choices[name]
-            ):
-                yield f"Your edits to the settings of {name} are not in force yet. Run {service.command} restart."
+            if self.request.complete and all(name != s.name for s in self.request.services):
+                yield notes.unlisted(service)
+            if name in self.supplied and name in self.choices:
+                running = self.activation.should_run[name] and self.activation.actions[name] == "none"
+                runnable = self.desired.deployed[name].runnable
+                yield from notes.on_settings(service, runnable, self.choices[name], self.layout, left_running=running)

@@ -18,12 +18,13 @@ from ..plan.sources import short_hash
 
 if TYPE_CHECKING:
     # Ansible sends a module only the files that some import statement names.
-    from ..adapters import egress, postgresql, speech, tools  # noqa: F401
+    from ..adapters import alerts, egress, postgresql, speech, tools  # noqa: F401
     from ..adapters.signal import courier, gate  # noqa: F401
     from ..audit import probe  # noqa: F401
     from ..cli import inside, paddock  # noqa: F401
     from ..install import conda  # noqa: F401
     from ..sandbox import init, launcher  # noqa: F401
+    from . import metrics, upkeep  # noqa: F401
 
 _RUN = """\
 import os, sys

@@ -6,7 +6,7 @@ import contextlib
 import fcntl
 import json
 import time
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,17 +15,23 @@ from ..errors import PaddockError, suggestion
 from ..layout import Layout
 from ..model import envfile, schema
 from ..model.description import Service
+from ..model.host import Host
 from ..model.runnable import Artefacts, Runnable
+from . import journal
 
 T = TypeVar("T")
 
-FORMAT = 1
+FORMAT = 2
 DESCRIPTION = "description.json"
 ARTEFACTS = "artefacts.json"
 RUNNABLE = "runnable.json"
 MANAGED = "managed.env"
 SECRETS = "secrets.env"
 TOKENS = "tokens.env"
+
+
+class BusyError(PaddockError):
+    """Another run holds the lock."""
 
 
 def find(name: str, services: Sequence[Service]) -> Service:
@@ -54,7 +60,7 @@ class Store:
     def descriptions(self, replaced: Container[str] = ()) -> dict[str, Service]:
         """Absent services are among them until they are purged. One being replaced may be damaged."""
         found = {
-            name: self._load(Service, self.path(name, DESCRIPTION), derived=name in replaced)
+            name: self.load(Service, self.path(name, DESCRIPTION), derived=name in replaced)
             for name in self.names(DESCRIPTION)
         }
         return {name: service for name, service in found.items() if service}
@@ -65,28 +71,32 @@ class Store:
     def description(self, name: str) -> Service:
         return find(name, self.present())
 
+    def host(self, *, replaced: bool = False) -> Host:
+        return self.load(Host, self.layout.host_settings, derived=replaced) or Host()
+
     def artefacts(self, name: str) -> Artefacts | None:
-        return self._load(Artefacts, self.path(name, ARTEFACTS), derived=True)
+        return self.load(Artefacts, self.path(name, ARTEFACTS), derived=True)
 
     def runnables(self) -> dict[str, Runnable]:
         """Every installed service, the switchboard included."""
-        found = {name: self._load(Runnable, self.path(name, RUNNABLE), derived=True) for name in self.names(RUNNABLE)}
+        found = {name: self.load(Runnable, self.path(name, RUNNABLE), derived=True) for name in self.names(RUNNABLE)}
         return {name: runnable for name, runnable in found.items() if runnable}
 
     def runnable(self, name: str) -> Runnable:
-        found = self._load(Runnable, self.path(name, RUNNABLE))
+        found = self.load(Runnable, self.path(name, RUNNABLE))
         if found is None:
             raise PaddockError(f"{name} is not installed. Run {self.description(name).command} install.")
         return found
 
-    def environment(self, name: str, file: str) -> dict[str, str]:
+    def environment(self, name: str, file: str, instead: Mapping[Path, bytes] | None = None) -> dict[str, str]:
         path = self.path(name, file)
-        entries = envfile.parse(envfile.decode(files.read(path) or b"", str(path)), str(path))
+        raw = (instead or {}).get(path) or files.read(path) or b""
+        entries = envfile.parse(envfile.decode(raw, str(path)), str(path))
         return {variable: entry.value for variable, entry in entries.items()}
 
     @contextlib.contextmanager
-    def lock(self, patience: float) -> Iterator[None]:
-        """Exclude other runs. The kernel frees the lock however its holder ends."""
+    def lock(self, patience: float, *, booting: bool = False) -> Iterator[None]:
+        """Exclude other runs, and undo any that was cut short. The kernel frees the lock however its holder ends."""
         files.make_folder(self.layout.state)
         deadline = time.monotonic() + patience
         with (self.layout.state / "lock").open("a") as file:
@@ -96,13 +106,12 @@ class Store:
                     break
                 except BlockingIOError:
                     if time.monotonic() >= deadline:
-                        raise PaddockError(
-                            "Another Paddock run is changing this host. Try again when it ends."
-                        ) from None
+                        raise BusyError("Another Paddock run is changing this host. Try again when it ends.") from None
                     time.sleep(0.1)
+            journal.recover(self.layout, booting=booting)
             yield
 
-    def _load(self, kind: type[T], path: Path, *, derived: bool = False) -> T | None:
+    def load(self, kind: type[T], path: Path, *, derived: bool = False) -> T | None:
         """A damaged file that a run can derive again counts as missing."""
         try:
             raw = files.read(path)

@@ -45,6 +45,14 @@ class UnitState:
             return []  # The unit has just ended.
 
     @property
+    def cpu_seconds(self) -> float:
+        """The kernel counts this with or without a CPU controller."""
+        try:
+            return int(Path(f"/sys/fs/cgroup{self.get('ControlGroup')}/cpu.stat").read_text().split()[1]) / 1e6
+        except OSError:
+            return 0
+
+    @property
     def uptime(self) -> float:
         return time.monotonic() - self.number("ActiveEnterTimestampMonotonic") / 1e6 if self.active else 0
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import PaddockError
+from .web import relayed
 
 
 def main(_arguments: list[str]) -> int:
@@ -26,10 +27,13 @@ async def _install(request: dict[str, Any]) -> dict[str, str]:
     import rattler
 
     cache = Path(request["cache"])
+    channel, relay = request["channel"], request["relay"]
+    # A sharded index would name addresses of its own.
+    source = rattler.SourceConfig(sharded_enabled=False) if relay else None
     records = await rattler.solve(
-        [request["channel"]],
+        [relayed(rattler.Channel(channel).base_url, relay) if relay else channel],
         request["specs"],
-        gateway=rattler.Gateway(cache_dir=cache / "index"),
+        gateway=rattler.Gateway(cache_dir=cache / "index", default_config=source),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     digests = {}

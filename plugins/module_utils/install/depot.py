@@ -20,7 +20,7 @@ from .web import Web
 
 
 class Depot:
-    def __init__(self, layout: Layout, supply: Supply, code: Path) -> None:
+    def __init__(self, layout: Layout, supply: Supply, code: Path, relay: str = "") -> None:
         self.layout = layout
         self.supply = supply
         # An installed copy of this package, for helpers that need another interpreter.
@@ -29,7 +29,9 @@ class Depot:
         # Without this, uv would trust only the authorities that are compiled into it.
         if bundle := ssl.get_default_verify_paths().cafile or _first_file("/etc/ssl/certs/ca-certificates.crt"):
             self.environment.setdefault("SSL_CERT_FILE", bundle)
-        self.web = Web(self.environment)
+        if relay:  # Any proxy is then the controller's to use.
+            self.environment = {n: v for n, v in self.environment.items() if not n.lower().endswith("_proxy")}
+        self.web = Web(self.environment, relay)
         # Digests found while planning, which must not write. They are recorded if the plan is carried out.
         self.verified: dict[str, str] = {}
 
@@ -65,7 +67,7 @@ class Depot:
         )
         if done.returncode:
             output = "\n".join((done.stderr or done.stdout).strip().splitlines()[-12:])
-            raise PaddockError(f"{failure}\n{redact(output, self.supply.download_env.values())}")
+            raise PaddockError(f"{failure}\n{redact(output, [self.web.relay, *self.supply.download_env.values()])}")
         return done.stdout
 
 

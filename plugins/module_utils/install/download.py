@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import PaddockError
-from .web import Web
+from .web import DIGEST_HEADER, Web
 
 _MB = 1000 * 1000
 # Left free, so that a download never takes the last of the disk from running services.
@@ -44,7 +44,7 @@ def fetch(web: Web, url: str, target: Path, expected: Expected, token: str = "",
     partial = target.with_name(f".{target.name}.{wanted[:12]}.part")
     target.parent.mkdir(parents=True, exist_ok=True)
     for resumed in (_size(partial) > 0, False):
-        web.persist(url, lambda: _continue(web, url, partial, token, watch), lambda: _size(partial))
+        web.persist(url, lambda: _continue(web, url, partial, wanted, token, watch), lambda: _size(partial))
         found = digest_of(partial, wanted)
         if found == wanted:
             partial.chmod(0o644)
@@ -75,10 +75,11 @@ def partial_size(target: Path) -> int:
     return sum(_size(part) for part in parts if part.name.startswith(f".{target.name}."))
 
 
-def _continue(web: Web, url: str, partial: Path, token: str, watch: Watcher | None) -> None:
+def _continue(web: Web, url: str, partial: Path, digest: str, token: str, watch: Watcher | None) -> None:
     have = _size(partial)
+    headers = ({"Range": f"bytes={have}-"} if have else {}) | ({DIGEST_HEADER: digest} if web.relay else {})
     try:
-        response = web.open(url, {"Range": f"bytes={have}-"} if have else {}, token)
+        response = web.open(url, headers, token)
     except urllib.error.HTTPError as error:
         if error.code == 416 and have:  # Nothing is left to send.
             error.close()

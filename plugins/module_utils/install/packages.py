@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import json
+import re
 import shutil
 import tempfile
 from pathlib import Path
 
 from .. import files
+from ..errors import PaddockError
 from ..layout import PYTHON, Layout
 from ..model.sources import Program
 from ..plan.sources import short_hash
 from .depot import Depot
+from .web import RELAY_SECONDS, relayed
 
 # Each installer, with the digests of its wheels for x86-64 and ARM64.
 _TOOLS = {
@@ -40,6 +43,7 @@ def from_pypi(program: Program, role: str, prefix: Path, depot: Depot) -> None:
     wheels: list[str | Path] = ["--only-binary", ":all:", "--python", prefix / "bin/python"]
     lock = depot.layout.state / "locks" / f"{prefix.name}.txt"
     depot.environment["TMPDIR"] = str(_scratch(depot.layout))
+    _relay_index(depot)
     depot.run([*uv, "venv", "--allow-existing", "--python", PYTHON, prefix], failure)
     if not lock.exists():
         constraints = prefix / "constraints.txt"
@@ -56,6 +60,7 @@ def from_conda(program: Program, role: str, prefix: Path, depot: Depot) -> None:
     with tempfile.TemporaryDirectory(dir=_scratch(depot.layout)) as cache:
         request = {
             "channel": depot.supply.conda_channel,
+            "relay": depot.web.relay,
             "specs": program.requirements,
             "prefix": str(prefix),
             "cache": cache,
@@ -73,11 +78,30 @@ def _tools(depot: Depot) -> Path:
         failure = f"Could not install uv and py-rattler. {_ADVICE}"
         shutil.rmtree(folder, ignore_errors=True)
         depot.run([PYTHON, "-I", "-m", "venv", folder], failure)
+        _relay_index(depot)
         (folder / "pins.txt").write_text(pins)
         options = ["--quiet", "--no-cache-dir", "--only-binary=:all:", "--require-hashes", "--requirement"]
         depot.run([folder / "bin/python", "-I", "-m", "pip", "install", *options, folder / "pins.txt"], failure)
         marker.touch()
     return folder
+
+
+def _relay_index(depot: Depot) -> None:
+    """Send pip and uv to the controller for the index that they would use. pip's help names its own."""
+    relay, environment = depot.web.relay, depot.environment
+    if not relay or environment.get("UV_DEFAULT_INDEX", "").startswith(relay):
+        return
+    index = environment.get("UV_DEFAULT_INDEX") or environment.pop("UV_INDEX_URL", "")
+    if not index:
+        environment["COLUMNS"] = "1000"
+        asking: list[str | Path] = [depot.layout.share / "tools/bin/python", "-I", "-m", "pip", "install", "--help"]
+        found = re.search(r"--index-url.*?default\s+(https?://[^\s)]+)", depot.run(asking, _ADVICE), re.DOTALL)
+        if not found:
+            raise PaddockError("pip names no package index. Set UV_DEFAULT_INDEX in paddock_download_env.")
+        index = found[1]
+    environment |= dict.fromkeys(("PIP_INDEX_URL", "UV_DEFAULT_INDEX"), relayed(index, relay))
+    environment |= dict.fromkeys(("PIP_TIMEOUT", "UV_HTTP_TIMEOUT"), str(RELAY_SECONDS))
+    environment["PIP_DISABLE_PIP_VERSION_CHECK"] = "1"
 
 
 def _scratch(layout: Layout) -> Path:

@@ -20,6 +20,14 @@ _ATTEMPTS = 6
 _LONGEST_WAIT = 300
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ADVICE = "Check the address and the network. Proxies and tokens go in paddock_download_env."
+# Tells the controller which file is meant, so that it can resume and verify its own download.
+DIGEST_HEADER = "X-Paddock-Digest"
+# It answers only when it has the whole file.
+RELAY_SECONDS = 86400
+
+
+def relayed(url: str, relay: str) -> str:
+    return f"{relay}/{url.replace('://', '/', 1)}" if relay else url
 
 
 class _StopAtRedirect(urllib.request.HTTPRedirectHandler):
@@ -28,21 +36,23 @@ class _StopAtRedirect(urllib.request.HTTPRedirectHandler):
 
 
 class Web:
-    def __init__(self, environment: Mapping[str, str]) -> None:
-        self.environment = environment
+    def __init__(self, environment: Mapping[str, str], relay: str = "") -> None:
+        """With a relay, every request goes to the controller, which follows the redirects."""
+        self.environment, self.relay = environment, relay
         self.pause = 1.0
 
     def open(
         self, url: str, headers: Mapping[str, str] | None = None, token: str = "", method: str = "GET"
     ) -> http.client.HTTPResponse:
         """A HEAD request stops at the first other host, so the publisher's own headers are returned."""
-        home = urlsplit(url)[:2]
+        url = relayed(url, self.relay)
+        home, patience = urlsplit(url)[:2], RELAY_SECONDS if self.relay else 60
         for _ in range(10):
             request = urllib.request.Request(url, headers={"User-Agent": "paddock", **(headers or {})}, method=method)
             if token and urlsplit(url)[:2] == home:
                 request.add_header("Authorization", f"Bearer {token}")
             try:
-                response: http.client.HTTPResponse = self._opener(url).open(request, timeout=60)
+                response: http.client.HTTPResponse = self._opener(url).open(request, timeout=patience)
             except urllib.error.HTTPError as error:
                 if error.code not in _REDIRECTS:
                     raise

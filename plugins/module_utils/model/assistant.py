@@ -89,7 +89,8 @@ class Door:
 class Signal:
     """The role says which protocol its program speaks. The rest is the user's."""
 
-    dialect: Literal["http", "rest", "tcp"]
+    # With none, it only sends, straight to the gate, and may do so from an assistant's account.
+    dialect: Literal["http", "rest", "tcp", "none"]
     # Whether the program reads incoming attachments from a folder.
     attachments_on_disk: bool = False
     account: str = ""

@@ -69,6 +69,8 @@ class Offer:
     folder: str = ""
     # Whether each holder gets a password, which the program finds in PASSWORD_<HOLDER>.
     passwords: bool = False
+    # By kind of token, the counter that its /metrics has for it.
+    counters: dict[str, str] = field(default_factory=dict)
 
     def key_in(self, value: str) -> str:
         """An inference server takes a list of keys."""
@@ -189,3 +191,7 @@ class Service:
         """Its own models, and every set that it might choose instead."""
         holders: list[Inference | Build] = [self.inference, *self.inference.builds.values()] if self.inference else []
         return [self.models, *(entry for holder in holders for entry in holder.catalogue)]
+
+
+class Virtual(Service):
+    """What the switchboard offers with no service of this host behind it. It is planned with, and never stored."""

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from ..errors import PaddockError
 from ..model import mounts, places, text
-from ..model.description import Service, Supply
+from ..model.description import Service, Supply, Virtual
 from ..model.runnable import INTERNAL, OWNER
-from . import egress, limits, placing, signal
+from . import egress, limits, placing, pooling, signal
 from .sources import check_model, check_program, check_url
 
 
@@ -80,7 +80,8 @@ def _check_description(service: Service) -> None:
         raise PaddockError(f"{where} needs at least one process, and a summary of one plain line.")
     for name in (*service.ports, *service.offers, *service.needs):
         text.check_name(name, where)
-    for name in (name for name in service.offers if name in egress.PORTS or name.startswith("host-")):
+    reserved = () if isinstance(service, Virtual) else (*egress.PORTS, pooling.METRICS)
+    for name in (name for name in service.offers if name in reserved or name.startswith("host-")):
         raise PaddockError(f"{where}: Paddock uses the capability {name} itself. Choose another name.")
     offers = service.offers.values()
     routes = [route for offer in offers for route in (*offer.routes, *offer.blocked)]

@@ -127,5 +127,6 @@ def _unmet(service: Service, capability: str, services: Sequence[Service]) -> st
         )
     return (
         f"{service.role} needs {capability}, which no service on this host would offer. "
-        f"Add {need.role} to paddock_services and keep it installed, or remove {service.role} too."
+        f"Add {need.role} to paddock_services and keep it installed, or remove {service.role} too. "
+        "To use another host's, give both the same paddock_pool, and have both in one run."
     )

@@ -43,6 +43,7 @@ def tidied(signal: Signal, role: str) -> Signal | None:
 
 def check(services: Sequence[Service]) -> None:
     users = [(service.role, service.signal) for service in services if service.signal]
+    users = [(role, signal) for role, signal in users if signal.dialect != "none"]
     for role, signal in users:
         for other in (other for other, its in users if other != role and its.account == signal.account):
             if not signal.shared:
@@ -57,6 +58,8 @@ def terms(signal: Signal) -> dict[str, Any]:
 
 
 def facts(service: Service, signal: Signal) -> dict[str, Any]:
+    if signal.dialect == "none":
+        return {f"{CAPABILITY}.senders": signal.senders}
     host, port = _address(service), _PORTS[signal.dialect]
     found = {
         "account": ALIAS if signal.note_to_self else signal.account,

@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
-from ..model.description import Fault, Service
+from ..model.description import Fault, Service, Virtual
 from ..model.reach import Visitors
 from ..model.runnable import OWNER, SWITCHBOARD, Runnable
-from . import egress, haproxy, outbound
-from .grants import Provider, held, providers
+from . import balancing, egress, haproxy, outbound
+from .grants import Provider, held, holders, providers
+from .pooling import METRICS, Sharing
 from .sources import short_hash
 
 # Answers with the revision of the config that is really in force.
 REVISION_SOCKET = "revision.sock"
 # HAProxy's own command line, on which a reload is asked for.
 CONTROL_SOCKET = "control.sock"
+STATS_SOCKET = "stats.sock"
 
 # A connection that is passed on unread may be idle for days, and would keep the worker of an old config alive.
-_GLOBAL = """\
+_GLOBAL = f"""\
 # Managed by Paddock. Changes are overwritten.
 global
   maxconn 1024
   nbthread 1
   noreuseport
   hard-stop-after 2h
+  max-spread-checks 200ms
+  stats socket {INSIDE_GRANTS}/{STATS_SOCKET} mode 600 level user
 
 defaults
   mode tcp
@@ -39,6 +44,7 @@ defaults
   mode http
   option abortonclose
   option http-no-delay
+  option idle-close-on-response
   retries 0
   timeout connect 5s
   timeout http-request 30s
@@ -63,21 +69,23 @@ def runnable(program: str) -> Runnable:
     )
 
 
-def render(services: Sequence[Service], keys: Mapping[str, str], policy: egress.Policy) -> str:
-    """Every word here has passed plan.checks, and none is a path or text of the user's. `keys` go by capability."""
-    offered = providers(services)
+def render(
+    services: Sequence[Service], keys: Mapping[str, str], policy: egress.Policy, sharing: Sharing | None = None
+) -> str:
+    """Every word here has passed the checks, and none is a path or text of the user's. `keys` go by capability."""
+    offered, sharing = providers(services), sharing or Sharing()
     sections = [_GLOBAL, *_streams(services, offered), _HTTP]
     for capability, provider in sorted(item for item in offered.items() if item[1].offer.routes):
-        sections.append(_backend(capability, provider))
-        if provider.service.installed and provider.offer.fronted:
-            sections.append(_front(capability, provider))
+        sections += _ways_to(capability, provider, services, sharing)
     for holder, capability in grants(services):
         if capability in offered and offered[capability].offer.routes:
-            key = haproxy.secret_header("Authorization", f"Bearer {keys[capability]}") if keys.get(capability) else ""
+            onward = _onward(holder, capability, offered[capability], keys.get(capability, ""), sharing)
             sections.append(
                 f"frontend grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}"
-                f"{_routes(offered[capability])}{key}  default_backend {capability}\n"
+                f"{_routes(offered[capability])}{onward}"
             )
+    sections += [balancing.entrance(sharing, keys)] if sharing.own else []
+    sections += [balancing.OWN_METRICS] if sharing.own or METRICS in offered else []
     sections += [section for service in services if service.installed for section in outbound.sections(service, policy)]
     body = "\n".join(sections)
     return (
@@ -101,6 +109,38 @@ def grants(services: Sequence[Service]) -> list[tuple[str, str]]:
     return sorted(set(found))
 
 
+def granted_in(config: str) -> list[tuple[str, str]]:
+    return re.findall(rf"bind unix@{INSIDE_GRANTS}/([^/ ]+)/([^/ ]+)/socket", config)
+
+
+def _ways_to(capability: str, provider: Provider, services: Sequence[Service], sharing: Sharing) -> Iterator[str]:
+    """A port on the host leads to the host's own server. With none, there is one only for holders that need it."""
+    if servers := sharing.servers(capability, provider):
+        yield from balancing.backends(capability, servers, sharing)
+    if capability == METRICS:
+        yield from balancing.to_metrics(sharing)[1]
+    elif isinstance(provider.service, Virtual):
+        if any(holder.network == "host" for holder in holders(capability, services)):
+            rules = _known_visitors(provider.service.visitors) + _routes(provider)
+            yield _front(capability, provider, rules + balancing.to_pool("host", capability, sharing))
+    else:
+        yield _backend(capability, provider)
+        if slots := balancing.slots(capability, sharing):
+            yield _backend(f"queue.{capability}", provider, f" maxconn {slots:d}")
+        if provider.service.installed and provider.offer.fronted:
+            yield _front(capability, provider, _rules(provider) + balancing.to_local(capability, sharing))
+
+
+def _onward(holder: str, capability: str, provider: Provider, key: str, sharing: Sharing) -> str:
+    """On the way to a pool no key is added: each host adds that of its own server."""
+    if capability == METRICS:
+        return balancing.to_metrics(sharing)[0]
+    if sharing.servers(capability, provider):
+        return balancing.to_pool(holder, capability, sharing)
+    login = haproxy.secret_header("Authorization", f"Bearer {key}") if key else ""
+    return login + balancing.to_local(capability, sharing)
+
+
 def _streams(services: Sequence[Service], offered: Mapping[str, Provider]) -> Iterator[str]:
     for holder, capability in grants(services):
         if capability.startswith("host-"):
@@ -113,13 +153,17 @@ def _streams(services: Sequence[Service], offered: Mapping[str, Provider]) -> It
         yield f"listen grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}  server local {target}\n"
 
 
-def _front(capability: str, provider: Provider) -> str:
+def _front(capability: str, provider: Provider, rules: str) -> str:
+    return f"frontend host.{capability}\n  bind 127.0.0.1:{provider.port}\n{rules}"
+
+
+def _rules(provider: Provider) -> str:
     rules = _known_visitors(provider.service.visitors) if provider.offer.api else ""
     rules += _routes(provider) if provider.offer.closed else ""
     if blocked := provider.offer.blocked:
         refusal = haproxy.error(403, f"This route is open only through {provider.service.command} exec.")
         rules += f"  http-request deny {refusal} if {{ path -m sub {' '.join(blocked)} }}\n"
-    return f"frontend host.{capability}\n  bind 127.0.0.1:{provider.port}\n{rules}  default_backend {capability}\n"
+    return rules
 
 
 def _known_visitors(visitors: Visitors) -> str:
@@ -140,8 +184,7 @@ def _known_visitors(visitors: Visitors) -> str:
 
 
 def _routes(provider: Provider) -> str:
-    refusal = haproxy.error(403, "This route is not granted.")
-    return f"  http-request deny {refusal} unless {{ path {' '.join(provider.offer.routes)} }}\n"
+    return f"  http-request deny {haproxy.NOT_GRANTED} unless {{ path {' '.join(provider.offer.routes)} }}\n"
 
 
 def _fault(fault: Fault, provider: Provider) -> str:
@@ -153,15 +196,15 @@ def _fault(fault: Fault, provider: Provider) -> str:
     )
 
 
-def _backend(capability: str, provider: Provider) -> str:
+def _backend(title: str, provider: Provider, limit: str = "") -> str:
     service = provider.service
     down = f"{service.name} is not answering. Run {service.command} status."
     # Connections are not kept: an idle one can be closed by the server just as a request is sent.
     return (
-        f"backend {capability}\n"
+        f"backend {title}\n"
         "  option http-server-close\n"
         f"  http-error {haproxy.error(502, down)}\n"
         f"  http-error {haproxy.error(503, down)}\n"
         f"{''.join(_fault(fault, provider) for fault in provider.offer.faults)}"
-        f"  server local unix@{INSIDE_PORTS}/{service.name}/{provider.offer.port}.sock\n"
+        f"  server local unix@{INSIDE_PORTS}/{service.name}/{provider.offer.port}.sock{limit}\n"
     )

@@ -15,7 +15,7 @@ from . import limits
 Directives = list[tuple[str, str]]
 
 HEADER = "# Managed by Paddock. Changes are overwritten.\n"
-_RUN = f"{PYTHON} {' '.join(PYTHON_FLAGS)} %h/.local/share/paddock/code/current/run.py"
+RUN = f"{PYTHON} {' '.join(PYTHON_FLAGS)} %h/.local/share/paddock/code/current/run.py"
 
 # These rest on seccomp and prctl alone, so they hold on every host.
 _FILTERS: Directives = [
@@ -91,12 +91,17 @@ def names(*services: Runnable) -> list[str]:
     return found
 
 
+def with_visitors(service: Runnable) -> list[str]:
+    """Its units, and a pattern for those of `exec` and `shell`."""
+    return [*names(service), f"{service.unit}-exec-*.service"]
+
+
 def port_unit(service: Runnable, port: str) -> str:
     return f"{service.unit}-port-{service.ports[port].number}"
 
 
 def mounts_drop_in(mounts: Iterable[Mount], layout: Layout) -> str:
-    return _unit({"Service": binds(mounts, layout)})
+    return text({"Service": binds(mounts, layout)})
 
 
 def _service(service: Runnable, layout: Layout, system: System) -> str:
@@ -106,8 +111,8 @@ def _service(service: Runnable, layout: Layout, system: System) -> str:
         unit += [("Wants", f"{SWITCHBOARD}.service"), ("After", f"{SWITCHBOARD}.service")]
     body = [
         ("Type", "exec"),
-        ("ExecStartPre", f"+{_RUN} host.prepare {service.name}"),
-        ("ExecStart", f"{_RUN} sandbox.launcher %t/paddock/launch/{service.name}/service"),
+        ("ExecStartPre", f"+{RUN} host.prepare {service.name}"),
+        ("ExecStart", f"{RUN} sandbox.launcher %t/paddock/launch/{service.name}/service"),
         ("SyslogIdentifier", service.unit),
         ("Restart", "always"),
         ("RestartSec", "1" if service.internal else "5"),
@@ -118,13 +123,13 @@ def _service(service: Runnable, layout: Layout, system: System) -> str:
     ]
     if system.unit_namespaces:
         body += binds(launcher_mounts(service, layout) + profile.fixed_mounts(service, layout), layout)
-    return _unit({"Unit": unit, "Service": body, "Install": [("WantedBy", "default.target")]})
+    return text({"Unit": unit, "Service": body, "Install": [("WantedBy", "default.target")]})
 
 
 def _socket(service: Runnable, port: str) -> str:
     """It stays open through a restart of its service. With PartOf=, systemd 257 can fail to bind the port again."""
     unit = [("Description", f"Paddock: {port} port of {service.name}"), ("StopWhenUnneeded", "yes")]
-    return _unit(
+    return text(
         {
             "Unit": [*unit, _around(service)],
             "Socket": [
@@ -151,7 +156,7 @@ def _port_relay(service: Runnable, port: str, system: System) -> str:
         body += [*_FENCE, *_NO_DEVICES, ("BindReadOnlyPaths", folder)]
     unit = [("Description", f"Paddock: relay for the {port} port of {service.name}"), ("StartLimitIntervalSec", "0")]
     unit += [("PartOf", f"{port_unit(service, port)}.socket"), _around(service)]
-    return _unit({"Unit": unit, "Service": body})
+    return text({"Unit": unit, "Service": body})
 
 
 def _around(service: Runnable) -> tuple[str, str]:
@@ -161,17 +166,17 @@ def _around(service: Runnable) -> tuple[str, str]:
 
 def binds(mounts: Iterable[Mount], layout: Layout) -> Directives:
     # The dash lets a unit start far enough for the launcher to say which path is missing.
-    return [(bind_directive(mount), f'"-{_specified(Path(mount.path), layout)}"') for mount in mounts]
+    return [(bind_directive(mount), f'"-{specified(Path(mount.path), layout)}"') for mount in mounts]
 
 
-def _specified(path: Path, layout: Layout) -> str:
+def specified(path: Path, layout: Layout) -> str:
     for specifier, root in (("%h", layout.home), ("%t", layout.run)):
         if path.is_relative_to(root):
             return f"{specifier}/{str(path.relative_to(root)).replace('%', '%%')}"
     return str(path).replace("%", "%%")
 
 
-def _unit(sections: dict[str, Directives]) -> str:
+def text(sections: dict[str, Directives]) -> str:
     return HEADER + "\n".join(
         f"[{title}]\n" + "".join(f"{key}={value}\n" for key, value in directives)
         for title, directives in sections.items()

@@ -92,7 +92,7 @@ def _processes(service: Service, artefacts: Artefacts, facts: dict[str, Any]) ->
     processes += _commands(service.commands, facts)
     processes[0] += service.extra_args
     adapters = references.words(service.adapters, facts)
-    adapters += [signal.courier(service, service.signal)] if service.signal else []
+    adapters += [signal.courier(service, service.signal)] if service.signal and service.signal.dialect != "none" else []
     return processes + [_adapter(*words) for words in adapters]
 
 

@@ -1,6 +1,6 @@
 ---
 - name: Install packages with apt, starting no service
-  ansible.builtin.apt:
+  paddock.stack.relayed_apt:
     name: "{{ __host_survey['needs']['packages'] }}"
     update_cache: true
     install_recommends: false

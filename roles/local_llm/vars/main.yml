@@ -28,10 +28,14 @@ __local_llm_flags:
   {-np: slots, --parallel: slots, LLAMA_ARG_N_PARALLEL: slots, -ngl: gpu_layers, --n-gpu-layers: gpu_layers,
    -ctk: cache_type, --cache-type-k: cache_type, -ctv: cache_type, --cache-type-v: cache_type}
 
+__local_llm_counters: {read: "llamacpp:prompt_tokens_total", written: "llamacpp:tokens_predicted_total"}
+
 __local_llm_offer: &offer
   port: api
   api: chat
   key: LLAMA_API_KEY
+  # Asking for them would keep an idle server from sleeping.
+  counters: "{{ __local_llm_counters if local_llm_metrics and not local_llm_idle_seconds else {} }}"
   routes: [/health, /props, /v1/chat/completions, /v1/completions, /v1/messages, /v1/models, /v1/responses]
 
 __local_llm_service:

@@ -21,3 +21,24 @@ paddock_allowed_origins: []
 paddock_replan: false
 paddock_uninstall: []
 paddock_purge: []
+paddock_pool: ""
+paddock_pool_address: ""
+paddock_pool_port: 50443
+paddock_drain_seconds: 600
+paddock_batches: [1, "25%"]
+paddock_offline: false
+paddock_cache_dir: ""
+paddock_keep_releases: 3
+paddock_watchdog: true
+paddock_watchdog_seconds: 90
+paddock_backup_repository: ""
+paddock_backup_password: ""
+paddock_backup_env: {}
+paddock_backup_schedule: ""
+paddock_backup_keep: {daily: 7, weekly: 4, monthly: 6}
+paddock_backup_private: false
+paddock_rollback: []
+paddock_rollback_keep_data: false
+paddock_restore: []
+paddock_restore_from: ""
+paddock_restore_snapshot: ""

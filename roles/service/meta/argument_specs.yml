@@ -64,7 +64,7 @@ argument_specs:
         type: dict
         default: {}
       paddock_apis:
-        description: By name, APIs with a url and a key, and if need be a header and a prefix. Grant them with ROLE_apis.
+        description: By name, APIs with a url, a key, and if need be a header and a prefix. ROLE_apis grants them.
         type: dict
         no_log: true
         default: {}
@@ -97,6 +97,96 @@ argument_specs:
         type: list
         elements: str
         default: []
+      paddock_pool:
+        description: The name of a pool. Hosts with the same one share their inference services, over mutual TLS.
+        type: str
+        default: ""
+      paddock_pool_address:
+        description: The IP address at which the others reach this host, if Paddock finds the wrong one.
+        type: str
+        default: ""
+      paddock_pool_port:
+        description: The port at which they do. It is open on every address, to the pool's certificates only.
+        type: int
+        default: 50443
+      paddock_drain_seconds:
+        description: How long a server of a pool may go on with its requests before it is restarted.
+        type: int
+        default: 600
+      paddock_batches:
+        description: How many hosts are deployed at a time. The first is the canary, and the last repeats.
+        type: list
+        elements: str
+        default: [1, "25%"]
+      paddock_offline:
+        description: Whether the controller fetches for this host, which has no route out.
+        type: bool
+        default: false
+      paddock_cache_dir:
+        description: Where the controller keeps what it fetches. Empty means paddock/downloads in its cache folder.
+        type: str
+        default: ""
+      paddock_keep_releases:
+        description: How many earlier releases of each service are kept, with their programs and snapshots.
+        type: int
+        default: 3
+      paddock_watchdog:
+        description: Whether a service that is running but hung is restarted.
+        type: bool
+        default: true
+      paddock_watchdog_seconds:
+        description: How long it has to be both silent and idle for that.
+        type: int
+        default: 90
+      paddock_backup_repository:
+        description: The restic repository, as a full path or in any of restic's other forms.
+        type: str
+        no_log: true
+        default: ""
+      paddock_backup_password:
+        description: The repository's password. Keep a copy away from the host.
+        type: str
+        no_log: true
+        default: ""
+      paddock_backup_env:
+        description: Variables that restic needs to reach the repository, such as a storage key.
+        type: dict
+        no_log: true
+        default: {}
+      paddock_backup_schedule:
+        description: When to back up, as systemd writes times. Empty means only on request.
+        type: str
+        default: ""
+      paddock_backup_keep:
+        description: How many last, hourly, daily, weekly, monthly and yearly backups are kept. Empty keeps all.
+        type: dict
+        default: {daily: 7, weekly: 4, monthly: 6}
+      paddock_backup_private:
+        description: Whether ~/agent-private is backed up too.
+        type: bool
+        default: false
+      paddock_rollback:
+        description: The services that the rollback playbook takes back by one release.
+        type: list
+        elements: str
+        default: []
+      paddock_rollback_keep_data:
+        description: Whether they keep today's data.
+        type: bool
+        default: false
+      paddock_restore:
+        description: What the restore playbook brings back. Empty means all that the backup has.
+        type: list
+        elements: str
+        default: []
+      paddock_restore_from:
+        description: The host whose backup it takes, if not this one's.
+        type: str
+        default: ""
+      paddock_restore_snapshot:
+        description: The id of the backup, if not the latest.
+        type: str
+        default: ""
   uninstall:
     short_description: Remove services from a host
     description: Removes those in paddock_uninstall, and deletes the data of those in paddock_purge.
@@ -104,4 +194,16 @@ argument_specs:
   verify:
     short_description: Audit the sandboxes of a host
     description: Fails on an opening that no setting explains.
+    options: {}
+  rollback:
+    short_description: Take services back by one release
+    description: Those in paddock_rollback.
+    options: {}
+  backup:
+    short_description: Back up a host
+    description: A host with no paddock_backup_repository is left alone.
+    options: {}
+  restore:
+    short_description: Bring back a backup
+    description: The present data is set aside.
     options: {}

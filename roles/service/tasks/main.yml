@@ -16,6 +16,7 @@
   paddock.stack.reconcile:
     roles: "{{ service_roles }}"
     user: "{{ __host_survey['owner'] }}"
+    complete: "{{ service_complete }}"
   become: "{{ __host_become_for_owner }}"
   check_mode: true
   diff: false

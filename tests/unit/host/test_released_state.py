@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.host import store
-from plugins.module_utils.plan import checks, grants, wiring
+from plugins.module_utils.host import history, store
+from plugins.module_utils.plan import checks, grants, pooling, wiring
 
 RELEASED = sorted(Path(__file__).parents[2].glob("fixtures/format-*"))
 
@@ -26,13 +26,15 @@ def test_it_loads_and_is_wired_as_it_was(folder, layout):
     shutil.copytree(folder, layout.state)
     stored = store.Store(layout)
     services = stored.present()
-    checks.check_services(services)
-    assert len(grants.in_start_order(services)) == 3
-    for service in services:
+    everything = [*services, *pooling.virtual(stored.host(), services)]
+    checks.check_services(everything)
+    assert len(services) == 3
+    assert len(grants.in_start_order(everything)) == len(everything)
+    for service in (service for service in services if service.installed):
         loaded = {store.DESCRIPTION: service, store.RUNNABLE: stored.runnable(service.name)}
         for file, record in (loaded | {store.ARTEFACTS: stored.artefacts(service.name)}).items():
             assert within(json.loads(stored.path(service.name, file).read_text()), dataclasses.asdict(record))
-    runnable, _ = wiring.wire(stored.description("nanobot"), services, stored.artefacts("nanobot"), layout)
+    runnable, _ = wiring.wire(stored.description("nanobot"), everything, stored.artefacts("nanobot"), layout)
     before = stored.runnable("nanobot")
     assert (runnable.processes, runnable.grants, runnable.published) == (
         before.processes,
@@ -40,3 +42,11 @@ def test_it_loads_and_is_wired_as_it_was(folder, layout):
         before.published,
     )
     assert runnable.config["providers"] == before.config["providers"]
+
+
+def test_the_hosts_settings_and_the_history_of_format_2_open(layout):
+    shutil.copytree(RELEASED[1], layout.state)
+    stored = store.Store(layout)
+    assert within(json.loads(layout.host_settings.read_text()), dataclasses.asdict(stored.host()))
+    (release,) = history.past("nanobot", stored)
+    assert within(json.loads(stored.path("nanobot", "release-1.json").read_text()), dataclasses.asdict(release))

@@ -1,0 +1,2 @@
+---
+paddock_services: [nanobot, hermes, monitoring]

@@ -1,0 +1,4 @@
+---
+paddock_services: [local_llm, local_embedding, local_rerank]
+# The memory plan does not see what other hosts' assistants need.
+local_llm_context: 65536

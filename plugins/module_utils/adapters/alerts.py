@@ -1,0 +1,92 @@
+"""Pass Prometheus's alerts on, to a webhook and to Signal: when one begins, when it ends, and daily in between."""
+
+from __future__ import annotations
+
+import contextlib
+import http.client
+import json
+import os
+import sys
+import time
+import urllib.request
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..layout import INSIDE_GRANTS
+from .signal import rpc
+
+Alert = dict[str, Any]
+Sender = Callable[[str, str, list[Alert]], None]
+
+_PAUSE, _REPEAT = 5, 86400
+
+
+class Channel:
+    """What could not be delivered stays due, and is tried again."""
+
+    def __init__(self, send: Sender) -> None:
+        self.send = send
+        self.told: dict[str, tuple[Alert, float]] = {}
+
+    def update(self, firing: Mapping[str, Alert], now: float) -> None:
+        due = {key: alert for key, alert in firing.items() if key not in self.told or now - self.told[key][1] > _REPEAT}
+        if due:
+            self._tell("firing", list(due.values()))
+            self.told |= {key: (alert, now) for key, alert in due.items()}
+        if ended := [key for key in self.told if key not in firing]:
+            self._tell("resolved", [self.told[key][0] for key in ended])
+            self.told = {key: told for key, told in self.told.items() if key in firing}
+
+    def _tell(self, status: str, alerts: list[Alert]) -> None:
+        lines = (alert["annotations"].get("summary") or alert["labels"]["alertname"] for alert in alerts)
+        self.send(status, "\n".join(f"{'Resolved' if status == 'resolved' else 'Alert'}: {s}" for s in lines), alerts)
+
+
+def main(arguments: list[str]) -> int:
+    """Given Prometheus's port and, for Signal, the recipients."""
+    senders = [_webhook(url)] if (url := os.environ.get("WEBHOOK_URL")) else []
+    channels = [Channel(send) for send in senders + ([_signal(arguments[1].split(","))] if arguments[1:] else [])]
+    complaints: dict[Channel, str] = {}
+    while True:
+        time.sleep(_PAUSE)
+        with contextlib.suppress(OSError, http.client.HTTPException):  # Prometheus is starting or stopping.
+            firing = _firing(int(arguments[0]))
+            for channel in channels:
+                try:
+                    channel.update(firing, time.monotonic())
+                    complaints.pop(channel, None)
+                except (OSError, ValueError, http.client.HTTPException, rpc.RpcError) as error:
+                    # The webhook's address is a secret, and a ValueError would quote it.
+                    cause = "WEBHOOK_URL is no URL" if isinstance(error, ValueError) else str(error)
+                    if complaints.get(channel) != cause:
+                        print(f"An alert could not be delivered: {cause}", file=sys.stderr, flush=True)
+                    complaints[channel] = cause
+
+
+def _firing(port: int) -> dict[str, Alert]:
+    with urllib.request.urlopen(f"http://127.0.0.1:{port}/api/v1/alerts", timeout=30) as reply:
+        alerts = json.load(reply)["data"]["alerts"]
+    return {json.dumps(alert["labels"], sort_keys=True): alert for alert in alerts if alert["state"] == "firing"}
+
+
+def _webhook(url: str) -> Sender:
+    def send(status: str, text: str, alerts: list[Alert]) -> None:
+        listed = [{"status": status, "labels": a["labels"], "annotations": a["annotations"]} for a in alerts]
+        body = json.dumps({"status": status, "text": text, "alerts": listed}).encode()
+        urllib.request.urlopen(
+            urllib.request.Request(url, body, {"Content-Type": "application/json"}), timeout=30
+        ).close()
+
+    return send
+
+
+def _signal(recipients: list[str]) -> Sender:
+    def send(_status: str, text: str, _alerts: list[Alert]) -> None:
+        gate = rpc.Client(f"{INSIDE_GRANTS}/signal/socket")
+        gate.connect()
+        try:
+            gate.call("send", {"recipient": recipients, "message": text, "notifySelf": True}, 60)
+        finally:
+            gate.close()
+
+    return send

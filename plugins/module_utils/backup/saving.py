@@ -1,0 +1,72 @@
+"""Make a backup, with everything that writes to the data stopped for as short a time as can be."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from .. import files
+from ..errors import PaddockError
+from ..host import health, journal, prepare, runtime
+from ..host.changes import Changes
+from ..host.store import Store
+from ..host.systemd import Manager
+from ..plan import units
+from . import contents
+from .restic import TAG, WARM_UP, Repository
+
+_PATIENCE = 3600
+
+
+def back_up(stored: Store) -> dict[str, Any]:
+    """The first pass carries the bulk while the services run. The one that counts has only what changed since."""
+    repository, notes = Repository(stored.host(), stored.layout), []
+    Manager(stored.layout).require()
+    repository.open_or_create()
+    _save(repository, stored, WARM_UP)
+    with stored.lock(_PATIENCE), _at_rest(stored):
+        snapshot, folders = _save(repository, stored, TAG)
+        files.write(stored.layout.backup_mark, f"{time.time():.0f}\n".encode())
+    try:
+        repository.thin_out()
+    except PaddockError as error:
+        notes.append(f"The backup is whole, but old ones were not cleared out: {error}")
+    return {"changed": True, "snapshot": snapshot, "folders": folders, "notes": notes}
+
+
+def _save(repository: Repository, stored: Store, tag: str) -> tuple[str, list[str]]:
+    manifest = contents.describe(stored)
+    sources = {contents.in_backup(name): contents.on_host(name, stored.layout) for name in manifest.folders}
+    with tempfile.NamedTemporaryFile(dir=stored.layout.run) as file:
+        file.write(files.as_json(dataclasses.asdict(manifest)))
+        file.flush()
+        return repository.save(sources | {contents.MANIFEST: Path(file.name)}, tag), manifest.folders
+
+
+@contextlib.contextmanager
+def _at_rest(stored: Store) -> Iterator[None]:
+    """The journal sees to it that they start again, even if this process is killed."""
+    manager = Manager(stored.layout)
+    writers = [stored.runnable(s.name) for s in stored.present() if s.installed and not (s.inference or s.on_demand)]
+    running = [service for service in writers if manager.state(f"{service.unit}.service").wanted]
+    stopping = [unit for service in writers for unit in units.with_visitors(service)]
+    log = journal.Journal(stored.layout, journal.Record(running=[f"{service.unit}.service" for service in running]))
+    log.begin(Changes(), runtime.folder(stored.layout))
+    try:
+        journal.halt(manager, stopping)
+        yield
+    finally:
+        failures = []
+        for service in sorted(running, key=lambda service: len(service.grants)):
+            try:
+                health.restart(service, manager, prepare.stored_environment(service.name, stored))
+            except PaddockError as error:
+                failures.append(str(error))
+        log.commit()
+    if failures:
+        raise PaddockError("\n".join(["The backup is whole.", *failures]))

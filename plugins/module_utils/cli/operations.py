@@ -1,0 +1,133 @@
+"""`paddock history`, `rollback`, `backup`, `restore`, `pool` and `metrics`."""
+
+from __future__ import annotations
+
+import argparse
+import time
+from typing import Any
+
+from ..backup import contents, restoring, saving
+from ..backup.restic import Repository
+from ..errors import PaddockError
+from ..host import history, kept, metrics, operator, rollback
+from ..host.store import Store
+from ..model.description import Service
+from . import output
+
+_STANDING = {"UP": "serving", "NOLB": "draining", "DRAIN": "draining"}
+
+
+def main(options: argparse.Namespace, stored: Store) -> int:
+    commands = {"history": _history, "rollback": _rollback, "backup": _backup, "restore": _restore, "pool": _pool}
+    if options.command == "metrics":
+        print(metrics.text(stored), end="")
+        return 0
+    result = commands[options.command](options, stored)
+    if options.json:
+        output.print_json(result)
+    else:
+        for line in (*result.get("steps", []), *result.get("notes", [])):
+            print(line)
+    return 0 if result.get("healthy", True) else 1
+
+
+def _history(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
+    services = [stored.description(options.service)] if options.service else stored.present()
+    rows = [row for service in services for row in _releases(service, stored)]
+    names = [service.name for service in services] + ([] if options.service else [contents.SHARED, contents.PRIVATE])
+    aside = [str(path) for name in names for path in kept.listing(contents.on_host(name, stored.layout))]
+    if not options.json:
+        cells = [
+            [
+                row["name"],
+                str(row["release"]),
+                row["version"] or "-",
+                time.strftime("%Y-%m-%d %H:%M", time.localtime(row["until"])) if row["until"] else "now",
+                "yes" if row["snapshot"] else "-",
+                ", ".join(row["changed"]) or "-",
+            ]
+            for row in rows
+        ]
+        output.print_table(("SERVICE", "RELEASE", "VERSION", "UNTIL", "SNAPSHOT", "WHAT IT CHANGED"), cells)
+        if aside:
+            print("\nData that lies aside:", *aside, sep="\n")
+    return {"releases": rows, "aside": aside}
+
+
+def _releases(service: Service, stored: Store) -> list[dict[str, Any]]:
+    releases, present = history.past(service.name, stored), stored.artefacts(service.name)
+    if present:
+        releases.append(history.Release(history.next_number(releases), 0, service, present))
+    rows = []
+    for before, release in zip([None, *releases], releases, strict=False):
+        changed = history.differences(before.service, release.service) if before else []
+        if before and not history.same_program(before.artefacts, release.artefacts):
+            changed = list(dict.fromkeys(["program", *changed]))
+        rows.append(
+            {
+                "name": service.name,
+                "release": release.number,
+                "version": release.artefacts.version or None,
+                "until": release.ended or None,
+                "snapshot": release.data.get(service.name),
+                "changed": changed,
+            }
+        )
+    return rows
+
+
+def _rollback(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
+    result = rollback.roll_back(
+        options.service, stored, number=options.to, keep_data=options.keep_data, check=options.dry_run
+    )
+    if not options.dry_run:
+        result["notes"] += [f"The data as it was until now is kept in {path}." for path in result["aside"]]
+        result["notes"].append(
+            f"{result['name']} is back at release {result['release']}. "
+            "Change the inventory to match, or its next run goes forward again."
+        )
+    return result
+
+
+def _backup(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
+    if not options.list:
+        result = saving.back_up(stored)
+        return result | {"steps": [f"Backup {result['snapshot']} has: {', '.join(result['folders'])}."]}
+    listed = Repository(stored.host(), stored.layout).snapshots()
+    rows = [{"snapshot": found["short_id"], "host": found["hostname"], "time": found["time"]} for found in listed]
+    if not options.json:
+        cells = [[row["snapshot"], output.printable(row["host"]), row["time"][:16].replace("T", " ")] for row in rows]
+        output.print_table(("SNAPSHOT", "HOST", "TIME"), cells)
+    return {"backups": rows}
+
+
+def _restore(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
+    result = restoring.restore(
+        options.service, stored, source=options.source, snapshot=options.snapshot, check=options.dry_run
+    )
+    if not options.dry_run:
+        result["notes"] += [f"What was there until now is kept in {path}." for path in result["aside"]]
+    return result
+
+
+def _pool(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
+    pool = stored.host().pool
+    if pool is None:
+        raise PaddockError("This host is in no pool. Set paddock_pool, and run site.yml.")
+    counters = operator.counters(stored.layout)
+    if not counters:
+        raise PaddockError("The switchboard is not answering. Run paddock doctor.")
+    successors = {(r["pxname"], r["svname"]) for r in counters if r["status"].startswith("UP")}
+    rows = []
+    for row in (row for row in counters if row["pxname"].startswith("pool.") and row["svname"] != "BACKEND"):
+        capability, name = row["pxname"].removeprefix("pool."), row["svname"]
+        otherwise = "other model" if (f"successor.{capability}", name) in successors else "down"
+        state = _STANDING.get(row["status"].split()[0], otherwise)
+        address = pool.known[name].address if name in pool.known else None
+        load = {"active": int(row["scur"]), "requests": int(row["stot"])}
+        rows.append({"capability": capability, "host": name, "address": address, "state": state, **load})
+    if not options.json:
+        cells = [["this host" if value is None else str(value) for value in row.values()] for row in rows]
+        header = ("CAPABILITY", "HOST", "ADDRESS", "STATE", "ACTIVE", "REQUESTS")
+        output.print_table(header, cells, {"serving": "green", "down": "red"})
+    return {"pool": pool.name, "healthy": all(row["state"] != "down" for row in rows), "servers": rows}

@@ -1,0 +1,79 @@
+"""Each host of a pool is its own authority, so no key is ever sent anywhere, and the controller keeps none."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from ..errors import PaddockError
+
+_DAY = 86400
+_AUTHORITY_DAYS, _DAYS, _RENEW_DAYS = 36500, 90, 30
+# `openssl ca` is the only command that can date a certificate back, which allows for clocks that differ.
+_CONFIG = """\
+[ca]
+default_ca = own
+[own]
+database = index
+new_certs_dir = .
+rand_serial = yes
+default_md = sha256
+policy = names
+[names]
+commonName = supplied
+[req]
+distinguished_name = names
+[authority]
+basicConstraints = critical, CA:true, pathlen:0
+keyUsage = critical, keyCertSign
+subjectKeyIdentifier = hash
+[host]
+basicConstraints = critical, CA:false
+keyUsage = critical, digitalSignature
+extendedKeyUsage = serverAuth, clientAuth
+authorityKeyIdentifier = keyid
+"""
+
+
+def new_authority() -> bytes:
+    return _issue("authority", _AUTHORITY_DAYS, b"", ["-selfsign", "-keyfile", "key"])
+
+
+def new_certificate(authority: bytes) -> bytes:
+    """With a new key, in one file."""
+    return _issue("host", _DAYS, authority, ["-cert", "signer", "-keyfile", "signer"])
+
+
+def public(pem: bytes) -> str:
+    found = re.search(rb"-----BEGIN CERTIFICATE-----\n[^-]+-----END CERTIFICATE-----\n", pem)
+    return found[0].decode() if found else ""
+
+
+def lasts(certificate: Path, authority: Path) -> bool:
+    """Whether it is this authority's, and good for a while yet."""
+    later = str(int(time.time()) + _RENEW_DAYS * _DAY)
+    argv = ["openssl", "verify", "-attime", later, "-trusted", str(authority), str(certificate)]
+    return certificate.exists() and subprocess.run(argv, capture_output=True, check=False).returncode == 0
+
+
+def _issue(kind: str, days: int, signer: bytes, signing: list[str]) -> bytes:
+    start = time.strftime("%y%m%d%H%M%SZ", time.gmtime(time.time() - _DAY))
+    asking = ["req", "-new", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", "key"]
+    asking += ["-subj", f"/CN=Paddock {kind} {os.urandom(8).hex()}", "-out", "request"]
+    granting = ["ca", "-batch", "-notext", *signing, "-extensions", kind, "-startdate", start, "-days", str(days)]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in (("config", _CONFIG.encode()), ("index", b""), ("signer", signer)):
+            Path(folder, name).write_bytes(content)
+        for words in (asking, [*granting, "-in", "request", "-out", "certificate"]):
+            done = subprocess.run(
+                ["openssl", *words, "-config", "config"], cwd=folder, capture_output=True, check=False
+            )
+            if done.returncode:
+                raise PaddockError(
+                    f"openssl could not make a certificate: {done.stderr.decode(errors='replace')[:500]}"
+                )
+        return Path(folder, "certificate").read_bytes() + Path(folder, "key").read_bytes()

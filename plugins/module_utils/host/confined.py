@@ -1,0 +1,35 @@
+"""Run one of the system's tools on folders that an assistant has written, seeing nothing else of the owner's."""
+
+from __future__ import annotations
+
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..model.description import Network
+from ..sandbox import profile
+from ..sandbox.system import System
+
+
+def run(
+    argv: list[str],
+    readable: Mapping[str, Path],
+    writable: Mapping[str, Path],
+    network: Network = "none",
+    environment: Mapping[str, str] | None = None,
+) -> subprocess.CompletedProcess[str]:
+    """Folders go by the paths at which the tool sees them."""
+    command = [System.detect().bwrap, *profile.base("relaxed", network, "paddock"), "--die-with-parent", "--chdir", "/"]
+    # This reaches only the owner's own files, which an assistant may have closed with chmod.
+    command += ["--cap-add", "CAP_DAC_OVERRIDE"]
+    for option, folders in (("--ro-bind", readable), ("--bind", writable)):
+        command += [word for inside, outside in folders.items() for word in (option, str(outside), inside)]
+    return subprocess.run(
+        [*command, "--", *argv],
+        env={"PATH": "/usr/local/bin:/usr/bin:/bin", **(environment or {})},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )

@@ -1,0 +1,52 @@
+"""What a run does to data: a snapshot before another program opens it, or a swap for data from elsewhere."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ..install.artefacts import Fetch
+from ..layout import Layout
+from ..model.description import Service
+from ..model.runnable import Runnable
+from . import history, kept
+from .journal import Swap
+
+
+class DataPlan:
+    def __init__(self, layout: Layout, incoming: Mapping[Path, Path], why: str) -> None:
+        self.layout, self.incoming = layout, incoming
+        self.swaps: dict[Path, Swap] = {home: kept.swap(home, why) for home in incoming}
+        self.notes: list[str] = []
+
+    def protect(self, service: Service, services: Sequence[Service]) -> dict[str, str]:
+        """Return, by service, where its present data will lie."""
+        found = {}
+        for name in (
+            [] if service.inference or service.on_demand else [service.name, *history.keepers(service, services)]
+        ):
+            home = self.layout.data_home(name)
+            if not home.is_dir():
+                continue
+            if kept.movable(home):
+                found[name] = self.swaps.setdefault(home, kept.swap(home, kept.UPGRADE)).saved
+            else:
+                self.notes.append(f"{home} gets no snapshot, since it cannot be renamed. See docs/operations.md.")
+        return found
+
+    def concerns(self, service: Runnable) -> bool:
+        seen = [self.layout.data_home(service.name)]
+        seen += [self.layout.shared] * service.sees_shared + [self.layout.private] * service.assistant
+        return any(folder in self.swaps for folder in seen)
+
+    def steps(self) -> list[Fetch]:
+        return [self._step(home, swap) for home, swap in self.swaps.items()]
+
+    def _step(self, home: Path, swap: Swap) -> Fetch:
+        saved = Path(swap.saved)
+        if home in self.incoming:
+            return Fetch(
+                f"set {home} aside", saved, 0, "Free some space.", lambda: kept.replace(swap, self.incoming[home])
+            )
+        advice = f"Free some space. Older copies are in {saved.parent}."
+        return Fetch(f"snapshot {home}", saved, kept.size(home.resolve()), advice, lambda: kept.copy(home, saved))

@@ -1,0 +1,59 @@
+"""What has to happen to each service, by how it is running and how it should be."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal
+
+from ..model.runnable import EGRESS, Runnable
+from ..plan import units
+from . import health, prepare, runtime
+from .data import DataPlan
+from .desired import Deployed, Desired
+from .systemd import UnitState
+
+Action = Literal["none", "start", "restart", "reload", "stop", "remove"]
+
+
+class Decisions:
+    def __init__(
+        self, desired: Desired, states: Mapping[str, UnitState], should_run: Mapping[str, bool], data: DataPlan
+    ) -> None:
+        self.desired, self.layout = desired, desired.layout
+        self.states, self.should_run, self.data = states, should_run, data
+
+    def all(self) -> dict[str, Action]:
+        """In the order in which they are to be done."""
+        found = {name: self._decide(deployed) for name, deployed in self.desired.deployed.items()}
+        return found | dict.fromkeys(self.desired.previous.keys() - self.desired.deployed.keys(), "remove")
+
+    def _decide(self, deployed: Deployed) -> Action:
+        service = deployed.runnable
+        state = self.states[f"{service.unit}.service"]
+        if not self.should_run.get(service.name, state.wanted):
+            return "stop" if state.wanted else "none"
+        if not state.wanted:
+            return "start"
+        code = runtime.folder(self.layout).name
+        wanted = prepare.fingerprint(service, deployed.environment, self.layout, self.desired.system, code)
+        rewritten = any(self.layout.units / u in self.desired.changes.pending for u in units.names(service))
+        if rewritten or self.data.concerns(service) or prepare.started_with(service.name, self.layout)[0] != wanted:
+            return "restart"
+        if service.internal:
+            return self._decide_internal(service, active=state.active)
+        if service.name not in self.should_run:
+            return "none"
+        if prepare.lost_a_folder(service.name, self.layout):
+            return "restart"
+        sockets = (self.states[f"{units.port_unit(service, name)}.socket"] for name in service.published)
+        return "none" if state.active and all(socket.active for socket in sockets) else "restart"
+
+    def _decide_internal(self, service: Runnable, *, active: bool) -> Action:
+        config = self.layout.egress_policy if service.name == EGRESS else self.layout.switchboard_config
+        if config not in self.desired.changes.pending and not health.complaint(service, self.layout):
+            return "none"
+        if service.name == EGRESS:
+            answers = config.exists() and not health.complaint(service, self.layout)
+        else:
+            answers = bool(health.revision(self.layout))
+        return "reload" if active and answers else "restart"

@@ -1,0 +1,88 @@
+"""The releases that a service has had, and the snapshots of data that go with them."""
+
+import dataclasses
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .. import files
+from ..model.description import Service
+from ..model.runnable import Artefacts
+from ..plan import grants
+from .changes import Changes, File
+from .store import Store
+
+# These tell how and whether it is deployed, and not what it is.
+_CIRCUMSTANCES = ("state", "dormant", "implied", "supply", "budget")
+
+
+@dataclass
+class Release:
+    number: int
+    # When it gave way to the next, in seconds since 1970.
+    ended: int
+    service: Service
+    artefacts: Artefacts
+    # If the next had another program: by service, the snapshot of its data as this one left it.
+    data: dict[str, str] = field(default_factory=dict)
+
+
+def past(name: str, stored: Store) -> list[Release]:
+    """The oldest first."""
+    paths = stored.layout.service_state(name).glob("release-*.json")
+    found = (stored.load(Release, path, derived=True) for path in paths)
+    return sorted(filter(None, found), key=lambda release: release.number)
+
+
+def next_number(releases: Sequence[Release]) -> int:
+    return releases[-1].number + 1 if releases else 1
+
+
+def differences(old: Service, new: Service) -> list[str]:
+    names = (part.name for part in dataclasses.fields(Service) if part.name not in _CIRCUMSTANCES)
+    return [name for name in names if getattr(old, name) != getattr(new, name)]
+
+
+def same_program(old: Artefacts, new: Artefacts) -> bool:
+    return (old.executable, old.stamps) == (new.executable, new.stamps)
+
+
+def keepers(service: Service, services: Sequence[Service]) -> dict[str, list[str]]:
+    """The databases that hold data of this service's, each with the other services whose data it holds."""
+    return {
+        provider.service.name: [s.name for s in grants.holders(capability, services) if s.name != service.name]
+        for capability, provider in grants.held(service, grants.providers(services)).items()
+        if provider.offer.passwords
+    }
+
+
+class Ledger:
+    """What a run does to the history. It is written with the run's other files, and undone with them."""
+
+    def __init__(self, stored: Store, changes: Changes, keep: int) -> None:
+        self.stored, self.changes, self.keep = stored, changes, keep
+        self.after: dict[str, list[Release]] = {}
+
+    def retire(self, service: Service, artefacts: Artefacts, data: dict[str, str]) -> None:
+        releases = past(service.name, self.stored)
+        releases.append(Release(next_number(releases), int(time.time()), service, artefacts, data))
+        self.changes.want(self._path(releases[-1]), File(files.as_json(dataclasses.asdict(releases[-1]))), None)
+        self._keep(service.name, releases, self.keep)
+
+    def forget(self, name: str) -> None:
+        """A release has the service's secrets."""
+        if releases := past(name, self.stored):
+            self._keep(name, releases, 0)
+
+    def remaining(self, names: Iterable[str]) -> list[Release]:
+        return [release for name in names for release in self.after.get(name, past(name, self.stored))]
+
+    def _keep(self, name: str, releases: list[Release], count: int) -> None:
+        cut = max(0, len(releases) - count)
+        self.after[name] = releases[cut:]
+        for release in releases[:cut]:
+            self.changes.want(self._path(release), None, None)
+
+    def _path(self, release: Release) -> Path:
+        return self.stored.path(release.service.name, f"release-{release.number}.json")

@@ -1,0 +1,21 @@
+"""Have the host's own copy of Paddock do something. It is the one that made the host's sandboxes and its state."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+from typing import Any
+
+from ..errors import PaddockError
+from ..layout import Layout
+
+
+def paddock(layout: Layout, part: str, command: str, *words: str) -> dict[str, Any]:
+    """`part` is a package that a copy which is new enough has."""
+    if not (layout.code / "paddock" / part).is_dir():
+        raise PaddockError(f"{layout.user} has no Paddock with `{command}` on this host. Run site.yml first.")
+    argv = [str(layout.commands / "paddock"), command, "--json", *words]
+    done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if not done.stdout:
+        raise PaddockError(done.stderr.strip().removeprefix("paddock: "))
+    return dict(json.loads(done.stdout))

@@ -1,0 +1,148 @@
+"""A change that happens wholly or not at all, however its run ends.
+
+The journal is written first, and names everything that may change. Each file's old form stays beside it as a hard
+link, and each folder's as a copy, so undoing is only renaming: it needs no free disk, and can itself be cut short and
+done again. Renaming the journal is what commits.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .. import files
+from ..layout import Layout
+from ..model import schema
+from ..plan import chores, pooling
+from .changes import Changes, put
+from .systemd import Manager
+
+
+@dataclass
+class Swap:
+    """Once `saved` exists it is the folder as it was. To undo, whatever is at `home` moves to `failed`."""
+
+    home: str
+    saved: str
+    failed: str
+
+
+@dataclass
+class Record:
+    mark: str = field(default_factory=lambda: os.urandom(6).hex())
+    # Each with whether it existed.
+    files: dict[str, bool] = field(default_factory=dict)
+    lasting: list[str] = field(default_factory=list)
+    swaps: list[Swap] = field(default_factory=list)
+    # The units, or patterns for them, that may be disturbed, and those that were running.
+    units: list[str] = field(default_factory=list)
+    running: list[str] = field(default_factory=list)
+
+
+class Journal:
+    def __init__(self, layout: Layout, record: Record) -> None:
+        self.layout, self.record = layout, record
+
+    def begin(self, changes: Changes, code: Path) -> None:
+        """All that takes disk space happens here, while the services are still untouched."""
+        self.record.files = {str(path): change.before is not None for path, change in changes.pending.items()}
+        self.record.lasting = sorted(map(str, changes.lasting & changes.pending.keys()))
+        unit, link = _at_boot(self.layout)
+        files.write(unit, chores.recovery(code, self.layout).encode(), 0o644)
+        files.link(link, str(unit))
+        files.write(self.layout.journal, files.as_json(dataclasses.asdict(self.record)))
+        files.sync_folders([unit, link, self.layout.journal])
+        for path, change in changes.pending.items():
+            if change.before is not None:
+                os.link(path, self._beside(path, "old"), follow_symlinks=False)
+            put(self._beside(path, "new"), change.after)
+        files.sync_folders(changes.pending)
+
+    def apply(self) -> None:
+        for path in map(Path, self.record.files):
+            if os.path.lexists(new := self._beside(path, "new")):
+                new.replace(path)
+            else:
+                path.unlink(missing_ok=True)
+        files.sync_folders(map(Path, self.record.files))
+
+    def undo(self) -> list[str]:
+        """Return where data has been set aside. Whatever uses that data has to be stopped."""
+        for name, existed in reversed(self.record.files.items()):
+            if name in self.record.lasting:
+                continue
+            if not existed:
+                Path(name).unlink(missing_ok=True)
+            elif os.path.lexists(old := self._beside(Path(name), "old")):
+                old.replace(name)
+        for swap in (swap for swap in self.record.swaps if os.path.isdir(swap.saved)):
+            if os.path.lexists(swap.home):
+                files.move_folder(swap.home, swap.failed)
+            files.move_folder(swap.saved, swap.home)
+        files.sync_folders(Path(path) for path in (*self.record.files, *(swap.home for swap in self.record.swaps)))
+        return [swap.failed for swap in self.record.swaps if os.path.isdir(swap.failed)]
+
+    def commit(self) -> None:
+        """Keep things as they now are."""
+        with contextlib.suppress(FileNotFoundError):  # There may have been no room to write it.
+            self.layout.journal.replace(_committed(self.layout))
+        files.sync_folders([self.layout.journal])
+        for path in map(Path, self.record.files):
+            for spare in (self._beside(path, "old"), self._beside(path, "new")):
+                with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                    spare.unlink()
+        for path in (*reversed(_at_boot(self.layout)), _committed(self.layout)):
+            path.unlink(missing_ok=True)
+
+    def _beside(self, path: Path, age: str) -> Path:
+        return path.with_name(f".{path.name}.{self.record.mark}.{age}")
+
+
+def pending(layout: Layout) -> bool:
+    return layout.journal.exists()
+
+
+def recover(layout: Layout, *, booting: bool) -> None:
+    """For the holder of the lock."""
+    if committed := _read(_committed(layout)):
+        Journal(layout, committed).commit()
+    record = _read(layout.journal)
+    if record is None:
+        return
+    journal, manager = Journal(layout, record), Manager(layout)
+    if not booting:
+        halt(manager, record.units)
+    journal.undo()
+    (layout.all_grants / pooling.DRAINING).unlink(missing_ok=True)
+    if manager.running:
+        manager.call("daemon-reload")
+        # At a boot nothing has started yet, but what is to start was listed before the files were put back.
+        if returning := ["default.target"] if booting else record.running:
+            manager.call("start", "--no-block", "--", *returning)
+    journal.commit()
+
+
+def halt(manager: Manager, units: Iterable[str]) -> None:
+    """Stop units, some of which are given as patterns."""
+    names = list(units)
+    if (patterns := [name for name in names if "*" in name]) and manager.running:
+        manager.call("stop", "--", *patterns)
+    manager.stop(name for name in names if "*" not in name)
+
+
+def _read(path: Path) -> Record | None:
+    raw = files.read(path)
+    return schema.load(Record, json.loads(raw), str(path)) if raw else None
+
+
+def _committed(layout: Layout) -> Path:
+    return layout.journal.with_suffix(".done")
+
+
+def _at_boot(layout: Layout) -> tuple[Path, Path]:
+    return layout.units / chores.RECOVERY, layout.units / "default.target.wants" / chores.RECOVERY

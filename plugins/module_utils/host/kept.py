@@ -1,0 +1,74 @@
+"""Copies of data that lie aside: beside their folder, so that putting one back is a rename."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import time
+from collections.abc import Container
+from pathlib import Path
+
+from .. import files
+from ..errors import PaddockError
+from ..install import download
+from . import confined
+from .journal import Swap
+
+# Why a copy was made is the end of its name. No kind but these is ever deleted unasked.
+UPGRADE, PARTIAL, INCOMING = "before-upgrade", "partial", "incoming"
+
+
+def folder(home: Path) -> Path:
+    return home.resolve().parent / ".paddock-kept" / home.name
+
+
+def place(home: Path, why: str) -> Path:
+    return folder(home) / f"{time.strftime('%Y%m%dT%H%M%S')}.{os.urandom(2).hex()}.{why}"
+
+
+def listing(home: Path) -> list[Path]:
+    return sorted(path for path in folder(home).glob("*.*.*") if path.suffix[1:] not in (PARTIAL, INCOMING))
+
+
+def disposable(home: Path, needed: Container[str]) -> list[Path]:
+    found = (path for why in (UPGRADE, PARTIAL) for path in folder(home).glob(f"*.{why}"))
+    return [path for path in found if str(path) not in needed]
+
+
+def movable(home: Path) -> bool:
+    return not os.path.ismount(home.resolve()) and os.access(download.nearest(home.resolve().parent), os.W_OK)
+
+
+def require_movable(home: Path) -> None:
+    if not movable(home):
+        raise PaddockError(f"{home} cannot be renamed, and so not be set aside. See docs/operations.md.")
+
+
+def swap(home: Path, why: str) -> Swap:
+    return Swap(str(home.resolve()), str(place(home, why)), str(place(home, "failed")))
+
+
+def size(path: Path) -> int:
+    """du follows no link."""
+    done = subprocess.run(["du", "-sB1", "--", path], capture_output=True, check=False)
+    return int(done.stdout.split()[0]) if done.stdout else 0
+
+
+def copy(source: Path, target: Path) -> None:
+    """The target appears only when it is whole. On Btrfs and XFS it shares the source's blocks."""
+    partial = target.with_suffix(f".{PARTIAL}")
+    files.make_folder(partial)
+    done = confined.run(["cp", "-aT", "--reflink=auto", "/from", "/to"], {"/from": source}, {"/to": partial})
+    if done.returncode:
+        cause = done.stderr.strip().splitlines()[0][:300].replace("/from", str(source))
+        raise PaddockError(f"{source} could not be copied aside: {cause}. Free some space, or mend that file.")
+    subprocess.run(["sync", "--file-system", partial], check=True)
+    partial.replace(target)
+    files.sync_folders([target])
+
+
+def replace(swap: Swap, incoming: Path) -> None:
+    files.make_folder(Path(swap.home))
+    files.move_folder(swap.home, swap.saved)
+    files.move_folder(incoming, swap.home)
+    files.sync_folders([Path(swap.home), incoming])

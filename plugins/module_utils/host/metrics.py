@@ -1,0 +1,128 @@
+"""The host's metrics, in Prometheus's text format. docs/operations.md lists them."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import json
+import re
+import select
+import socket
+import sys
+import time
+from collections.abc import Iterator
+
+from .. import files
+from ..cli import egress, status
+from ..errors import PaddockError
+from ..hardware.usage import card_memory
+from ..layout import Layout
+from ..model.inference import CPU
+from ..model.runnable import EGRESS
+from . import operator, prepare, watchdog
+from .client import Client
+from .store import Store
+from .systemd import Manager
+
+Sample = tuple[str, dict[str, str], float]
+
+MEANINGS = {
+    "paddock_service_healthy": "Whether a service that should be running answers.",
+    "paddock_service_restarts_total": "Restarts by systemd after an end, and by the watchdog after a hang.",
+    "paddock_service_memory_bytes": "Main memory that a service takes.",
+    "paddock_gpu_planned_bytes": "Memory of a card that the plan gives to a service.",
+    "paddock_gpu_used_bytes": "Memory of a card that is taken, by anyone.",
+    "paddock_gpu_size_bytes": "Memory that a card has.",
+    "paddock_tokens_total": "Tokens that a server has read and written.",
+    "paddock_requests_total": "Requests that a service has made under a grant.",
+    "paddock_queued_requests": "Requests that are waiting for a slot.",
+    "paddock_queue_seconds": "The mean wait for a slot, over the last 1024 requests.",
+    "paddock_pool_server_up": "Whether this host finds a server of its pool able to take work.",
+    "paddock_egress_refused": "Requests to the outside that were refused in the last ten minutes.",
+    "paddock_backup_age_seconds": "Time since the last whole backup. It is infinite until the first.",
+}
+
+
+def main(_arguments: list[str]) -> int:
+    """Answer the one connection that systemd has accepted. What it asks makes no difference."""
+    with socket.socket(fileno=sys.stdin.fileno()) as connection, contextlib.suppress(ConnectionError):
+        if select.select([connection], [], [], 5)[0]:
+            connection.recv(65536)
+        body = text(Store(Layout.of())).encode()
+        head = f"HTTP/1.0 200 OK\r\nContent-Type: text/plain; version=0.0.4\r\nContent-Length: {len(body)}\r\n\r\n"
+        connection.sendall(head.encode() + body)
+    return 0
+
+
+def text(stored: Store) -> str:
+    lines = collections.defaultdict(list)
+    for collect in (_services, _cards, _tokens, _switchboard, _egress, _backup):
+        for name, labels, value in collect(stored):
+            pairs = ",".join(f"{label}={json.dumps(word)}" for label, word in labels.items())
+            lines[name].append(f"{name}{f'{{{pairs}}}' if pairs else ''} {value:.15g}\n".replace(" inf\n", " +Inf\n"))
+    return "".join(
+        f"# HELP {name} {MEANINGS[name]}\n# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n"
+        + "".join(samples)
+        for name, samples in lines.items()
+    )
+
+
+def _services(stored: Store) -> Iterator[Sample]:
+    for row in status.survey(stored):
+        labels = {"service": row["name"]}
+        if row["health"] != "off":
+            yield "paddock_service_healthy", labels, row["health"] == "healthy"
+        restarts = {"ended": row["restarts"], "hung": watchdog.remembered(row["name"], stored.layout).restarts}
+        yield from (("paddock_service_restarts_total", labels | {"cause": c}, n) for c, n in restarts.items())
+        if row["memory_bytes"] is not None:
+            yield "paddock_service_memory_bytes", labels, row["memory_bytes"]
+
+
+def _cards(stored: Store) -> Iterator[Sample]:
+    for service in (service for service in stored.present() if service.state == "started"):
+        for card, size in service.choice.use.items() if service.choice else ():
+            if card != CPU:
+                yield "paddock_gpu_planned_bytes", {"service": service.name, "card": card}, size
+    for card, (used, size) in card_memory().items():
+        yield "paddock_gpu_used_bytes", {"card": card}, used
+        yield "paddock_gpu_size_bytes", {"card": card}, size
+
+
+def _tokens(stored: Store) -> Iterator[Sample]:
+    for service in stored.runnables().values():
+        for offer in (offer for offer in service.offers.values() if offer.counters):
+            with contextlib.suppress(PaddockError):  # Its health has a metric of its own.
+                client = Client.of(service, offer, prepare.full_environment(service, stored))
+                client.timeout = 5
+                report = client.metrics()
+                for kind, counter in offer.counters.items():
+                    if found := re.search(rf"^{re.escape(counter)} (\d[\d.]*(?:e\+\d+)?)$", report, re.MULTILINE):
+                        yield "paddock_tokens_total", {"service": service.name, "kind": kind}, float(found[1])
+
+
+def _switchboard(stored: Store) -> Iterator[Sample]:
+    for row in operator.counters(stored.layout):
+        kind, _, rest = row["pxname"].partition(".")
+        if kind == "grant" and row["svname"] == "FRONTEND":
+            holder, _, capability = rest.partition(".")
+            count = row["req_tot"] if row["mode"] == "http" else row["stot"]
+            yield "paddock_requests_total", {"service": holder, "capability": capability}, int(count)
+        elif kind == "queue" and row["svname"] == "BACKEND":
+            yield "paddock_queued_requests", {"capability": rest}, int(row["qcur"])
+            yield "paddock_queue_seconds", {"capability": rest}, int(row["qtime"]) / 1000
+        elif kind == "pool" and row["svname"] != "BACKEND":
+            yield "paddock_pool_server_up", {"capability": rest, "server": row["svname"]}, row["status"][:2] == "UP"
+
+
+def _egress(stored: Store) -> Iterator[Sample]:
+    holders = [name for name, service in stored.runnables().items() if "egress" in service.grants]
+    log = Manager(stored.layout).last_lines(EGRESS, time.time() - 600, egress.MAX_LINES) if holders else ""
+    for name in holders:
+        refused = sum(count for (why, _, _), count in egress.logged(log, name).items() if why in egress.REASONS)
+        yield "paddock_egress_refused", {"service": name}, refused
+
+
+def _backup(stored: Store) -> Iterator[Sample]:
+    if stored.host().backup.repository:
+        last = files.read(stored.layout.backup_mark)
+        yield "paddock_backup_age_seconds", {}, round(time.time()) - int(last) if last else float("inf")

@@ -1,0 +1,50 @@
+"""Work the running switchboard: try a config, put it into force, and read its counters."""
+
+from __future__ import annotations
+
+import csv
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+from ..errors import PaddockError
+from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, Layout
+from ..plan import pooling, switchboard
+from ..sandbox.system import System
+from . import health, prepare
+from .changes import Changes
+
+
+def check(changes: Changes, layout: Layout, system: System) -> None:
+    """HAProxy opens every file that a config names, so it is shown copies of them as they will be."""
+    config, folder = changes.after(layout.switchboard_config), layout.switchboard_config.parent
+    if config is None:
+        return
+    with tempfile.TemporaryDirectory(dir=layout.run) as trial:
+        for path in {*folder.glob("*.pem"), *(p for p in changes.pending if p.parent == folder and changes.after(p))}:
+            Path(trial, path.name).write_bytes(changes.after(path) or path.read_bytes())
+        text = config.decode().replace(INSIDE_CONFIG, trial).replace(f"{INSIDE_GRANTS}/{pooling.DRAINING}", "/dev/null")
+        argv = [system.haproxy, "-c", "-f", "/dev/stdin"]
+        done = subprocess.run(argv, input=text.encode(), capture_output=True, check=False)
+    if done.returncode:
+        raise PaddockError(f"HAProxy refuses the switchboard's config:\n{done.stderr.decode(errors='replace')}")
+
+
+def reload(layout: Layout) -> None:
+    """HAProxy hands its sockets to a new worker, and the old one finishes its streams."""
+    prepare.make_grant_folders(layout)
+    health.exchange(str(layout.all_grants / switchboard.CONTROL_SOCKET), b"reload\n", 30)
+
+
+def counters(layout: Layout) -> list[dict[str, str]]:
+    """A row for each frontend, backend and server, under HAProxy's names. None if it does not answer."""
+    try:
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(5)
+            connection.connect(str(layout.all_grants / switchboard.STATS_SOCKET))
+            connection.sendall(b"show stat\n")
+            with connection.makefile(encoding="ascii", errors="replace") as stream:
+                return list(csv.DictReader(stream.read().removeprefix("# ").splitlines()))
+    except OSError:
+        return []

@@ -1,0 +1,53 @@
+"""What a run is asked to do."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..model.description import Service
+from ..model.host import Host
+from ..model.runnable import Artefacts
+
+EVERYTHING = "all"
+
+
+@dataclass
+class Request:
+    services: list[Service] = field(default_factory=list)
+    host: Host | None = None
+    # Stored services to make absent, and those whose data is to be deleted as well.
+    remove: list[str] = field(default_factory=list)
+    purge: list[str] = field(default_factory=list)
+    # The services are the host's whole list, so any others are worth a word, and `host` is all of its settings.
+    complete: bool = False
+    check: bool = False
+    start: bool = True
+    new_config: bool = False
+    # Make the choices of the memory plan and of the pool again.
+    replan: bool = False
+    lock_timeout: float = 60
+    # The address at which the controller fetches for a host with no route out.
+    relay: str = ""
+    # For going back. The services that are to have exactly these programs and models, and the choice that they bring.
+    artefacts: dict[str, Artefacts] = field(default_factory=dict)
+    # Folders with what is to take their place, and the word under which the present ones are set aside.
+    incoming: dict[Path, Path] = field(default_factory=dict)
+    occasion: str = ""
+    # Tokens and files of the user's, with their new content.
+    restored: dict[Path, bytes] = field(default_factory=dict)
+
+    def settings_over(self, stored: Host) -> Host:
+        """A role used alone changes only what it sets. A member that was not heard from stays as it was known."""
+        if self.host is None:
+            return stored
+        host = self.host
+        if not self.complete:
+            names = (part.name for part in dataclasses.fields(Host))
+            host = dataclasses.replace(stored, **{n: v for n in names if (v := getattr(host, n)) != getattr(Host(), n)})
+        if host.pool and stored.pool and host.pool.name == stored.pool.name:
+            members = {name: heard or stored.pool.members.get(name) for name, heard in host.pool.members.items()}
+            pool = dataclasses.replace(host.pool, members=members, models=stored.pool.models)
+            return dataclasses.replace(host, pool=pool)
+        return host

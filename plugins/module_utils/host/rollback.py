@@ -1,0 +1,64 @@
+"""Go back to an earlier release of a service, on request."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import PaddockError
+from ..install import download
+from . import history, kept, purge
+from .reconcile import reconcile
+from .request import Request
+from .store import Store
+
+
+def roll_back(name: str, stored: Store, *, number: int | None, keep_data: bool, check: bool) -> dict[str, Any]:
+    with stored.lock(60):
+        service = stored.description(name)
+        releases, present = history.past(service.name, stored), stored.artefacts(service.name)
+    if not (releases and present and service.installed):
+        raise PaddockError(f"{service.name} has no earlier release to go back to. See paddock history.")
+    target = next((release for release in reversed(releases) if number in (None, release.number)), None)
+    if target is None:
+        raise PaddockError(f"{service.name} has no earlier release {number}. See paddock history {service.name}.")
+    same = keep_data or history.same_program(target.artefacts, present)
+    snapshots = {} if same else _snapshots(target, releases, stored)
+    wanted = dataclasses.replace(target.service, state=service.state, supply=service.supply, implied=service.implied)
+    request = Request([wanted], check=check, occasion="before-rollback")
+    if all(map(os.path.exists, (target.artefacts.executable, *target.artefacts.models.values()))):
+        request.artefacts = {service.name: target.artefacts}
+    request.incoming = {home: kept.place(home, kept.INCOMING) for home in snapshots}
+    try:
+        for home, snapshot in () if check else snapshots.items():
+            download.require_space(snapshot, kept.size(snapshot), f"a copy of {snapshot}", "Free some space.")
+            kept.copy(snapshot, request.incoming[home])
+        result = reconcile(request, stored.layout)
+    finally:
+        purge.delete(request.incoming.values())
+    told = {key: result[key] for key in ("changed", "steps", "aside", "notes")}
+    return {"name": service.name, "release": target.number, "version": target.artefacts.version, **told}
+
+
+def _snapshots(target: history.Release, releases: Sequence[history.Release], stored: Store) -> dict[Path, Path]:
+    """By data home, the data as the target's program last left it."""
+    service, services = target.service, stored.present()
+    if service.inference or not stored.layout.data_home(service.name).is_dir():
+        return {}
+    alike = [r for r in releases if r.number >= target.number and history.same_program(r.artefacts, target.artefacts)]
+    data = next((release.data for release in reversed(alike) if release.data), {})
+    if not data or not all(map(os.path.isdir, data.values())):
+        raise PaddockError(
+            f"There is no snapshot of the data that release {target.number} of {service.name} left. "
+            "To give it today's data, add --keep-data."
+        )
+    for keeper, others in history.keepers(service, services).items():
+        if keeper in data and others:
+            raise PaddockError(
+                f"{keeper} also has the data of {', '.join(others)}, which would go back too. "
+                f"To give the old {service.name} today's data, add --keep-data."
+            )
+    return {stored.layout.data_home(name): Path(path) for name, path in data.items()}

@@ -1,0 +1,45 @@
+"""Keep Paddock's own timers and sockets in step with their files."""
+
+from __future__ import annotations
+
+import subprocess
+from collections.abc import Mapping
+
+from ..errors import PaddockError
+from ..plan import chores
+from .desired import Desired
+from .systemd import Manager, UnitState
+
+
+class Triggers:
+    def __init__(self, desired: Desired, states: Mapping[str, UnitState], manager: Manager) -> None:
+        self.manager, self.schedule = manager, desired.membership.host.backup.schedule
+        self.active = [unit for unit in chores.TRIGGERS if states[unit].active]
+        rewritten = [unit for unit in chores.TRIGGERS if desired.layout.units / unit in desired.changes.pending]
+        self.stopping = [unit for unit in self.active if unit in rewritten]
+        wanted = (unit for unit in chores.TRIGGERS if unit in desired.chores)
+        self.starting = [unit for unit in wanted if unit in rewritten or unit not in self.active]
+
+    def check(self) -> None:
+        if chores.BACKUP in self.starting:
+            argv = ["systemd-analyze", "calendar", "--", self.schedule]
+            if subprocess.run(argv, capture_output=True, check=False).returncode:
+                raise PaddockError(f"paddock_backup_schedule: {self.schedule!r} is no time. Try daily, or 03:30.")
+
+    def steps(self) -> list[str]:
+        stops = [f"stop {unit}" for unit in self.stopping if unit not in self.starting]
+        return stops + [f"start {unit}" for unit in self.starting]
+
+    def stop(self) -> None:
+        self.manager.stop(self.stopping)
+
+    def start(self) -> None:
+        if self.starting:
+            self.manager.call("start", *self.starting)
+
+    def stop_new(self) -> None:
+        self.manager.stop(self.starting)
+
+    def bring_back(self) -> None:
+        if self.active:
+            self.manager.call("start", *self.active)

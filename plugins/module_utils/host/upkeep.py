@@ -1,0 +1,40 @@
+"""What a timer does between runs, and a unit at boot: undo a run that was cut short, watch, and renew."""
+
+from __future__ import annotations
+
+import sys
+
+from ..errors import PaddockError, explain
+from ..layout import Layout
+from ..plan import balancing
+from . import certificates, journal, watchdog
+from .store import BusyError, Store
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        _tend(Store(Layout.of()), booting=arguments == ["boot"])
+    except BusyError:
+        return 0  # Whoever holds the lock is looking after the host.
+    except (PaddockError, OSError) as error:
+        print(explain(error), file=sys.stderr)
+        return 1
+    return 0
+
+
+def _tend(stored: Store, *, booting: bool) -> None:
+    layout, cut_short = stored.layout, journal.pending(stored.layout)
+    with stored.lock(0, booting=booting):
+        if cut_short:
+            print("A change that was cut short has been undone.", flush=True)
+    if booting or cut_short:
+        return
+    host = stored.host()
+    if host.watchdog:
+        watchdog.look(stored, host.watchdog_seconds)
+    if host.pool and not certificates.lasts(layout.switchboard_config.with_name(balancing.OWN), layout.authority):
+        from .reconcile import reconcile
+        from .request import Request
+
+        reconcile(Request(lock_timeout=0), layout)
+        print("This host's certificate is renewed.", flush=True)

@@ -1,0 +1,47 @@
+"""Restart what is running but hung. systemd itself restarts what has ended."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from .. import files
+from ..layout import Layout
+from ..model.runnable import SWITCHBOARD, Runnable
+from ..plan.watching import Sight, Watch, judge
+from . import health
+from .store import Store
+from .systemd import Manager, UnitState
+
+
+def look(stored: Store, patience: float) -> None:
+    layout, manager, services = stored.layout, Manager(stored.layout), stored.runnables()
+    states = dict(zip(services, manager.states(f"{s.unit}.service" for s in services.values()).values(), strict=True))
+    running = [service for name, service in services.items() if states[name].active]
+    with ThreadPoolExecutor(max(1, len(running))) as pool:
+        complaints = dict(pool.map(lambda service: (service.name, health.complaint(service, layout)), running))
+    for service in running:
+        if service.offered and complaints.get(SWITCHBOARD, "down"):
+            continue  # It is asked through the switchboard, and so may be blameless.
+        problem, state = complaints[service.name], states[service.name]
+        watch, hung = judge(remembered(service.name, layout), _sight(service, state, problem, layout), patience)
+        if hung:
+            with stored.lock(0):
+                if manager.state(f"{service.unit}.service").get("MainPID") == state.get("MainPID"):
+                    print(f"Restarting {service.name}, which is running but hung: {problem}.", flush=True)
+                    manager.call("try-restart", "--no-block", f"{service.unit}.service")
+        files.write(layout.launch(service.name) / "watch", files.as_json(dataclasses.asdict(watch)), durable=False)
+
+
+def remembered(name: str, layout: Layout) -> Watch:
+    return Watch(**json.loads(files.read(layout.launch(name) / "watch") or "{}"))
+
+
+def _sight(service: Runnable, state: UnitState, problem: str, layout: Layout) -> Sight:
+    process, mark = state.get("MainPID"), layout.answer_mark(service.name)
+    if not problem:
+        files.write(mark, process.encode(), durable=False)
+    loading = files.read(mark) != process.encode() and state.uptime < service.start_timeout
+    return Sight(time.monotonic(), process, not problem, loading, state.cpu_seconds)

@@ -1,0 +1,71 @@
+"""What holds for a host as a whole, and not for one of its services. The host stores these."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Backup:
+    repository: str = ""
+    password: str = ""
+    # What restic needs to reach the repository.
+    env: dict[str, str] = field(default_factory=dict)
+    # As systemd's OnCalendar= takes it.
+    schedule: str = ""
+    keep: dict[str, int] = field(default_factory=lambda: {"daily": 7, "weekly": 4, "monthly": 6})
+    private: bool = False
+
+
+@dataclass
+class Served:
+    """A capability that a member serves to its pool."""
+
+    role: str
+    # Where holders expect it.
+    port: int
+    # The same for servers whose model files are the same.
+    model: str
+    routes: list[str]
+    facts: dict[str, Any]
+    # Its output is stored, so no other model may ever stand in for it.
+    exact: bool = False
+
+
+@dataclass
+class Member:
+    """All that the other hosts of a pool know of one. Nothing in it is secret."""
+
+    address: str
+    # 0 while it runs nothing.
+    port: int
+    # The certificate of its own authority, which vouches for it and for no other.
+    authority: str
+    serves: dict[str, Served] = field(default_factory=dict)
+
+
+@dataclass
+class Pool:
+    name: str
+    port: int = 50443
+    address: str = ""
+    # How the controller calls this host.
+    known_as: str = ""
+    drain_seconds: int = 600
+    # The other hosts. None stands for one that has not been heard from in this run.
+    members: dict[str, Member | None] = field(default_factory=dict)
+    # Chosen on the host: for each capability that it takes from others, which model.
+    models: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def known(self) -> dict[str, Member]:
+        return {name: member for name, member in sorted(self.members.items()) if member}
+
+
+@dataclass
+class Host:
+    name: str = "localhost"
+    keep_releases: int = 3
+    watchdog: bool = True
+    watchdog_seconds: int = 90
+    backup: Backup = field(default_factory=Backup)
+    pool: Pool | None = None

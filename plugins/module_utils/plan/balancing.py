@@ -1,0 +1,146 @@
+"""The switchboard's sections for a pool: the port at which others call, and the ways to them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
+from ..model.host import Member
+from . import chores, haproxy
+from .pooling import CHECK_SECONDS, DRAINING, METRICS, Sharing
+from .sources import short_hash
+
+# Beside the config: this host's key with its certificate, and the authorities of all the others.
+OWN, OTHERS = "pool.pem", "members.pem"
+_WANTED, _MODEL, _CHECK = "X-Paddock-Capability", "X-Paddock-Model", "X-Paddock-Check"
+# Those whose servers keep a holder's last prompt.
+_CACHING = ("chat", "side-chat")
+_BY_HOLDER = ("balance hash var(txn.holder)", "hash-type consistent sdbm avalanche", "hash-balance-factor 150")
+# The way in for this host's own holders.
+_NEAR = f"unix@{INSIDE_GRANTS}/pool.sock"
+OWN_METRICS = f"backend {METRICS}\n  server local unix@{INSIDE_PORTS}/{chores.METRICS_SOCKET}\n"
+
+
+def authority_file(name: str) -> str:
+    return f"member-{short_hash(name)}.pem"
+
+
+def entrance(sharing: Sharing, keys: Mapping[str, str]) -> str:
+    """It takes every address of the host: binding one that is not up yet would keep the whole switchboard down."""
+    if not sharing.own:
+        return ""
+    lines = [f"# Certificates {sharing.trust}\nfrontend paddock.pool\n  bind {_NEAR} mode 600\n"]
+    if sharing.host.pool and any(member.authority for member in sharing.host.pool.known.values()):
+        where = f":::{sharing.own.port} v4v6" if ":" in sharing.own.address else f":{sharing.own.port}"
+        tls = f"ssl crt {INSIDE_CONFIG}/{OWN} ca-file {INSIDE_CONFIG}/{OTHERS} verify required ssl-min-ver TLSv1.3"
+        # Strangers who only hold connections open must leave some for the host's own services.
+        lines.append(f"  bind {where} {tls} maxconn 512\n")
+    gone = haproxy.error(503, "This host does not serve that.")
+    choices = []
+    for capability, served in sorted(sharing.own.serves.items()):
+        asked = f"{{ req.fhdr({_WANTED}) -m str {capability} }}"
+        other_model = f"{{ req.fhdr({_MODEL}) -m found }} !{{ req.fhdr({_MODEL}) -m str {served.model} }}"
+        draining = f"{{ req.fhdr({_CHECK}) -m found }} {{ str({capability}) -m str -f {INSIDE_GRANTS}/{DRAINING} }}"
+        lines += [
+            f"  http-request deny {gone} if {asked} {other_model}\n",
+            f"  http-request return status 404 if {asked} {draining}\n",
+            f"  http-request deny {haproxy.NOT_GRANTED} if {asked} !{{ path {' '.join(served.routes)} }}\n",
+        ]
+        if keys.get(capability):
+            lines.append(haproxy.secret_header("Authorization", f"Bearer {keys[capability]}", f" if {asked}"))
+        choices.append(to_local(capability, sharing, asked))
+    choices.append(f"  use_backend {METRICS} if {{ req.fhdr({_WANTED}) -m str {METRICS} }} {{ path /metrics }}\n")
+    choices.append(f"  default_backend paddock.none\n\nbackend paddock.none\n  http-request deny {gone}\n")
+    return "".join(lines + choices)
+
+
+def slots(capability: str, sharing: Sharing) -> int:
+    """How many requests the local server is given at once. 0 means all that come."""
+    served = sharing.own.serves.get(capability) if sharing.own else None
+    return int(served.facts.get("slots", 0)) if served else 0
+
+
+def to_local(capability: str, sharing: Sharing, condition: str = "") -> str:
+    """Only work waits for a slot. Questions about the server pass the queue."""
+    queued = f"  use_backend queue.{capability} if METH_POST {condition}".rstrip() + "\n"
+    direct = f"  use_backend {capability} if {condition}\n" if condition else f"  default_backend {capability}\n"
+    return queued + direct if slots(capability, sharing) else direct
+
+
+def to_pool(holder: str, capability: str, sharing: Sharing) -> str:
+    return (
+        f"  http-request set-var(txn.holder) str({short_hash(sharing.host.name, holder)})\n"
+        f"  use_backend successor.{capability} if {{ nbsrv(pool.{capability}) eq 0 }}\n"
+        f"  default_backend pool.{capability}\n"
+    )
+
+
+def backends(capability: str, servers: Mapping[str, Member], sharing: Sharing) -> Iterator[str]:
+    """A server that has taken up another model fails the pool's check. It is a successor, for when none is left."""
+    model = sharing.model(capability)
+    exact = any(member.serves[capability].exact for member in servers.values())
+    yield _backend(f"pool.{capability}", capability, servers, sharing, model, exact=exact)
+    yield _backend(f"successor.{capability}", capability, {} if exact else servers, sharing, "", exact=False)
+
+
+def to_metrics(sharing: Sharing) -> tuple[str, list[str]]:
+    """The lines of a holder's frontend, and the backends that they lead to."""
+    members = {n: m for n, m in sharing.host.pool.known.items() if m.port} if sharing.host.pool else {}
+    choices = (f"  use_backend {METRICS}.{name} if {{ url_param(host),url_dec -m str {name} }}\n" for name in members)
+    return f"{''.join(choices)}  default_backend {METRICS}\n", [
+        f"backend {METRICS}.{name}\n  http-request set-header {_WANTED} {METRICS}\n"
+        f"  server {name} {_way(name, member, sharing)}\n"
+        for name, member in members.items()
+    ]
+
+
+def _backend(
+    title: str, capability: str, servers: Mapping[str, Member], sharing: Sharing, model: str, *, exact: bool
+) -> str:
+    down = f"No host of the pool is answering for {capability}. Run paddock pool."
+    sticky = bool(model) and capability in _CACHING
+    # A 503 means that the work was not begun. Keep-alives tell a host that has died from one that is thinking.
+    lines = [
+        f"backend {title}",
+        "option http-server-close",
+        "http-reuse never",
+        *(_BY_HOLDER if sticky else ["balance leastconn"]),
+        "retries 3",
+        "retry-on conn-failure 503",
+        "option redispatch 1",
+        "timeout connect 3s",
+        "timeout check 5s",
+        "option srvtcpka",
+        "srvtcpka-idle 10s",
+        "srvtcpka-intvl 5s",
+        "srvtcpka-cnt 4",
+        *(f"http-error {haproxy.error(status, down)}" for status in (502, 503)),
+        f"http-request set-header {_WANTED} {capability}",
+        f"http-request set-header {_MODEL} {model}" if exact else f"http-request del-header {_MODEL}",
+        f"http-request del-header {_CHECK}",
+        "option httpchk",
+        f"http-check send meth GET uri /health ver HTTP/1.1 hdr Host localhost hdr {_WANTED} {capability}"
+        f" hdr {_CHECK} 1{f' hdr {_MODEL} {model}' if model else ''}",
+        "http-check disable-on-404",
+    ]
+    taken: set[int] = set()
+    for name, member in sorted(servers.items()):
+        # A server's number is its place on the ring, so a new one moves few holders away from their prompt caches.
+        number = int(short_hash(name), 16) % 500_000 + 1
+        while number in taken:
+            number += 1
+        taken.add(number)
+        weight = max(1, min(256, 16 * member.serves[capability].facts.get("slots", 1)))
+        checks = f"check inter {CHECK_SECONDS}s rise 1 fall 2"
+        # Left on the ring, a dead server would get the retry too whenever the others have their share.
+        checks += " observe layer4 error-limit 1 on-error mark-down" if sticky else ""
+        lines.append(f"server {name} {_way(name, member, sharing)} id {number} weight {weight} {checks}")
+    return "\n  ".join(lines) + "\n"
+
+
+def _way(name: str, member: Member, sharing: Sharing) -> str:
+    if name == sharing.host.name:
+        return _NEAR
+    address = f"[{member.address}]" if ":" in member.address else member.address
+    tls = f"ssl crt {INSIDE_CONFIG}/{OWN} ca-file {INSIDE_CONFIG}/{authority_file(name)} verify required"
+    return f"{address}:{member.port} {tls}"

@@ -1,0 +1,54 @@
+"""The units with which Paddock looks after a host between runs. None of them stays in memory."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..layout import PYTHON, PYTHON_FLAGS, Layout
+from ..model.host import Host
+from . import units
+
+RECOVERY = "paddock-recovery.service"
+UPKEEP, BACKUP, METRICS = TRIGGERS = ("paddock-upkeep.timer", "paddock-backup.timer", "paddock-metrics.socket")
+UNITS = (*TRIGGERS, "paddock-upkeep.service", "paddock-backup.service", "paddock-metrics@.service")
+# Among the ports, where the switchboard finds it.
+METRICS_SOCKET = "paddock-metrics/web.sock"
+
+_INSTALL = {"Install": [("WantedBy", "default.target")]}
+# Otherwise each of their runs leaves lines in the journal.
+_QUIET = [("LogLevelMax", "notice"), ("SyslogLevel", "notice")]
+
+
+def render(host: Host, *, metrics: bool) -> dict[str, str]:
+    pause = str(max(1, min(30, host.watchdog_seconds // 3)))
+    timing = [("OnActiveSec", pause), ("OnUnitInactiveSec", pause), ("AccuracySec", "1")]
+    found = _pair(UPKEEP, "watchdog and upkeep", timing, "host.upkeep", _QUIET)
+    if host.backup.schedule:
+        timing = [("OnCalendar", host.backup.schedule), ("Persistent", "yes"), ("RandomizedDelaySec", "10min")]
+        found |= _pair(BACKUP, "backup", timing, "cli.paddock backup", [])
+    if metrics:
+        listening = [("ListenStream", f"%t/paddock/ports/{METRICS_SOCKET}"), ("SocketMode", "0600")]
+        listening += [("DirectoryMode", "0700"), ("Accept", "yes"), ("MaxConnections", "4")]
+        answering = [("StandardInput", "socket"), ("StandardError", "journal"), ("TimeoutStartSec", "60"), *_QUIET]
+        found |= _pair(METRICS, "metrics", listening, "host.metrics", answering)
+    return found
+
+
+def recovery(code: Path, layout: Layout) -> str:
+    """It runs the code that wrote the journal, and before any service: all of them wait for basic.target."""
+    about = [("Description", "Paddock: undo a change that was cut short"), ("DefaultDependencies", "no")]
+    start = f'{PYTHON} {" ".join(PYTHON_FLAGS)} "{units.specified(code / "run.py", layout)}" host.upkeep boot'
+    body = [("Type", "oneshot"), ("ExecStart", start)]
+    return units.text({"Unit": [*about, ("Before", "basic.target sockets.target timers.target")], "Service": body})
+
+
+def _pair(trigger: str, what: str, when: units.Directives, command: str, more: units.Directives) -> dict[str, str]:
+    stem, _, kind = trigger.partition(".")
+    about = [("Description", f"Paddock: {what}")]
+    # A backup that has failed is worth remembering.
+    collected = [] if trigger == BACKUP else [("CollectMode", "inactive-or-failed"), ("StartLimitIntervalSec", "0")]
+    body = [("Type", "oneshot"), ("ExecStart", f"{units.RUN} {command}"), ("SyslogIdentifier", stem), *more]
+    return {
+        trigger: units.text({"Unit": about, kind.title(): when, **_INSTALL}),
+        f"{stem}{'@' if kind == 'socket' else ''}.service": units.text({"Unit": about + collected, "Service": body}),
+    }

@@ -1,0 +1,48 @@
+#!/usr/bin/python
+"""Back up the data of a host's Paddock services."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: backup
+short_description: Back up the data of a host's Paddock services
+version_added: 0.2.0
+author: Paddock maintainers
+description:
+  - Uses the repository and the password that the last deployment stored on the host.
+  - The assistants, Signal and the database are stopped while the last changes are read.
+extends_documentation_fragment: paddock.stack.common
+"""
+
+EXAMPLES = r"""
+- name: Back up
+  paddock.stack.backup:
+"""
+
+RETURN = r"""
+snapshot:
+  description: The id of restic's snapshot.
+  returned: success, and not in check mode
+  type: str
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import entry
+from ..module_utils.host import installed
+from ..module_utils.layout import Layout
+
+
+def run(module: AnsibleModule, layout: Layout) -> dict[str, Any]:
+    return {"changed": True} if module.check_mode else installed.paddock(layout, "backup", "backup")
+
+
+def main() -> None:
+    module = AnsibleModule(argument_spec={"user": {"type": "str"}}, supports_check_mode=True)
+    entry.finish_as_owner(module, lambda layout: run(module, layout))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+#!/usr/bin/python
+"""Make a host ready to join its Paddock pool."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: pool_member
+short_description: Make a host ready to join its Paddock pool
+version_added: 0.2.0
+author: Paddock maintainers
+description:
+  - Gives the host a certificate authority of its own, if it has none, and reports what the others have to know.
+  - Register the result as C(__paddock_member), where M(paddock.stack.reconcile) looks for it.
+extends_documentation_fragment: paddock.stack.common
+options:
+  host:
+    description: The host's own settings. The action fills this in from the C(paddock_) variables.
+    type: json
+"""
+
+EXAMPLES = r"""
+- name: Enrol the host
+  paddock.stack.pool_member:
+  register: __paddock_member
+"""
+
+RETURN = r"""
+member:
+  description: Its C(address), C(port), the certificate of its C(authority), and what it C(serves). None is secret.
+  returned: success
+  type: dict
+"""
+
+import json
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import entry
+from ..module_utils.host import membership
+from ..module_utils.layout import Layout
+from ..module_utils.model import schema
+from ..module_utils.model.host import Host
+
+
+def run(module: AnsibleModule, layout: Layout) -> dict[str, Any]:
+    host = schema.load(Host, json.loads(module.params["host"] or "{}"), "host")
+    return membership.enrol(host, layout, check=module.check_mode)
+
+
+def main() -> None:
+    options = {"host": {"type": "json"}}
+    module = AnsibleModule(argument_spec={"user": {"type": "str"}, **options}, supports_check_mode=True)
+    entry.finish_as_owner(module, lambda layout: run(module, layout))
+
+
+if __name__ == "__main__":
+    main()

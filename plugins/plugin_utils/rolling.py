@@ -1,0 +1,61 @@
+"""The order of a rolling deployment, and its closing table."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..module_utils.errors import PaddockError
+
+# Servers come before their users. A host that has both is a server.
+SERVERS, BOTH, USERS = range(3)
+
+
+def order(kinds: Mapping[str, int], batches: Sequence[str]) -> dict[str, Any]:
+    """The inference hosts and the others each get the whole series of batches, whose last size repeats."""
+    hosts = sorted(kinds, key=kinds.__getitem__)
+    sizes: list[int] = []
+    for _, group in itertools.groupby(hosts, lambda host: kinds[host] == USERS):
+        left = total = len(list(group))
+        for batch in itertools.chain(batches, itertools.repeat(batches[-1] if batches else "100%")):
+            sizes.append(min(left, _size(batch, total)))
+            if not (left := left - sizes[-1]):
+                break
+    starts = (start for start, size in zip(itertools.accumulate([0, *sizes]), sizes, strict=False) for _ in range(size))
+    return {"hosts": hosts, "sizes": sizes, "before": dict(zip(hosts, starts, strict=True))}
+
+
+def table(outcomes: Mapping[str, tuple[str, str]]) -> list[str]:
+    rows = [("HOST", "RESULT", ""), *((host, *outcome) for host, outcome in outcomes.items())]
+    first, second = (max(len(row[column]) for row in rows) for column in (0, 1))
+    return [f"{host:{first}}  {result:{second}}  {detail[:200]}".rstrip() for host, result, detail in rows]
+
+
+def unready(its: Mapping[str, Any]) -> bool:
+    """Of a host that has dropped out: whether it answered, and then failed before any was deployed."""
+    ordered = its.get("__service_order", {}).get("hosts", [])
+    return not its.get("__service_ping", {}).get("unreachable") and its["inventory_hostname"] not in ordered
+
+
+def outcome(its: Mapping[str, Any], *, in_play: bool, check: bool) -> tuple[str, str]:
+    """How a host has fared, by what it has registered."""
+    if "__service_failure" in its:
+        return "failed", str(its["__service_failure"]).strip().partition("\n")[0].removesuffix(" Its last log lines:")
+    if not in_play:
+        return ("failed", "It could not be made ready. See above.") if unready(its) else ("lost", "It did not answer.")
+    if "__service_result" not in its:
+        return "untouched", "A host before it failed."
+    results = [its["__service_result"], its.get("__service_rewired", {})]
+    if not any(result.get("changed") for result in results):
+        return "unchanged", ""
+    steps = dict.fromkeys(step for result in results for step in result.get("steps", []))
+    return "would change" if check else "changed", ", ".join(steps)
+
+
+def _size(batch: str, total: int) -> int:
+    match = re.fullmatch(r"\s*([1-9]\d{0,5})\s*(%?)\s*", batch, re.ASCII)
+    if not match:
+        raise PaddockError(f'paddock_batches cannot have {batch[:20]!r}. Write numbers and shares, like [1, "25%"].')
+    return max(1, total * int(match[1]) // 100) if match[2] else int(match[1])

@@ -1,0 +1,41 @@
+"""Lend a host the controller's relay, through the SSH connection of the task that needs it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import random
+import shlex
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.connection import ConnectionBase
+
+from ..module_utils.errors import PaddockError
+from ..module_utils.install.web import Web
+from . import cache
+from .relay import Relay
+
+
+@contextlib.contextmanager
+def lend(connection: ConnectionBase, shared: Mapping[str, Any], named: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Yield the port on the host's loopback, and the token."""
+    if connection.transport != "ssh":
+        raise PaddockError("paddock_offline needs Ansible's ssh connection. Unset it for this host.")
+    folder = Path(shared["paddock_cache_dir"]).expanduser() if shared["paddock_cache_dir"] else cache.usual_folder()
+    copies = cache.Cache(folder, Web({**os.environ, **shared["paddock_download_env"]}))
+    # Below the ports that the kernel hands out, and away from Paddock's own.
+    port, usual = random.SystemRandom().randrange(20000, 32000), connection.get_option("ssh_extra_args")
+    with tempfile.TemporaryDirectory(dir="/tmp") as place, Relay(Path(place, "relay"), copies, named) as relay:
+        threading.Thread(target=relay.serve_forever, args=(0.05,), daemon=True).start()
+        # On a shared connection, the forward would outlast the task.
+        words = ["-S", "none", "-o", "ExitOnForwardFailure=yes", "-R", f"127.0.0.1:{port}:{place}/relay"]
+        connection.set_option("ssh_extra_args", f"{usual or ''} {shlex.join(words)}")
+        try:
+            yield port, relay.token
+        finally:
+            connection.set_option("ssh_extra_args", usual)
+            relay.shutdown()

@@ -1,0 +1,99 @@
+import contextlib
+import os
+import socket
+import socketserver
+import threading
+
+import pytest
+
+from plugins.module_utils.errors import PaddockError
+from plugins.module_utils.install import download
+from plugins.module_utils.install.web import Web
+from plugins.plugin_utils.cache import Cache
+from plugins.plugin_utils.relay import Relay
+from tests.support.mirror import sha256
+
+
+class Forward(socketserver.StreamRequestHandler):
+    """A stand-in for the forward that SSH makes."""
+
+    def handle(self):
+        with socket.socket(socket.AF_UNIX) as far, contextlib.suppress(ConnectionError):
+            far.connect(self.server.target)
+            far.sendall(b"".join(iter(self.rfile.readline, b"\r\n")) + b"\r\n")
+            while chunk := far.recv(65536):
+                self.wfile.write(chunk)
+
+
+@pytest.fixture
+def web(mirror, tmp_path_factory):
+    """The web as a host with no route out has it."""
+    folder, direct = tmp_path_factory.mktemp("r"), Web({})
+    direct.pause = 0
+    with (
+        Relay(folder / "s", Cache(folder / "cache", direct), [mirror.url]) as relay,
+        socketserver.ThreadingTCPServer(("127.0.0.1", 0), Forward) as near,
+    ):
+        near.target = str(folder / "s")
+        for server in (relay, near):
+            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        found = Web({}, f"http://127.0.0.1:{near.server_address[1]}/{relay.token}")
+        found.pause, found.cache = 0, folder / "cache"
+        yield found
+        relay.shutdown()
+        near.shutdown()
+
+
+def fetch(web, url, target, content):
+    download.fetch(web, url, target, download.Expected(sha256(content), ""), "secret")
+    return target.read_bytes()
+
+
+def test_a_file_is_fetched_once_resumed_and_with_its_token(web, mirror, tmp_path):
+    mirror.files["/a.tar.gz"], mirror.faults = b"archive" * 1000, ["cut"]
+    for host in ("one", "two"):
+        assert fetch(web, f"{mirror.url}/a.tar.gz", tmp_path / host, b"archive" * 1000) == b"archive" * 1000
+    assert [(sent.get("Range"), sent["Authorization"]) for _, _, sent in mirror.requests] == [
+        (None, "Bearer secret"),
+        ("bytes=3500-", "Bearer secret"),
+    ]
+
+
+def test_a_wrong_file_is_named_and_not_kept(web, mirror, tmp_path):
+    mirror.files["/model"], mirror.faults = b"weights", ["wrong bytes"]
+    with pytest.raises(PaddockError, match="has the checksum"):
+        fetch(web, f"{mirror.url}/model", tmp_path / "model", b"weights")
+    assert fetch(web, f"{mirror.url}/model", tmp_path / "model", b"weights") == b"weights"
+
+
+def test_the_start_of_a_model_and_its_digest_come_without_the_rest(web, mirror):
+    mirror.files["/model"] = b"0123456789"
+    with web.open(f"{mirror.url}/model", {"Range": "bytes=0-3"}) as response:
+        assert (response.read(), response.headers["Content-Range"]) == (b"0123", "bytes 0-3/10")
+    with web.open(f"{mirror.url}/model", method="HEAD") as response:
+        assert (response.headers["ETag"], response.headers["Content-Length"]) == (f'"{sha256(b"0123456789")}"', "10")
+    assert [path.stat().st_size for path in web.cache.glob("?" * 64)] == [0]
+
+
+def test_an_old_index_is_fetched_again_and_serves_while_its_source_is_down(web, mirror):
+    def read(content, fault=None):
+        mirror.files["/index"], mirror.faults = content, [fault]
+        return web.text(f"{mirror.url}/index")
+
+    assert (read(b"first"), read(b"second")) == ("first", "first")
+    for path in web.cache.iterdir():
+        os.utime(path, (0, 0))
+    assert (read(b"second", (503, {})), read(b"second")) == ("first", "second")
+
+
+def test_another_site_serves_only_packages_and_nothing_goes_without_the_token(web, mirror, new_mirror):
+    other = new_mirror()
+    other.files = mirror.files = {"/admin": b"no", "/a.whl": b"wheel"}
+    assert web.text(f"{other.url}/a.whl") == "wheel"
+    for path in ("/admin", "/admin?a.whl"):
+        with pytest.raises(PaddockError, match="403"):
+            web.text(other.url + path)
+    web.relay += "0"
+    with pytest.raises(PaddockError, match="403"):
+        web.text(f"{mirror.url}/a.whl")
+    assert (len(other.requests), mirror.requests) == (1, [])
