@@ -58,6 +58,11 @@ class Host:
         run("docker", "restart", "--time=90", self.container)
         self._admit()
 
+    def kill(self) -> None:
+        """As a loss of power would. `reboot` brings it back."""
+        engine.ensure()
+        run("docker", "kill", self.container)
+
     def down(self) -> None:
         if engine.connect() and succeeds("docker", "container", "inspect", self.container):
             say(f"Removing the host {self.name}")

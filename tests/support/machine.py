@@ -45,6 +45,12 @@ class Play:
         return int(re.findall(r"changed=(\d+)", self.output)[-1])
 
     @property
+    def table(self):
+        """The result of each host in a rollout's closing table."""
+        rows = self.output.partition("HOST  RESULT")[2].partition("\n\n")[0]
+        return dict(re.findall(r"^ +(\S+)  (would change|\w+)", rows, re.MULTILINE))
+
+    @property
     def message(self):
         """The one failure, with Ansible's line wrapping undone."""
         (failure,) = re.findall(r"^fatal: .*?=> *\n(.*?)\n\n?(?=\S)", self.output, re.MULTILINE | re.DOTALL)
@@ -67,8 +73,8 @@ def eventually(condition, seconds=60):
 
 
 class Machine:
-    def __init__(self, name, user="ai"):
-        self.name, self.user = name, user
+    def __init__(self, name, user="ai", inventory=SCENARIO / "inventory"):
+        self.name, self.user, self.inventory = name, user, inventory
         self.lab = Host(name)
         self.root = self._connect("root")
         self.owner = self._connect(user)
@@ -98,8 +104,8 @@ class Machine:
         argv = [*self.lab.ssh(self.user, "-tt"), f'PATH="$HOME/.local/bin:$PATH"; {command}']
         return pexpect.spawn(argv[0], argv[1:], encoding="utf-8", timeout=90, env={**os.environ, "TERM": "xterm"})
 
-    def play(self, variables=None, *options, playbook="site.yml", check=True):
-        """Run a playbook with these extra variables, given as a mapping or as YAML text."""
+    def play(self, variables=None, *options, playbook="site.yml", check=True, limit=None):
+        """Run a playbook on this host, or on `limit`, with extra variables given as a mapping or as YAML text."""
         with tempfile.TemporaryDirectory() as folder:
             extra = Path(folder, "extra.yml")
             extra.write_text(variables if isinstance(variables, str) else yaml.safe_dump(variables or {}))
@@ -108,7 +114,7 @@ class Machine:
                     yaml.safe_dump([{"hosts": "all", "gather_facts": False, **playbook}])
                 )
                 playbook = f"{folder}/play.yml"
-            argv = [Path(sys.executable).with_name("ansible-playbook"), "-i", SCENARIO / "inventory", "-l", self.name]
+            argv = [Path(sys.executable).with_name("ansible-playbook"), "-i", self.inventory, "-l", limit or self.name]
             environment = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
             environment |= {"ANSIBLE_ROLES_PATH": str(SCENARIO / "roles"), "ANSIBLE_NOCOLOR": "1"}
             done = subprocess.run(
@@ -171,7 +177,7 @@ class Machine:
         argv = command or ("python3", "-m", "http.server", "-d", "/usr/share/doc", "-b", "127.0.0.1", str(port))
         self.root.check_output(f"systemd-run --quiet --collect --unit=foreign-{port} {shlex.join(argv)}")
         try:
-            eventually(lambda: f"127.0.0.1:{port}" in self.listeners())
+            eventually(lambda: any(address.endswith(f":{port}") for address in self.listeners()))
             yield
         finally:
             self.root.check_output(f"systemctl stop foreign-{port}")

@@ -1,5 +1,6 @@
 ---
 probe_state: started
+probe_binary: ""
 probe_port: 7001
 probe_profile: relaxed
 probe_network: none

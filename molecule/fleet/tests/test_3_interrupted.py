@@ -1,0 +1,139 @@
+"""A second account has two small services. Its boot is a new user manager with an empty runtime directory."""
+
+import itertools
+from pathlib import Path
+
+import pytest
+
+from tests.support import fleet
+from tests.support.machine import eventually
+
+PROGRAM = """#!/bin/sh
+# The data has every version that has opened it since the last old one.
+[ {version} = old ] && [ -n "$(cat data 2>/dev/null)" ] || {{ grep -qs {version} data || echo {version} >> data; }}
+echo {version} $SETTING $(cat data) > index.html
+exec /usr/bin/python3 -m http.server "$1"
+"""
+WHOLLY = {"old": "old old old", "new": "new new old new"}
+KILLED = 137
+DRIVER = "/srv/versions/interrupted.py"
+
+
+@pytest.fixture(scope="module")
+def machine():
+    """The account's home is a file system that can be filled."""
+    first = fleet.host("gpu1")
+    first.root.check_output("mkdir -p /srv/versions; id other || useradd -m -s /bin/bash other")
+    for version in WHOLLY:
+        first.write(f"/srv/versions/{version}", PROGRAM.format(version=version), "root")
+    first.write(DRIVER, Path(fleet.__file__).with_name("interrupted.py").read_text(), "root")
+    first.root.check_output(
+        "chmod 755 /srv/versions/*; mount -t tmpfs -o size=300M,uid=other,mode=700 home /home/other"
+    )
+    found = fleet.host("gpu1", "other")
+    install(found)
+    yield found
+    first.root.check_output("loginctl disable-linger other; loginctl terminate-user other")
+
+
+def install(machine):
+    seed = {"name": "one", "role": "one", "summary": "to be replaced", "processes": [["infinity"]]}
+    seed |= {"program": {"source": "path", "executable": "/usr/bin/sleep"}}
+    tasks = [{"paddock.stack.reconcile": {"services": [seed]}}]
+    machine.play({"paddock_user": "other"}, playbook={"roles": ["paddock.stack.host"], "tasks": tasks})
+
+
+def reconcile(machine, version, fatal=0):
+    return machine.run(f"python3 {DRIVER} {version} {fatal}; exit $?")
+
+
+def make_old(machine):
+    machine.sh("rm -f .local/sandbox/{one,two}/data")
+    done = reconcile(machine, "old")
+    assert done.rc == 0, done.stderr
+    assert answers(machine) == [WHOLLY["old"]] * 2
+
+
+def boot(machine):
+    uid = machine.root.user("other").uid
+    machine.root.check_output(
+        f"systemctl kill -s KILL user@{uid}; systemctl stop user@{uid}; rm -rf /run/user/{uid}/*; "
+        f"systemctl reset-failed user@{uid}; systemctl start user@{uid}"
+    )
+
+
+def answers(machine):
+    def both():
+        lines = machine.root.run("curl -sm 5 127.0.0.1:7011 127.0.0.1:7012").stdout.splitlines()
+        return len(lines) == 2 and lines
+
+    return eventually(both)
+
+
+def stored(machine):
+    """The versions that the units and the state name."""
+    files = ".config/systemd/user/{one,two}.service .local/state/paddock/services/{one,two}/{*.json,managed.env}"
+    return set(machine.sh(f"grep -ohE '(version |versions/|SETTING=.?)(old|new)' {files} | grep -o '...$'").split())
+
+
+def assert_whole(machine):
+    found = answers(machine)
+    (version,) = stored(machine)
+    assert found == [WHOLLY[version]] * 2
+    return version
+
+
+def test_killed_at_each_step_it_is_wholly_old_or_new_after_a_boot(machine):
+    make_old(machine)
+    for fatal in itertools.count(1):
+        done = reconcile(machine, "new", fatal)
+        if done.rc != KILLED:
+            break
+        boot(machine)
+        assert assert_whole(machine) == "old", done.stdout
+    assert (done.rc, done.stderr) == (0, "")
+    assert fatal > 15
+    assert assert_whole(machine) == "new"
+    assert machine.sh("find . -name '.*.old' -o -name '.*.new' -o -name 'journal.*' -o -name '*recovery*'") == ""
+
+
+def test_with_no_boot_the_next_run_or_the_timer_undoes_it(machine):
+    make_old(machine)
+    assert reconcile(machine, "new", "commit").rc == KILLED
+    eventually(lambda: machine.run("test -e .local/state/paddock/journal.json").rc, 90)
+    assert assert_whole(machine) == "old"
+    assert reconcile(machine, "new", "commit").rc == KILLED
+    assert reconcile(machine, "new").rc == 0
+    assert assert_whole(machine) == "new"
+
+
+@pytest.mark.parametrize("program", ["", "cat /dev/zero > filler; exit 1"], ids=["before", "during"])
+def test_with_the_disk_full(machine, program):
+    make_old(machine)
+    machine.write("/srv/versions/new", f"#!/bin/sh\n{program}\n" if program else PROGRAM.format(version="new"), "root")
+    if not program:
+        machine.run("cat /dev/zero > filler")
+    failed = reconcile(machine, "new")
+    assert failed.rc == 1
+    assert machine.sh("df --output=avail . | tail -1").strip() in map(str, range(200))
+    boot(machine)
+    assert stored(machine) == {"old"}
+    assert machine.sh("cat .local/sandbox/{one,two}/data").split() == ["old", "old"]
+    machine.sh("find . -name filler -delete")
+    assert assert_whole(machine) == "old"
+    machine.write("/srv/versions/new", PROGRAM.format(version="new"), "root")
+    assert reconcile(machine, "new").rc == 0
+    assert assert_whole(machine) == "new"
+
+
+def test_with_a_real_loss_of_power(machine):
+    make_old(machine)
+    assert reconcile(machine, "new", "commit").rc == KILLED
+    machine.root.check_output(
+        "systemctl kill -s STOP user@$(id -u other); mkdir /mnt/root; mount --bind --make-private / /mnt/root; "
+        "cp -aT /home/other /mnt/root/home/other; test -e /mnt/root/home/other/.local/state/paddock/journal.json"
+    )
+    machine.lab.kill()
+    machine.lab.reboot()
+    fleet.cut_off(machine)
+    assert assert_whole(machine) == "old"

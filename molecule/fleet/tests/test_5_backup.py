@@ -1,0 +1,81 @@
+import json
+import shlex
+
+from tests.support import fleet
+
+TOKENS = ".local/state/paddock/services/nanobot/tokens.env"
+ENV = ".config/systemd/user/nanobot.env"
+FIRST, SECOND = "What is the capital of France?", "What is the capital of Italy?"
+
+
+def say(machine, token, text):
+    body = shlex.quote(json.dumps({"session_id": "kept", "messages": [{"role": "user", "content": text}]}))
+    headers = f"-H 'Authorization: Bearer {token}' -H 'Content-Type: application/json'"
+    machine.sh(f"curl -fsS {headers} -d {body} 127.0.0.1:8900/v1/chat/completions")
+
+
+def conversation(machine):
+    lines = machine.sh("cat $(grep -rl France .local/sandbox/nanobot --include '*.jsonl')").splitlines()
+    return [row["content"] for row in map(json.loads, lines) if row.get("content") in (FIRST, SECOND)]
+
+
+def let_in(machine, server, address):
+    machine.sh(
+        f"mkdir -p .ssh; ssh-keygen -qt ed25519 -N '' -f .ssh/id_ed25519; ssh-keyscan {address} > .ssh/known_hosts"
+    )
+    server.root.check_output("echo %s >> /etc/ssh/lab_key", machine.sh("cat .ssh/id_ed25519.pub"))
+
+
+def test_a_timer_backs_up_and_a_restore_sets_the_present_aside(desk):
+    variables = {"paddock_backup_schedule": "03:30", "paddock_backup_private": True}
+    assert "is no time" in desk.play({"paddock_backup_schedule": "now and then"}, check=False).output
+    desk.play(variables)
+    assert "03:30:00" in desk.show("paddock-backup.timer", "TimersCalendar")
+    desk.sh("echo then > agent-shared/note; echo dear > agent-private/diary; echo dummy > outside")
+    desk.sh("ln -s ~/outside agent-shared/link; mkdir agent-shared/closed; chmod 0 agent-shared/closed")
+    desk.sh("systemctl --user start paddock-backup.service")
+    assert json.loads(desk.sh("paddock status --json"))["healthy"]
+    assert float(desk.sh("paddock metrics | grep ^paddock_backup_age").split()[1]) < 300
+    assert len(json.loads(desk.sh("paddock backup --list --json"))["backups"]) == 1
+
+    desk.sh("echo now > agent-shared/note; rm agent-private/diary")
+    assert "Did you mean agent-shared?" in desk.run("paddock restore agent-share").stderr
+    desk.sh("paddock restore agent-shared agent-private")
+    assert desk.sh("nanobot-ctl exec -- cat agent-shared/note") == "then"
+    assert desk.sh("cat .paddock-kept/agent-shared/*.before-restore/note agent-private/diary").split() == [
+        "now",
+        "dear",
+    ]
+    assert desk.sh("readlink agent-shared/link") == "/home/ai/outside"
+
+    desk.play({"paddock_backup_password": "another"})
+    assert desk.run("systemctl --user is-active paddock-backup.timer").stdout.strip() == "inactive"
+    assert "wrong password" in desk.run("paddock backup").stderr
+
+
+def test_a_new_host_gets_the_conversation_and_the_tokens_of_one_that_is_gone(desk, gpus):
+    address = fleet.servers(desk)["gpu2"]["address"]
+    variables = {"paddock_backup_repository": f"sftp:ai@{address}:backups"}
+    let_in(desk, gpus["gpu2"], address)
+    desk.sh(f"echo MINE=1 >> {ENV}")
+    desk.play(variables)
+    token = desk.sh(f". {TOKENS}; echo $NANOBOT_API_TOKEN")
+    say(desk, token, FIRST)
+    desk.play(variables, playbook="playbooks/backup.yml")
+
+    desk.lab.down()
+    desk.lab.up("12")
+    fleet.cut_off(desk)
+    fleet.rollout()
+    desk.play(variables)
+    assert token not in desk.sh(f"cat {TOKENS}")
+    let_in(desk, gpus["gpu2"], address)
+    assert "--limit" in fleet.rollout(variables, playbook="playbooks/restore.yml", check=False).output
+    desk.play(variables, playbook="playbooks/restore.yml")
+
+    fleet.await_serving(desk, "gpu1", "gpu2")
+    say(desk, token, SECOND)
+    assert conversation(desk) == [FIRST, SECOND]
+    assert desk.sh("nanobot-ctl exec -- printenv MINE") == "1"
+    assert desk.sh("ls -d .local/sandbox/.paddock-kept/nanobot/*.before-restore")
+    assert set(desk.play(variables).table.values()) == {"unchanged"}
