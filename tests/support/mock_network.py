@@ -15,7 +15,7 @@ for name in trusted untrusted; do
     -addext subjectAltName=DNS:public.test -keyout $name.key -out $name.crt 2>/dev/null
 done
 install -m 644 trusted.crt /usr/local/share/ca-certificates/mock.crt; update-ca-certificates
-cp /etc/hosts hosts; ip route show default > route; ip route delete default
+cp /etc/hosts hosts; ip route show default > route; ip route flush exact 0/0
 cat >> /etc/hosts <<END
 {PUBLIC} public.test wild.test a.wild.test notwild.test other.test corporate.test
 {PRIVATE} nas.test

@@ -50,7 +50,8 @@ class Decisions:
 
     def _decide_internal(self, service: Runnable, *, active: bool) -> Action:
         config = self.layout.egress_policy if service.name == EGRESS else self.layout.switchboard_config
-        if config not in self.desired.changes.pending and not health.complaint(service, self.layout):
+        changed = any(path.parent == config.parent for path in self.desired.changes.pending)
+        if not changed and not health.complaint(service, self.layout):
             return "none"
         if service.name == EGRESS:
             answers = config.exists() and not health.complaint(service, self.layout)

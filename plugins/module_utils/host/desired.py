@@ -186,7 +186,7 @@ class Desired:
         for path, content in self.membership.files(running=running).items():
             self.changes.want(path, None if content is None else File(content), None)
         self.changes.lasting.add(self.layout.authority)
-        self.chores = chores.render(host, metrics=self.membership.measured) if running else {}
+        self.chores = chores.render(host, self.system, metrics=self.membership.measured) if running else {}
         for name in chores.UNITS:
             unit = self.layout.units / name
             self.changes.want(unit, File(self.chores[name].encode(), 0o644) if name in self.chores else None)

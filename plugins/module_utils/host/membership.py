@@ -35,7 +35,7 @@ class Membership:
                 self.authority = self.authority or certificates.new_authority()
                 self.pems = self._pems(host.pool)
             self.own = _introduce(host.pool, services, self.authority)
-        trust = short_hash(*(name + pem.decode() for name, pem in sorted(self.pems.items())))
+        trust = short_hash(*(name + pem.decode() for name, pem in sorted(self.pems.items()) if name != balancing.OWN))
         self.sharing = pooling.Sharing(host, self.own, trust)
 
     def files(self, *, running: bool) -> dict[Path, bytes | None]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import sys
 
+from .. import files
 from ..errors import PaddockError, explain
 from ..layout import Layout
 from ..plan import balancing
-from . import certificates, journal, watchdog
+from . import certificates, journal, operator, watchdog
 from .store import BusyError, Store
 
 
@@ -32,9 +33,9 @@ def _tend(stored: Store, *, booting: bool) -> None:
     host = stored.host()
     if host.watchdog:
         watchdog.look(stored, host.watchdog_seconds)
-    if host.pool and not certificates.lasts(layout.switchboard_config.with_name(balancing.OWN), layout.authority):
-        from .reconcile import reconcile
-        from .request import Request
-
-        reconcile(Request(lock_timeout=0), layout)
+    own = layout.switchboard_config.with_name(balancing.OWN)
+    if host.pool and not certificates.lasts(own, layout.authority):
+        with stored.lock(0):
+            files.write(own, certificates.new_certificate(layout.authority.read_bytes()))
+            operator.reload(layout)
         print("This host's certificate is renewed.", flush=True)

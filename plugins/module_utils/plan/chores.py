@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..model.host import Host
+from ..sandbox.system import System
 from . import units
 
 RECOVERY = "paddock-recovery.service"
@@ -19,10 +20,12 @@ _INSTALL = {"Install": [("WantedBy", "default.target")]}
 _QUIET = [("LogLevelMax", "notice"), ("SyslogLevel", "notice")]
 
 
-def render(host: Host, *, metrics: bool) -> dict[str, str]:
+def render(host: Host, system: System, *, metrics: bool) -> dict[str, str]:
     pause = str(max(1, min(30, host.watchdog_seconds // 3)))
     timing = [("OnActiveSec", pause), ("OnUnitInactiveSec", pause), ("AccuracySec", "1")]
-    found = _pair(UPKEEP, "watchdog and upkeep", timing, "host.upkeep", _QUIET)
+    found = _pair(
+        UPKEEP, "watchdog and upkeep", timing, "host.upkeep", _QUIET + units.for_chores(system, devices=False)
+    )
     if host.backup.schedule:
         timing = [("OnCalendar", host.backup.schedule), ("Persistent", "yes"), ("RandomizedDelaySec", "10min")]
         found |= _pair(BACKUP, "backup", timing, "cli.paddock backup", [])
@@ -30,7 +33,9 @@ def render(host: Host, *, metrics: bool) -> dict[str, str]:
         listening = [("ListenStream", f"%t/paddock/ports/{METRICS_SOCKET}"), ("SocketMode", "0600")]
         listening += [("DirectoryMode", "0700"), ("Accept", "yes"), ("MaxConnections", "4")]
         answering = [("StandardInput", "socket"), ("StandardError", "journal"), ("TimeoutStartSec", "60"), *_QUIET]
-        found |= _pair(METRICS, "metrics", listening, "host.metrics", answering)
+        found |= _pair(
+            METRICS, "metrics", listening, "host.metrics", answering + units.for_chores(system, devices=True)
+        )
     return found
 
 

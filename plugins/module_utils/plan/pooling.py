@@ -29,7 +29,7 @@ class Sharing:
 
     host: Host = field(default_factory=Host)
     own: Member | None = None
-    # Changes with any certificate.
+    # Changes with any other member's certificate.
     trust: str = ""
 
     def servers(self, capability: str, provider: grants.Provider) -> dict[str, Member]:

@@ -62,6 +62,17 @@ def confinement(service: Runnable, system: System) -> Directives:
     return [*directives, *limits.for_unit(service.limits, system.cores), ("TimeoutStopSec", str(service.stop_timeout))]
 
 
+def for_chores(system: System, *, devices: bool) -> Directives:
+    """For Paddock's own code, which reads what services answer, and needs the home and the user manager."""
+    directives = [*_FILTERS, ("SystemCallFilter", "@system-service"), ("SystemCallFilter", "~@keyring @privileged")]
+    directives += [("RestrictAddressFamilies", "AF_UNIX AF_INET"), ("RestrictNamespaces", "yes")]
+    directives += [("MemoryDenyWriteExecute", "yes"), ("RestrictSUIDSGID", "yes")]
+    if system.unit_namespaces:
+        directives += [item for item in _FENCE if item[0] not in ("ProtectHome", "ProtectSystem")]
+        directives += [("ProtectSystem", "full"), *([] if devices else _NO_DEVICES)]
+    return directives
+
+
 def launcher_mounts(service: Runnable, layout: Layout) -> list[Mount]:
     """What the launcher needs inside the unit's fence, on top of what it passes on to bwrap."""
     mounts = [Mount(str(layout.code.parent), False), Mount(str(layout.launch(service.name)), False)]

@@ -11,8 +11,7 @@ def sql(machine, statement):
 
 
 @ON_DEBIAN_12
-def test_a_backup_has_the_database_and_the_signal_account_and_no_model(full, deployment):
-    full.play(deployment | {"paddock_backup_repository": "~/back ups", "paddock_backup_password": "a password"})
+def test_a_backup_has_the_database_and_the_signal_account_and_no_model(full):
     sql(full, "create table kept as select 7 as number")
     full.sh("echo keys > .local/sandbox/signal-cli/account")
     folders = json.loads(full.sh("paddock backup --json"))["folders"]
