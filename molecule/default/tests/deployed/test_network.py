@@ -12,7 +12,7 @@ PLANNED = {f"127.0.0.1:{port}" for port in (*INFERENCE.values(), 8790, 8900, 876
 def test_exactly_the_planned_ports_listen_on_loopback(machine):
     assert machine.listeners() == PLANNED
     assert machine.root.check_output("ss -Hltn sport = 50099").split()[3].startswith("127.89.")
-    (for_name_lookups,) = machine.root.check_output("ss -Hlunp").splitlines()
+    (for_name_lookups,) = machine.sh("ss -Hlunp").splitlines()
     assert '"squid"' in for_name_lookups
 
 
