@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..module_utils.model.inference import AUTO
 from ..module_utils.model.reach import Api, Egress, Visitors
 from ..module_utils.model.sources import Program
 from ..module_utils.plan import egress, limits, signal
+from . import roles
 
 
 def finished(service: Service, settings: Mapping[str, Any], shared: Mapping[str, Any]) -> Service:
@@ -24,6 +26,7 @@ def finished(service: Service, settings: Mapping[str, Any], shared: Mapping[str,
     if service.config:
         service.config.overrides = settings.get("config", {})
     _drop_unnamed_models(service)
+    _add_checksums(service)
     if any(offer.api for offer in service.offers.values()):
         hosts, origins = (shared[f"paddock_allowed_{kind}"] for kind in ("hosts", "origins"))
         service.visitors = Visitors([host.lower() for host in hosts], [url.lower().rstrip("/") for url in origins])
@@ -44,6 +47,20 @@ def _drop_unnamed_models(service: Service) -> None:
                 raise PaddockError(
                     f"{unnamed.variable}_sha256 is set, but {unnamed.variable} names no file. Set both, or neither."
                 )
+
+
+def _add_checksums(service: Service) -> None:
+    """A digest that was recorded with the pin spares the host from taking the publisher's word later."""
+    builds = service.inference.builds.values() if service.inference else ()
+    for program in filter(None, (service.program, *service.programs.values(), *(build.program for build in builds))):
+        for download in (*program.archives.values(), *program.libraries.values()):
+            download.sha256 = download.sha256 or _recorded().get("/".join(download.url.split("/")[-6:]), "")
+
+
+@functools.cache
+def _recorded() -> dict[str, str]:
+    lines = (roles.OWN / "service/files/checksums.txt").read_text().splitlines()
+    return {line[66:]: line[:64] for line in lines if not line.startswith("#")}
 
 
 def _add_signal(service: Service, settings: Mapping[str, Any]) -> None:

@@ -1,0 +1,1 @@
+"""What the makers of the deployed programs have released, and raising the pins to it."""

@@ -1,0 +1,37 @@
+"""Report on the releases of every deployed program, as Markdown. GITHUB_TOKEN is used if it is set."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+from . import pins, survey
+from .github import ExhaustedError, GitHub, GitHubError
+from .programs import PROGRAMS
+
+
+def main(arguments: list[str], root: Path) -> int:
+    parser = argparse.ArgumentParser("upstream-status", description=__doc__)
+    parser.add_argument("--update", action="store_true", help="raise the pins, and record the publishers' checksums")
+    parser.add_argument("--api", default="https://api.github.com", help="default: GitHub's")
+    parser.add_argument("--wait", type=int, default=900, metavar="SECONDS", help="the longest wait for a rate limit")
+    options = parser.parse_args(arguments)
+    github, now = GitHub(options.api, os.environ.get("GITHUB_TOKEN", ""), options.wait), datetime.now(UTC)
+    standings, failures, exhausted = [], [], False
+    for program in PROGRAMS:
+        found = survey.Standing(program, survey.Release(program.pinned(root)), remark="not looked up")
+        try:
+            found = found if exhausted else survey.look(program, found.pinned.version, github, now)
+        except GitHubError as error:
+            failures.append(f"{program.name}: {error}")
+            exhausted = isinstance(error, ExhaustedError)
+        if options.update and found.behind:
+            found.remark = pins.raise_pin(found, root)
+        standings.append(found)
+    print(survey.markdown(standings, now), end="")
+    for line in (*survey.warnings(standings, now), *failures):
+        print(line.replace("**", ""), file=sys.stderr)
+    return int(bool(failures))

@@ -1,0 +1,54 @@
+"""Raise a pin, together with what vouches for the new version."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+from pathlib import Path
+
+from .survey import Standing
+
+CHECKSUMS = "roles/service/files/checksums.txt"
+
+
+def raise_pin(found: Standing, root: Path) -> str:
+    """Return a remark for the report. Nothing is written unless all of it can be."""
+    program, version = found.program, found.latest.version
+    if program.held:
+        return f"behind, and held: {program.held}"
+    vouched = _checksums(found, root) if program.assets else _constraints(found, root)
+    if isinstance(vouched, str):
+        return f"behind, and not raised: {vouched}"
+    pins = {
+        path: pattern.sub(rf"\g<1>{version}", path.read_text(), 1) for path, pattern in program.places(root).items()
+    }
+    for path, text in (vouched | pins).items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+    return "raised"
+
+
+def _checksums(found: Standing, root: Path) -> dict[Path, str] | str:
+    """Those of earlier pins stay, for whoever still asks for that version."""
+    program, path = found.program, root / CHECKSUMS
+    folder = f"{program.repository}/releases/download/{program.tag(found.latest.version)}"
+    wanted = (name for name in sorted(found.latest.digests) if re.search(program.assets, name) and name.isprintable())
+    lines = [f"{found.latest.digests[name]}  {folder}/{name}\n" for name in wanted]
+    return {path: path.read_text() + "".join(lines)} if lines else "its release has no checksums for Linux"
+
+
+def _constraints(found: Standing, root: Path) -> dict[Path, str] | str:
+    """Resolving also shows that the release has reached PyPI."""
+    program, version = found.program, found.latest.version
+    options = ["--quiet", "--system-certs", "--no-header", "--no-annotate", "--only-binary=:all:"]
+    options += ["--python-version=3.11", "--python-platform=x86_64-manylinux_2_36"]
+    try:
+        argv = ["uv", "pip", "compile", *options, "-"]
+        done = subprocess.run(
+            argv, input=f"{program.requirement}=={version}", capture_output=True, text=True, check=True
+        )
+    except FileNotFoundError:
+        return "uv is not on the PATH"
+    except subprocess.CalledProcessError:
+        return "uv cannot install that version from wheels"
+    return {root / "roles" / program.role / "files" / f"constraints-{version}.txt": done.stdout}

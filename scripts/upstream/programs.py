@@ -1,0 +1,102 @@
+"""Every program that a role deploys: where its makers publish it, and where its pin stands."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    repository: str
+    # A role's variable or, after a colon, a key of the mapping that a role's vars/main.yml has under that name.
+    pin: str = ""
+    role: str = ""
+    # What comes before and after the version in a tag, and what parts its numbers there.
+    prefix: str = "v"
+    suffix: str = ""
+    dot: str = "."
+    # For one from an archive, the files of a release that a role may fetch. For one from PyPI, the requirement.
+    assets: str = ""
+    requirement: str = ""
+    # Why its pin is raised only by hand.
+    held: str = ""
+
+    def tag(self, version: str) -> str:
+        return f"{self.prefix}{version.replace('.', self.dot)}{self.suffix}"
+
+    def version(self, tag: str) -> str:
+        """Nothing for a tag of another kind, such as a release candidate's."""
+        match = re.fullmatch(
+            rf"{re.escape(self.prefix)}(\d+(?:{re.escape(self.dot)}\d+)*){re.escape(self.suffix)}", tag
+        )
+        return match[1].replace(self.dot, ".") if match else ""
+
+    def places(self, root: Path) -> dict[Path, re.Pattern[str]]:
+        """Each file that has the pin, with a pattern whose second group is the version."""
+        role, (variable, _, key) = root / "roles" / self.role, self.pin.partition(":")
+        if key:
+            return {role / "vars/main.yml": re.compile(rf'(?m)(^{variable}: {{.*?\b{key}: "?)([\d.]+)')}
+        return {
+            role / "defaults/main.yml": re.compile(rf'(?m)(^{variable}: ")([\d.]+)'),
+            role / "meta/argument_specs.yml": re.compile(rf'(?s)( {variable}:\n.*?default: ")([\d.]+)'),
+        }
+
+    def pinned(self, root: Path) -> str:
+        if not self.pin:
+            return ""
+        path, pattern = next(iter(self.places(root).items()))
+        match = pattern.search(path.read_text())
+        if not match:
+            raise LookupError(f"{path} has no pin {self.pin}. Correct scripts/upstream/programs.py.")
+        return match[2]
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split("."))) if version else ()
+
+
+def _of(role: str, name: str, repository: str, **more: str) -> Program:
+    return Program(name, repository, **{"pin": f"{role}_version", "role": role} | more)
+
+
+_CONDA = "it comes from conda-forge, which may lag"
+_LINUX = r"(?i)linux|ubuntu"
+PROGRAMS = (
+    _of("service", "llama.cpp", "ggml-org/llama.cpp", pin="__service_llama_pins:release", prefix="b", assets=_LINUX),
+    _of(
+        "local_speech_to_text",
+        "whisper.cpp",
+        "ggml-org/whisper.cpp",
+        pin="__local_speech_to_text_pins:release",
+        assets=_LINUX,
+    ),
+    _of("local_text_to_speech", "Piper", "OHF-voice/piper1-gpl", requirement="piper-tts[http]"),
+    _of("hermes", "Hermes", "NousResearch/hermes-agent", held="its makers no longer publish to PyPI"),
+    _of("nanobot", "NanoBot", "HKUDS/nanobot", requirement="nanobot-ai[api]"),
+    _of("librefang", "LibreFang", "librefang/librefang", requirement="librefang"),
+    _of("zeroclaw", "ZeroClaw", "zeroclaw-labs/zeroclaw", assets=_LINUX),
+    _of("ironclaw", "IronClaw", "nearai/ironclaw", prefix="ironclaw-v", assets=_LINUX),
+    _of("moltis", "Moltis", "moltis-org/moltis", prefix="", assets=_LINUX),
+    _of("picoclaw", "PicoClaw", "sipeed/picoclaw", assets=_LINUX),
+    Program("NanoClaw", "nanocoai/nanoclaw"),
+    _of("signal_cli", "signal-cli", "AsamK/signal-cli", assets=r"^signal-cli-[\d.]+\.tar\.gz$"),
+    Program("signal-cli-rest-api", "bbernhard/signal-cli-rest-api", prefix=""),
+    _of(
+        "signal_cli",
+        "OpenJDK",
+        "openjdk/jdk25u",
+        pin="signal_cli_java_version",
+        prefix="jdk-",
+        suffix="-ga",
+        held=_CONDA,
+    ),
+    _of("tools_bridge", "MCP SDK", "modelcontextprotocol/python-sdk", requirement="mcp"),
+    _of(
+        "postgresql", "PostgreSQL", "postgres/postgres", prefix="REL_", dot="_", held="a new major cannot open the data"
+    ),
+    _of("postgresql", "pgvector", "pgvector/pgvector", pin="postgresql_pgvector_version", held=_CONDA),
+    _of("monitoring", "Prometheus", "prometheus/prometheus", held=_CONDA),
+)
