@@ -5,7 +5,7 @@ export PYTHONPATH := $(CURDIR)/scripts
 # A controller with no UTF-8 locale of its own is one that Ansible refuses to run on.
 export LC_ALL := $(if $(filter Darwin,$(shell uname)),en_US.UTF-8,C.UTF-8)
 
-.PHONY: help demo demo-down up test check bench
+.PHONY: help demo demo-down up test check sanity bench
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -27,9 +27,13 @@ check: .venv/test.ready ## Lint, type-check and run the unit tests
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/python scripts/reference --check
 	$(BIN)/yamllint --strict .
 	$(BIN)/ansible-lint </dev/null
 	$(BIN)/pytest --numprocesses=2 tests/unit
+
+sanity: .venv/sanity.ready ## Run ansible-test and antsibull-docs on the collection as it installs
+	@$(BIN)/python -m lab.packaged
 
 bench: demo ## Measure on the demo host
 	@$(BIN)/python -m lab.bench

@@ -23,6 +23,7 @@ def finish(module: AnsibleModule, work: Callable[[], dict[str, Any]]) -> None:
         if not module._diff:  # noqa: SLF001 - Ansible offers modules no other way to ask
             result.pop("diff", None)
         module.exit_json(**result)
+        return
     module.fail_json(msg=failure)  # Outside the handler, or Ansible would repeat the message as its cause.
 
 

@@ -32,7 +32,7 @@ def decode(raw: bytes, where: str) -> str:
     try:
         return re.sub(r"\r+\n|\r", "\n", raw.decode(encoding))
     except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise PaddockError(f"{where}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
 
 

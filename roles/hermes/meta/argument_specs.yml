@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Run the Hermes assistant on the local services
+    description: List it in paddock_services, or use it alone. See docs/assistants/hermes.md.
     options:
       hermes_state:
         description: Whether Hermes runs, is installed but stopped, or is removed. Its data is always kept.

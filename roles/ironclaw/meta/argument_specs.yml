@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Run the IronClaw assistant on the local chat model
+    description: List it in paddock_services, or use it alone. See docs/assistants/ironclaw.md.
     options:
       ironclaw_state:
         description: Whether IronClaw runs, is installed but stopped, or is removed. Its data is always kept.

@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Serve a chat model with llama.cpp
+    description: List it in paddock_services, or use it alone. See docs/inference.md.
     options:
       local_llm_state:
         description: Whether it runs, is installed but stopped, or is removed. Its data is always kept.

@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Speak text with Piper, llama.cpp or qwen3-tts-server
+    description: List it in paddock_services, or use it alone. See docs/inference.md.
     options:
       local_text_to_speech_state:
         description: Whether it runs, is installed but stopped, or is removed. Its data is always kept.

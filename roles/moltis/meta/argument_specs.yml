@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Run the Moltis assistant on the local services
+    description: List it in paddock_services, or use it alone. See docs/assistants/moltis.md.
     options:
       moltis_state:
         description: Whether Moltis runs, is installed but stopped, or is removed. Its data is always kept.

@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Run Prometheus over this host and its pool, with alerts
+    description: List it in paddock_services, or use it alone. See docs/operations.md.
     options:
       monitoring_state:
         description: Whether Prometheus runs, is installed but stopped, or is removed. Its data is always kept.

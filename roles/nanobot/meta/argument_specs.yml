@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Run the NanoBot assistant on the local services
+    description: List it in paddock_services, or use it alone. See docs/assistants/nanobot.md.
     options:
       nanobot_state:
         description: Whether NanoBot runs, is installed but stopped, or is removed. Its data is always kept.

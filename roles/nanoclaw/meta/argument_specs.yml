@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Supervise a NanoClaw checkout that you have set up
+    description: List it in paddock_services, or use it alone. See docs/assistants/nanoclaw.md.
     options:
       nanoclaw_state:
         description: Whether NanoClaw runs, is installed but stopped, or is removed. Its data is always kept.

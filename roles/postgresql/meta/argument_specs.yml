@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Run PostgreSQL with pgvector, with a role and a database for each assistant that asks
+    description: List it in paddock_services, or use it alone. See docs/assistants.md.
     options:
       postgresql_state:
         description: Whether PostgreSQL runs, is installed but stopped, or is removed. Its data is always kept.

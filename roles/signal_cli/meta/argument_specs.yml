@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Run the signal-cli daemon, for all accounts and assistants
+    description: List it in paddock_services, or use it alone. See docs/signal.md.
     options:
       signal_cli_state:
         description: Whether signal-cli runs, is installed but stopped, or is removed. Its data is always kept.

@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Offer rerank, embed, transcribe and speak to assistants over MCP
+    description: List it in paddock_services, or use it alone. See docs/assistants.md.
     options:
       tools_bridge_state:
         description: Whether the bridge runs, is installed but stopped, or is removed. Its data is always kept.

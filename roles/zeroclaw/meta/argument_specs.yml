@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Run the ZeroClaw assistant on the local services
+    description: List it in paddock_services, or use it alone. See docs/assistants/zeroclaw.md.
     options:
       zeroclaw_state:
         description: Whether ZeroClaw runs, is installed but stopped, or is removed. Its data is always kept.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 import json
 import os
 import signal
@@ -34,7 +35,7 @@ class Gate:
             listener.listen()
             threading.Thread(target=self._serve, args=(name, listener), daemon=True).start()
         if self.policies:
-            subscribe = lambda: self.daemon.call("subscribeReceive")  # noqa: E731
+            subscribe = functools.partial(self.daemon.call, "subscribeReceive")
             threading.Thread(target=self.daemon.stay_connected, args=(subscribe,), daemon=True).start()
 
     def _serve(self, name: str, listener: socket.socket) -> None:

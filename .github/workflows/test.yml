@@ -1,0 +1,21 @@
+---
+name: Test
+"on":
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      # The test hosts share the runner's kernel, and cannot load the AppArmor profile that a real host gets.
+      - name: Let the test hosts use user namespaces
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make test
+      - run: make sanity
