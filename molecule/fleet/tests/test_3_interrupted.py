@@ -72,7 +72,8 @@ def answers(machine):
 
 def stored(machine):
     """The versions that the units and the state name."""
-    files = ".config/systemd/user/{one,two}.service .local/state/paddock/services/{one,two}/{*.json,managed.env}"
+    state = ".local/state/paddock/services/{one,two}/{description.json,artefacts.json,runnable.json,managed.env}"
+    files = f".config/systemd/user/{{one,two}}.service {state}"
     return set(machine.sh(f"grep -ohE '(version |versions/|SETTING=.?)(old|new)' {files} | grep -o '...$'").split())
 
 
