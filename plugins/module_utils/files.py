@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import json
 import os
 import stat
@@ -54,6 +55,11 @@ def link(path: Path, target: str) -> None:
     temporary = _beside(path)
     temporary.symlink_to(target)
     temporary.replace(path)
+
+
+def unfinished(path: Path) -> list[Path]:
+    """What a `write` or a `link` of this path has left beside it, by being killed."""
+    return list(path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 12}"))
 
 
 def move_folder(source: str | Path, target: str | Path) -> None:

@@ -96,6 +96,9 @@ class Journal:
             for spare in (self._beside(path, "old"), self._beside(path, "new")):
                 with contextlib.suppress(FileNotFoundError, NotADirectoryError):
                     spare.unlink()
+        own = (*_at_boot(self.layout), self.layout.journal)
+        for unfinished in [found for path in own for found in files.unfinished(path)]:
+            unfinished.unlink()
         for path in (*reversed(_at_boot(self.layout)), _committed(self.layout)):
             path.unlink(missing_ok=True)
 

@@ -7,7 +7,7 @@ import pytest
 
 from plugins.module_utils.host import clip
 from tests.support import together
-from tests.support.machine import ON_DEBIAN_12, eventually
+from tests.support.machine import ON_DEBIAN_12, ON_DEBIAN_13, eventually
 from tests.support.together import ACCOUNTS, FRIEND, HEARD, REAL, STRANGER, await_reply, call, calls, deliver, rpc
 
 REFUSED = [
@@ -96,6 +96,14 @@ def test_link_shows_a_qr_code_and_register_verify_and_send_go_through_the_daemon
     assert "Choose --account" in full.run("signal-ctl send self hello").stderr
     full.sh("echo by hand | signal-ctl send --account +15555550150 '+1 (555) 555-0198' -")
     assert await_reply(full, "+15555550150", "by hand")["recipient"] == [STRANGER]
+
+
+@ON_DEBIAN_13
+def test_an_alert_goes_to_signal_from_an_assistants_account(full):
+    rules = [{"alert": "Always", "expr": 'paddock_service_healthy{service="hermes"} == 1'}]
+    account = ACCOUNTS["hermes"]
+    full.role("monitoring", interval_seconds=10, rules=rules, signal_account=account, signal_senders=[FRIEND])
+    assert await_reply(full, account, "Alert: Always")["recipient"] == [FRIEND]
 
 
 def test_the_real_daemon_runs_with_no_account_and_refuses_what_the_stand_in_does(full, deployment):

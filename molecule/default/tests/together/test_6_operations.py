@@ -1,8 +1,7 @@
-"""Backup, rollback and alerts, with the database and the stand-in for Signal."""
+"""Backup and rollback, with the database and Signal's data."""
 
 import json
 
-from tests.support import together
 from tests.support.machine import ON_DEBIAN_12, ON_DEBIAN_13
 
 
@@ -36,11 +35,3 @@ def test_an_upgrade_that_ruins_its_database_gets_it_back(full, deployment):
     broken = {"ironclaw_binary": "~/ruinous", "ironclaw_extra_mounts": ["/srv/project"]}
     assert "DROP TABLE" in full.play(deployment | broken, check=False).message
     assert sql(full, "select number from kept") == "7"
-
-
-@ON_DEBIAN_13
-def test_an_alert_goes_to_signal_from_an_assistants_account(full):
-    rules = [{"alert": "Always", "expr": 'paddock_service_healthy{service="hermes"} == 1'}]
-    account = together.ACCOUNTS["hermes"]
-    full.role("monitoring", interval_seconds=10, rules=rules, signal_account=account, signal_senders=[together.FRIEND])
-    assert together.await_reply(full, account, "Alert: Always")["recipient"] == [together.FRIEND]
