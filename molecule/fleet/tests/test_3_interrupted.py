@@ -95,7 +95,7 @@ def test_killed_at_each_step_it_is_wholly_old_or_new_after_a_boot(machine):
     assert (done.rc, done.stderr) == (0, "")
     assert fatal > 15
     assert assert_whole(machine) == "new"
-    assert machine.sh("find . -name '.*.old' -o -name '.*.new' -o -name 'journal.*' -o -name '*recovery*'") == ""
+    assert machine.sh("find . -name '.*.old' -o -name '.*.new' -o -name '*journal.[jd]*' -o -name '*recovery*'") == ""
 
 
 def test_with_no_boot_the_next_run_or_the_timer_undoes_it(machine):
