@@ -11,7 +11,6 @@ from ansible.module_utils.parsing.convert_bool import boolean
 
 from ..module_utils.model import schema
 from ..module_utils.model.description import Service
-from ..module_utils.plan.sources import short_hash
 from ..plugin_utils import hosts, tunnel, values
 from ..plugin_utils.action import Action
 from ..plugin_utils.inventory import Inventory
@@ -30,10 +29,8 @@ class ActionModule(Action):
         arguments.setdefault("replan", shared["paddock_replan"] and not rewire)
         heard = ""
         if roles is not None or rewire:
-            host = hosts.settings(shared, task_vars, with_pool=rewire or boolean(arguments.get("complete", False)))
-            if host.pool:
-                host.pool.members = hosts.members(host.pool.name, task_vars)
-                heard = short_hash(repr(host.pool))
+            with_pool = rewire or boolean(arguments.get("complete", False))
+            host, heard = hosts.with_members(shared, task_vars, with_pool=with_pool)
             if rewire and heard == task_vars.get("__service_result", {}).get("heard"):
                 return {"changed": False}
             arguments["host"] = json.dumps(dataclasses.asdict(host))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from typing import Any
 
+from ..module_utils.host import packages
 from ..plugin_utils import hosts
 from ..plugin_utils.action import Action
 from ..plugin_utils.inventory import Inventory
@@ -21,11 +22,9 @@ class ActionModule(Action):
         services = inventory.describe(self._task.args.get("roles"))
         shared = inventory.shared
         host = hosts.settings(shared, task_vars, with_pool=True)
-        packages = {name for service in services if service.installed for name in service.packages}
-        packages |= {name for name, wanted in (("restic", host.backup.repository), ("openssl", host.pool)) if wanted}
         return {
             "changed": False,
-            "packages": sorted(packages),
+            "packages": packages.wanted(services, host),
             "inference": [dataclasses.asdict(s.inference) for s in services if s.inference and s.installed],
             "user": shared["paddock_user"],
             "models_dir": shared["paddock_models_dir"],

@@ -92,6 +92,11 @@ class Layout:
         return self.run / "paddock/ports"
 
     @property
+    def described(self) -> Path:
+        """What the controller last made of each role. It ends with the boot."""
+        return self.run / "paddock/described.json"
+
+    @property
     def switchboard_config(self) -> Path:
         """Alone in its folder, which the switchboard's sandbox sees."""
         return self.state / "switchboard/haproxy.cfg"

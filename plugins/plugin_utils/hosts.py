@@ -9,6 +9,7 @@ from ..module_utils.errors import PaddockError
 from ..module_utils.model import schema
 from ..module_utils.model.host import Backup, Host, Member, Pool
 from ..module_utils.plan import hostwide
+from ..module_utils.plan.sources import short_hash
 from . import values
 
 # Where a host's word on itself is registered, the latest first.
@@ -31,6 +32,15 @@ def settings(shared: Mapping[str, Any], task_vars: Mapping[str, Any], *, with_po
         host.pool.drain_seconds = shared["paddock_drain_seconds"]
     hostwide.check(host)
     return host
+
+
+def with_members(shared: Mapping[str, Any], task_vars: Mapping[str, Any], *, with_pool: bool) -> tuple[Host, str]:
+    """The settings, with the other hosts of the pool, and a digest by which to tell later whether those are stale."""
+    host = settings(shared, task_vars, with_pool=with_pool)
+    if not host.pool:
+        return host, ""
+    host.pool.members = members(host.pool.name, task_vars)
+    return host, short_hash(repr(host.pool))
 
 
 def members(pool: str, task_vars: Mapping[str, Any]) -> dict[str, Member | None]:

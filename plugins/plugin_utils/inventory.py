@@ -19,7 +19,7 @@ from ansible.template import Templar
 from ..module_utils.errors import PaddockError
 from ..module_utils.host import account
 from ..module_utils.model import schema
-from ..module_utils.model.description import Service, Supply
+from ..module_utils.model.description import Service, Supply, implied_roles
 from ..module_utils.model.inference import AUTO, Budget
 from ..module_utils.plan import checks
 from . import finishing, roles, rolling, spelling, values
@@ -34,38 +34,51 @@ class Inventory:
         self.templar = templar
         self.loader = loader
         self.service_role = roles.Role(roles.OWN / "service", loader)
+        self._read: dict[Path, dict[str, Any]] = {}
 
     @functools.cached_property
     def shared(self) -> dict[str, Any]:
         """The paddock_ variables."""
         return self._settings(self.service_role, {})
 
+    @functools.cached_property
+    def supply(self) -> Supply:
+        return Supply(**{field.name: self.shared[f"paddock_{field.name}"] for field in dataclasses.fields(Supply)})
+
     def describe(self, listed: object) -> list[Service]:
-        names = values.convert("paddock_services", listed, {"type": "list"}, self._as_typed)
-        chosen = {role.name: role for role in map(self._find, names)}
-        self._check_spelling(list(chosen.values()))
-        if self.shared["paddock_user"]:
-            account.check_name(self.shared["paddock_user"])
-        supply = Supply(**{field.name: self.shared[f"paddock_{field.name}"] for field in dataclasses.fields(Supply)})
-        checks.check_supply(supply)
-        services = [service for role in chosen.values() for service in self._services(role, supply)]
-        implied = {n.role for s in services if s.installed for n in s.needs.values() if n.implied} - chosen.keys()
-        for role in map(self._find, sorted(implied)):
-            self._check_spelling([*chosen.values(), role])
-            services += [dataclasses.replace(service, implied=True) for service in self._services(role, supply)]
+        chosen = self.choose(listed)
+        services = [service for role in chosen.values() for service in self.services_of(role)]
+        for role in map(self.find, implied_roles(services, chosen)):
+            self.check_spelling([*chosen.values(), role])
+            services += [dataclasses.replace(service, implied=True) for service in self.services_of(role)]
         checks.check_services(services)
         return services
+
+    def choose(self, listed: object) -> dict[str, roles.Role]:
+        """Find the roles, and check what concerns them all."""
+        names = values.convert("paddock_services", listed, {"type": "list"}, self._as_typed)
+        chosen = {role.name: role for role in map(self.find, names)}
+        self.check_spelling(list(chosen.values()))
+        if self.shared["paddock_user"]:
+            account.check_name(self.shared["paddock_user"])
+        checks.check_supply(self.supply)
+        return chosen
+
+    def settings_of(self, role: roles.Role) -> dict[str, Any]:
+        if role.path not in self._read:
+            self._read[role.path] = self._settings(role, self.shared)
+        return self._read[role.path]
 
     def kind_of(self, listed: object) -> int:
         """Where a host with these services comes in a rolling deployment. A mistake is left for its turn."""
         try:
-            found = list(map(self._find, values.convert("paddock_services", listed, {"type": "list"}, self._as_typed)))
+            found = list(map(self.find, values.convert("paddock_services", listed, {"type": "list"}, self._as_typed)))
         except PaddockError:
             return rolling.USERS
         serving = ["inference" in role.constants[f"__{role.name}_service"] for role in found]
         return rolling.USERS if not any(serving) else rolling.SERVERS if all(serving) else rolling.BOTH
 
-    def _find(self, name: str) -> roles.Role:
+    def find(self, name: str) -> roles.Role:
         folders = [Path(path).parent for path in self.task_vars.get("ansible_parent_role_paths", [])]
         folders += [
             Path(self.loader.get_basedir(), "roles"),
@@ -73,16 +86,16 @@ class Inventory:
         ]
         return roles.find(name, folders, self.loader)
 
-    def _check_spelling(self, known: Sequence[roles.Role]) -> None:
+    def check_spelling(self, known: Sequence[roles.Role]) -> None:
         """Only for the roles in use: an inventory may have postgresql_ variables for somebody else's role."""
         options = {name for role in (self.service_role, *known) for name in role.options} | {"paddock_hardware"}
         # What a playbook has registered is no setting, whatever it is called.
         names = (n for n, value in self.task_vars.items() if not (isinstance(value, dict) and "changed" in value))
         spelling.refuse_unknown(names, {"paddock", *(role.name for role in known)}, options)
 
-    def _services(self, role: roles.Role, supply: Supply) -> list[Service]:
+    def services_of(self, role: roles.Role) -> list[Service]:
         """The role's service and, if it has one, a companion that shares its program, state and confinement."""
-        own = self._settings(role, self.shared)
+        own = self.settings_of(role)
         by_ending = {name.removeprefix(f"{role.name}_"): value for name, value in own.items()}
         scope = {**self.task_vars, **self.shared, **own, "role_path": str(role.path), "__own": by_ending}
         constants = self.service_role.constants | role.constants
@@ -102,7 +115,7 @@ class Inventory:
             service = schema.load(Service, {"role": role.name, **rendered}, where)
             if service.state == "absent":
                 given.pop("state", None)
-            service = dataclasses.replace(service, supply=supply, budget=self._budget(), **given)
+            service = dataclasses.replace(service, supply=self.supply, budget=self._budget(), **given)
             service.part_of = found[0].name if found else ""
             found.append(finishing.finished(service, by_ending, self.shared))
         return found
@@ -132,7 +145,9 @@ class Inventory:
     def _resolve(self, name: str, scope: dict[str, Any], where: str, *, secret: bool = False) -> Any:
         if name not in scope:
             raise PaddockError(f"{where} has no default. Set it.")
-        values.plain(scope[name], where)  # Refuses a bomb of YAML aliases before it is expanded.
+        # This also refuses a bomb of YAML aliases before it is expanded.
+        if values.is_literal(scope[name], where):
+            return scope[name]
         try:
             return self.templar.copy_with_new_env(available_variables=scope).template(scope[name])
         except AnsibleError as error:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ansible.module_utils.common.yaml import yaml_load
 from ansible.parsing.dataloader import DataLoader
 
 from ..module_utils.errors import PaddockError, suggestion
@@ -27,9 +28,16 @@ class Role:
     def name(self) -> str:
         return self.path.name
 
+    @property
+    def is_own(self) -> bool:
+        return self.path.parent == OWN and self.path.is_dir()
+
     @functools.cached_property
     def options(self) -> dict[str, dict[str, Any]]:
-        specs = self._read("meta/argument_specs.yml").get("argument_specs", {})
+        file = "meta/argument_specs.yml"
+        # Ansible's own loader takes five times as long, to note where each value stands.
+        whole = yaml_load((self.path / file).read_bytes()) if self.is_own else self._read(file)
+        specs = whole.get("argument_specs", {})
         return dict(specs.get("main", {}).get("options", {}))
 
     @property
@@ -59,11 +67,11 @@ def find(name: str, folders: Sequence[Path], loader: DataLoader) -> Role:
             collection = importlib.import_module(f"ansible_collections.{match[1]}")
         except ImportError:
             raise PaddockError(f"paddock_services: the collection {match[1]} is missing. Install it.") from None
-        candidates = [Path(next(iter(collection.__path__)), "roles", match[2])]
+        candidates = [Path(next(iter(collection.__path__))).resolve() / "roles" / match[2]]
     elif re.fullmatch(r"\w+", name):
         candidates = [folder / name for folder in (OWN, *folders)]
     for path in candidates:
         role = Role(path, loader)
-        if f"__{role.name}_service" in role.constants:
+        if (role.is_own and role.name in own_names()) or f"__{role.name}_service" in role.constants:
             return role
     raise PaddockError(f"paddock_services: {name} is not a service. {suggestion(name.lower(), own_names())}")

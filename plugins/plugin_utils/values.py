@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import json
 import re
 import shlex
 from collections.abc import Callable, Mapping
@@ -57,6 +58,12 @@ def plain(value: Any, where: str) -> Any:
         return next((kind(node) for kind in (bool, int, float) if isinstance(node, kind)), node)
 
     return copy(value, 0)
+
+
+def is_literal(value: object, where: str) -> bool:
+    """Whether Ansible has nothing in it to evaluate or to decrypt."""
+    written = json.dumps(plain(value, where), skipkeys=True, default=lambda _: "{{")
+    return not re.search(r"\{[{%#]|#jinja2:", written)
 
 
 def _integer(name: str, value: object, *, zero: bool = False) -> int:

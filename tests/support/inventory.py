@@ -15,13 +15,13 @@ _described = {}
 
 def describe(folder, text, roles=("local_llm", "nanobot")):
     if (text, *roles) not in _described:
-        _described[text, *roles] = _describe(folder, text, roles)
+        _described[text, *roles] = read(folder, text).describe(list(roles))
     return copy.deepcopy(_described[text, *roles])
 
 
-def _describe(folder, text, roles):
+def read(folder, text):
     _start_ansible()
     loader = DataLoader()
     (folder / "all.yml").write_text(text)
     variables = loader.load_from_file(str(folder / "all.yml"), trusted_as_template=True) or {}
-    return Inventory(variables, Templar(loader), loader).describe(list(roles))
+    return Inventory(variables, Templar(loader), loader)

@@ -22,6 +22,14 @@ APPARMOR_PROFILE = "/etc/apparmor.d/paddock-bwrap"
 
 
 def survey(user: str | None, models_dir: str, extra_packages: list[str], wishes: list[Inference]) -> dict[str, Any]:
+    found = lacking(user, models_dir, extra_packages, wishes)
+    needs = found["needs"]
+    root_needed = found["become"] or any(needs[key] for key in needs if key != "folders")
+    root_needed = root_needed or any(folder["become"] for folder in needs["folders"])
+    return found | {"needs_password": root_needed and not found["is_root"] and not _sudo_is_free()}
+
+
+def lacking(user: str | None, models_dir: str, extra_packages: list[str], wishes: list[Inference]) -> dict[str, Any]:
     _require_platform()
     mounts.check_path(models_dir, "paddock_models_dir")
     name = account.owner(user)
@@ -40,8 +48,6 @@ def survey(user: str | None, models_dir: str, extra_packages: list[str], wishes:
         **cards,
         "folders": folders,
     }
-    root_needed = not is_owner or any(needs[key] for key in needs if key != "folders")
-    root_needed = root_needed or any(folder["become"] for folder in folders)
     return {
         "needs": needs,
         "steps": _steps(needs, name),
@@ -53,7 +59,6 @@ def survey(user: str | None, models_dir: str, extra_packages: list[str], wishes:
         "new_squid": "squid" in absent and not _system_unit_exists("squid.service"),
         "is_root": is_root,
         "become": not (is_root or is_owner),
-        "needs_password": root_needed and not is_root and not _sudo_is_free(),
     }
 
 

@@ -7,6 +7,8 @@ import subprocess
 from collections.abc import Iterable
 
 from ..errors import PaddockError
+from ..model.description import Service
+from ..model.host import Host
 
 _FAMILIES = {"debian": "apt", "ubuntu": "apt", "fedora": "dnf", "rhel": "dnf", "arch": "pacman"}
 _ALWAYS = {
@@ -32,18 +34,24 @@ def manager() -> str:
     raise PaddockError(f"Paddock does not know the packages of {release['NAME']}. Use Debian, Ubuntu, Fedora or Arch.")
 
 
+def wanted(services: Iterable[Service], host: Host) -> list[str]:
+    """On top of Paddock's own."""
+    found = {name for service in services if service.installed for name in service.packages}
+    return sorted(found | {name for name, used in (("restic", host.backup.repository), ("openssl", host.pool)) if used})
+
+
 def names(tool: str, extra: Iterable[str]) -> list[str]:
     return sorted({*_ALWAYS[tool], *(n for name in extra for n in _RENAMED.get(name, {}).get(tool, name).split())})
 
 
-def missing(tool: str, wanted: list[str]) -> list[str]:
+def missing(tool: str, needed: list[str]) -> list[str]:
     if tool == "apt":
-        rows = _ask("dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", "--", *wanted)
-        return [name for name in wanted if f"{name} installed" not in rows]
+        rows = _ask("dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", "--", *needed)
+        return [name for name in needed if f"{name} installed" not in rows]
     if tool == "dnf":
         query = ("rpm", "--query", "--whatprovides", "--queryformat=found\n", "--")
-        return [name for name in wanted if "found" not in _ask(*query, name)]
-    return _ask("pacman", "--deptest", "--", *wanted)
+        return [name for name in needed if "found" not in _ask(*query, name)]
+    return _ask("pacman", "--deptest", "--", *needed)
 
 
 def _ask(*argv: str) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import PaddockError
-from ..install import artefacts
+from ..install import artefacts, web
 from ..install.depot import Depot
 from ..layout import Layout
 from ..model.description import Service, Virtual
@@ -88,6 +88,8 @@ class _Run:
 
     def check(self) -> None:
         """Refuse whatever can be known to fail, before the first write."""
+        if self.fetches and self.request.relay == web.NOWHERE:
+            raise web.DownloadNeededError
         for name, deployed in self.desired.deployed.items():
             starting = self.activation.actions[name] in ("start", "restart")
             if name not in INTERNAL and (starting or name in self.supplied):
@@ -121,6 +123,8 @@ class _Run:
             raise
         for name in self.purged:
             purge.delete(self.purged[name])
+        if self.purged or self.request.remove:
+            self.layout.described.unlink(missing_ok=True)
         self._prune()
 
     def report(self) -> dict[str, Any]:

@@ -17,14 +17,14 @@ from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..plan.sources import short_hash
 
 if TYPE_CHECKING:
-    # Ansible sends a module only the files that some import statement names.
+    # Ansible sends a module only the files that some import statement names, and the copy has to be whole.
     from ..adapters import alerts, egress, postgresql, speech, tools  # noqa: F401
     from ..adapters.signal import courier, gate  # noqa: F401
     from ..audit import probe  # noqa: F401
     from ..cli import inside, paddock  # noqa: F401
     from ..install import conda  # noqa: F401
     from ..sandbox import init, launcher  # noqa: F401
-    from . import metrics, upkeep  # noqa: F401
+    from . import handover, installed, metrics, refresh, standalone, upkeep  # noqa: F401
 
 _RUN = """\
 import os, sys
@@ -41,8 +41,13 @@ def sources() -> dict[str, str]:
     return {"run.py": _RUN, "paddock/__init__.py": "", **dict(_walk(root, "paddock"))}
 
 
+@functools.cache
+def version() -> str:
+    return short_hash(*(part for item in sorted(sources().items()) for part in item))
+
+
 def folder(layout: Layout) -> Path:
-    return layout.code.parent / short_hash(*(part for item in sorted(sources().items()) for part in item))
+    return layout.code.parent / version()
 
 
 def intact(layout: Layout) -> bool:

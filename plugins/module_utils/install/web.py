@@ -24,6 +24,12 @@ _ADVICE = "Check the address and the network. Proxies and tokens go in paddock_d
 DIGEST_HEADER = "X-Paddock-Digest"
 # It answers only when it has the whole file.
 RELAY_SECONDS = 86400
+# In place of a relay, for a run that is to download nothing.
+NOWHERE = "nowhere"
+
+
+class DownloadNeededError(Exception):
+    """In a run that is to download nothing."""
 
 
 def relayed(url: str, relay: str) -> str:
@@ -45,6 +51,8 @@ class Web:
         self, url: str, headers: Mapping[str, str] | None = None, token: str = "", method: str = "GET"
     ) -> http.client.HTTPResponse:
         """A HEAD request stops at the first other host, so the publisher's own headers are returned."""
+        if self.relay == NOWHERE:
+            raise DownloadNeededError
         url = relayed(url, self.relay)
         home, patience = urlsplit(url)[:2], RELAY_SECONDS if self.relay else 60
         for _ in range(10):

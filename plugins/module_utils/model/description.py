@@ -4,6 +4,7 @@ A value typed Any may hold references, such as {"$ref": "chat.url"}, that the pl
 Users' text is kept in fields of its own and is never searched for references.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -195,3 +196,8 @@ class Service:
 
 class Virtual(Service):
     """What the switchboard offers with no service of this host behind it. It is planned with, and never stored."""
+
+
+def implied_roles(services: Iterable[Service], listed: Iterable[str]) -> list[str]:
+    """The roles that these services bring along."""
+    return sorted({need.role for s in services if s.installed for need in s.needs.values() if need.implied} - {*listed})

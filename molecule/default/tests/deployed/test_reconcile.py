@@ -35,6 +35,30 @@ def test_only_what_changed_restarts(machine):
     assert [unit for unit in before if before[unit] != changed[unit]] == ["local-llm-ggml"]
 
 
+def test_the_quick_way_sees_settings_and_drift_and_leaves_a_damaged_copy_to_the_long_one(machine):
+    long_way, code = "Prepare the host, and deploy in full", ".local/share/paddock/code/current/paddock"
+    machine.play()
+    machine.sh("rm .local/bin/hermes-ctl")
+    play = machine.play({"librefang_secrets": {"WORD": "sesame"}})
+    assert (play.changed, long_way in play.output) == (1, False)
+    assert machine.sh("test -x .local/bin/hermes-ctl && librefang-ctl exec -- printenv WORD") == "sesame"
+    machine.play()
+    assert machine.run("grep -q sesame /run/user/$(id -u)/paddock/described.json").rc == 1
+    for damage in ("# a remark", "not Python"):
+        machine.sh(f"echo '{damage}' >> {code}/files.py")
+        play = machine.play()
+        assert (play.changed, long_way in play.output) == (1, True)
+
+
+def test_one_role_in_a_strangers_playbook_leaves_the_other_services_as_they_are(machine):
+    play = {"roles": [{"role": "paddock.stack.local_rerank", "local_rerank_env": {"COLOUR": "red"}}]}
+    before = machine.pids()
+    assert machine.play(playbook=play).changed == 1
+    changed = machine.pids()
+    machine.play()
+    assert [unit for unit in before if before[unit] != changed[unit]] == ["local-rerank"]
+
+
 def test_a_role_used_alone_follows_its_providers_new_port(with_probe):
     moved = {"roles": ["paddock.stack.local_llm"]}
     with_probe.play({"local_llm_port": 7080}, playbook=moved)

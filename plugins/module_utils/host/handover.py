@@ -1,0 +1,38 @@
+"""Pass an offer to the installed copy of this package. Ansible sends whatever this imports, so that is little."""
+
+from __future__ import annotations
+
+import json
+import os
+import pwd
+import subprocess
+from typing import Any
+
+from ..errors import PaddockError
+from ..layout import PYTHON, PYTHON_FLAGS, Layout
+from . import account
+
+
+def refresh(user: str | None, offer: str) -> dict[str, Any]:
+    """The copy is the owner's to change, so root never runs it."""
+    name = account.owner(user)
+    if not account.exists(name) or os.geteuid() not in (0, pwd.getpwnam(name).pw_uid):
+        return {"done": False}
+    return account.as_owner(name, lambda layout: _ask(layout, offer), check=False)
+
+
+def _ask(layout: Layout, offer: str) -> dict[str, Any]:
+    copy = layout.code.parent / json.loads(offer)["version"]
+    if not (copy / "run.py").exists():
+        return {"done": False}
+    argv = [PYTHON, *PYTHON_FLAGS, str(copy / "run.py"), "host.refresh"]
+    done = subprocess.run(argv, input=offer.encode(), capture_output=True, check=False)
+    if done.returncode < 0:
+        raise PaddockError("The run was killed on the host. Run it again.")
+    try:
+        answer: dict[str, Any] = dict(json.loads(done.stdout))
+    except (ValueError, TypeError):
+        return {"done": False}  # The copy is damaged. A full run mends it.
+    if "error" in answer:
+        raise PaddockError(answer["error"])
+    return answer

@@ -1,0 +1,83 @@
+"""A run on a host that is ready, has this very code, and needs no download.
+
+Only the descriptions that have changed are rendered and sent. The whole host is planned and checked all the same.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import sys
+from dataclasses import dataclass, field
+from typing import Any
+
+from .. import files
+from ..errors import PaddockError, explain
+from ..install import web
+from ..layout import Layout
+from ..model import schema
+from ..model.description import Service, implied_roles
+from ..model.host import Host
+from . import needs, packages, runtime
+from .reconcile import reconcile
+from .request import Request
+
+
+@dataclass
+class Offer:
+    """What the controller sends."""
+
+    version: str
+    models_dir: str
+    host: Host
+    roles: list[str]
+    complete: bool
+    replan: bool
+    check: bool
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    # The roles that the host has asked for, each with its services.
+    described: dict[str, Any] = field(default_factory=dict)
+
+
+def main(_arguments: list[str]) -> int:
+    try:
+        answer = refresh(schema.load(Offer, json.load(sys.stdin), "The request"), Layout.of())
+    except (PaddockError, OSError) as error:
+        answer = {"error": explain(error)}
+    json.dump(answer, sys.stdout)
+    return 0
+
+
+def refresh(offer: Offer, layout: Layout) -> dict[str, Any]:
+    """Unless the answer is `done`, no service was touched. `wanted` then has any roles to describe."""
+    if offer.version != runtime.version() or not runtime.intact(layout) or not layout.run.is_dir():
+        return {"done": False}
+    known = recall(offer, layout)
+    services: list[Service] = []
+    for implied in (False, True):
+        roles = implied_roles(services, offer.roles) if implied else offer.roles
+        if wanted := [role for role in roles if role not in known]:
+            return {"done": False, "wanted": wanted}
+        found = (service for role in roles for service in schema.load(list[Service], known[role], role))
+        services += [dataclasses.replace(service, implied=implied) for service in found]
+    wishes = [service.inference for service in services if service.inference and service.installed]
+    if needs.lacking(layout.user, offer.models_dir, packages.wanted(services, offer.host), wishes)["steps"]:
+        return {"done": False}
+    request = Request(services, offer.host, complete=offer.complete, check=offer.check, replan=offer.replan)
+    try:
+        return reconcile(dataclasses.replace(request, relay=web.NOWHERE), layout) | {"done": True}
+    except web.DownloadNeededError:
+        return {"done": False}
+
+
+def recall(offer: Offer, layout: Layout) -> dict[str, Any]:
+    """The descriptions that still hold, and the new ones. Only those are remembered."""
+    try:
+        before = json.loads(files.read(layout.described) or "{}")
+    except ValueError:
+        before = {}
+    known = {role: before[mark] for role, mark in offer.fingerprints.items() if mark in before} | offer.described
+    after = {mark: known[role] for role, mark in offer.fingerprints.items() if role in known}
+    if after != before and not offer.check:
+        files.write(layout.described, json.dumps(after).encode(), durable=False)
+    return known

@@ -1,0 +1,38 @@
+---
+- name: Check the variables
+  paddock.stack.settings:
+    roles: "{{ service_roles }}"
+  register: __service_settings
+
+- name: See what the host lacks
+  ansible.builtin.import_role:
+    name: paddock.stack.host
+    tasks_from: survey
+  vars:
+    host_packages: "{{ __service_settings['packages'] }}"
+    host_inference: "{{ __service_settings['inference'] }}"
+
+- name: Check the plan against the host, before it is touched
+  paddock.stack.reconcile:
+    roles: "{{ service_roles }}"
+    user: "{{ __host_survey['owner'] }}"
+    complete: "{{ service_complete }}"
+  become: "{{ __host_become_for_owner }}"
+  check_mode: true
+  diff: false
+  changed_when: false
+  when: __host_survey['steps'] | length > 0 and not ansible_check_mode
+
+- name: Prepare the host
+  ansible.builtin.include_role:
+    name: paddock.stack.host
+    tasks_from: supply
+  when: __host_survey['steps'] | length > 0 and not ansible_check_mode
+
+- name: Fetch, start and check the services (a first run downloads programs and models)
+  paddock.stack.reconcile:
+    roles: "{{ service_roles }}"
+    user: "{{ __host_survey['owner'] }}"
+    complete: "{{ service_complete }}"
+  become: "{{ __host_become_for_owner }}"
+  register: __service_result
