@@ -20,11 +20,15 @@ subprocess.run([sys.executable, "-m", "pip", "install", *(word for word in sys.a
 _BOOTSTRAP_PLACE = ".ansible/test/cache/get_pip_24_2.py"
 
 
-def install(folder: Path) -> Path:
-    """Build the archive, and install it in a folder of collections."""
+def build(folder: Path) -> Path:
     run("ansible-galaxy", "collection", "build", "--output-path", folder, ROOT)
     (archive,) = folder.glob("*.tar.gz")
-    run("ansible-galaxy", "collection", "install", "--force", "--collections-path", folder, archive)
+    return archive
+
+
+def install(folder: Path) -> Path:
+    """Build the archive, and install it in a folder of collections."""
+    run("ansible-galaxy", "collection", "install", "--force", "--collections-path", folder, build(folder))
     return folder / "ansible_collections/paddock/stack"
 
 

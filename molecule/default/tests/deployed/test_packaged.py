@@ -1,0 +1,55 @@
+"""The collection as its users install it. The host is its own controller, with nothing but ansible-core."""
+
+import subprocess
+
+import pytest
+from lab import packaged
+from lab.common import ROOT, run
+from lab.demo import closing_check
+
+OLDEST, NEWEST = "2.19.0", "2.22.0"
+
+
+def from_the_archive(machine, tmp_path):
+    machine.write("controller/stack.tar.gz", packaged.build(tmp_path).read_bytes())
+    return "stack.tar.gz"
+
+
+def from_git(machine, tmp_path):
+    names = run("git", "-C", ROOT, "ls-files", "--cached", "--others", "--exclude-standard").splitlines()
+    tree = subprocess.run(["tar", "-c", "--ignore-failed-read", *names], cwd=ROOT, capture_output=True, check=True)
+    machine.write("controller/tree.tar", tree.stdout)
+    machine.root.check_output("apt-get install -y --no-install-recommends git")
+    machine.sh(
+        "cd /tmp; git init -q stack; cd stack; tar -xf ~/controller/tree.tar; git add -A; "
+        "git -c user.name=test -c user.email=test@example.org commit -qm tree"
+    )
+    return "git+file:///tmp/stack"
+
+
+@pytest.mark.parametrize(
+    ("machine", "core", "source"),
+    [("debian12", OLDEST, from_git), ("debian13", NEWEST, from_the_archive)],
+    indirect=["machine"],
+)
+def test_it_installs_converges_without_a_warning_and_answers(machine, core, source, tmp_path):
+    inside = "cd controller; export LC_ALL=C.UTF-8 PATH=$PWD/venv/bin:$PATH; "
+    machine.sh("mkdir -p controller/group_vars; python3 -m venv /tmp/venv; ln -s /tmp/venv controller/venv")
+    try:
+        machine.sh(f"{inside}pip install -q --no-cache-dir ansible-core=={core}")
+        machine.sh(f"{inside}ansible-galaxy collection install {source(machine, tmp_path)}")
+        machine.write("controller/group_vars/all.yml", (ROOT / "inventories/demo/group_vars/all.yml").read_text())
+        machine.write("controller/hosts", "here ansible_connection=local ansible_python_interpreter=/usr/bin/python3\n")
+        # With this much missing, the run takes the long way, through the host role.
+        machine.sh("nanobot-ctl stop; rm .local/share/paddock/code/current/complete")
+        machine.root.check_output("rm /var/lib/systemd/linger/ai")
+        machine.write("/etc/sudoers.d/controller", "ai ALL=(ALL) NOPASSWD: ALL\n", "root")
+        first, second = (machine.sh(f"{inside}ansible-playbook -i hosts paddock.stack.site 2>&1") for _ in range(2))
+        assert "changed=2 " in first
+        assert "changed=0 " in second
+        assert "DEPRECATION" not in first + second
+        assert "Paris" in closing_check(machine.lab, machine.user, "nanobot")
+    finally:
+        machine.root.check_output("rm -f /etc/sudoers.d/controller")
+        machine.sh("rm -rf controller /tmp/venv /tmp/stack .ansible/collections")
+        machine.play()
