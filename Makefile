@@ -35,8 +35,8 @@ check: .venv/test.ready ## Lint, type-check and run the unit tests
 sanity: .venv/sanity.ready ## Run ansible-test and antsibull-docs on the collection as it installs
 	@$(BIN)/python -m lab.packaged
 
-bench: demo ## Measure on the demo host
-	@$(BIN)/python -m lab.bench
+bench: .venv/bench.ready ## Measure on a host with 14 services, and write the table in docs/performance.md
+	@$(BIN)/python -m tests.bench
 
 .venv/%.ready: $(wildcard requirements/*.txt) | $(BIN)/uv
 	@echo "==> Installing the tools into .venv"

@@ -1,4 +1,4 @@
-"""The measurements behind `make bench`. This runs on the demo host, so that SSH is not timed.
+"""The measurements that are taken on the host, so that SSH is not timed.
 
 Paddock and its bare equivalent take turns, so that any other load falls on both alike.
 """
@@ -9,9 +9,11 @@ import contextlib
 import http.client
 import json
 import os
+import re
 import shlex
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -23,6 +25,14 @@ BARE_SANDBOX = (
     " --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev true"
 )
 TOKENS = 32
+OWN = {
+    "bwrap": r"\S*/bwrap ",
+    "process 1 of each sandbox": r".*run\.py sandbox\.init ",
+    "the tools bridge": r".*run\.py adapters\.tools ",
+    "other adapters": r"\S*python.*run\.py ",
+    "relays": r"\S*/systemd-socket-proxyd ",
+    "HAProxy and Squid": r"\S*/(haproxy|squid) ",
+}
 
 
 def medians(rounds: int, measure: Callable[[Any], float], ours: object, bare: object) -> dict[str, float]:
@@ -35,7 +45,7 @@ def medians(rounds: int, measure: Callable[[Any], float], ours: object, bare: ob
 
 def command_ms(command: str) -> float:
     began = time.perf_counter()
-    subprocess.run(command.split(), check=True, stdin=subprocess.DEVNULL)
+    subprocess.run(command.split(), check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     return 1000 * (time.perf_counter() - began)
 
 
@@ -79,8 +89,27 @@ def _answers() -> bool:
         return False
 
 
+def own_megabytes() -> dict[str, float]:
+    """The proportional set size of every process that is not a service's own program, by kind."""
+    found = dict.fromkeys(OWN, 0.0)
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            line = (process / "cmdline").read_text(errors="replace").replace("\0", " ")
+            if kind := next((kind for kind, pattern in OWN.items() if re.match(pattern, line)), None):
+                sizes = (process / "smaps_rollup").read_text()
+                found[kind] += int(sizes.partition("\nPss:")[2].split()[0]) * 1024 / 1e6
+    return found
+
+
 def main() -> None:
-    results = {"exec": medians(40, command_ms, "nanobot-ctl exec -- true", BARE_SANDBOX)}
+    if sys.argv[1:] == ["memory"]:
+        print(json.dumps(own_megabytes()))
+        return
+    units = [row["unit"] for row in json.loads(subprocess.check_output(["paddock", "status", "--json"]))["services"]]
+    results = {
+        "exec": medians(40, command_ms, "nanobot-ctl exec -- true", BARE_SANDBOX),
+        "status": medians(40, command_ms, "paddock status", f"systemctl --user show {' '.join(units)}"),
+    }
     with bare_server():
         results["request"] = medians(1000, request_ms, PADDOCK_PORT, BARE_PORT)
         results["tokens"] = medians(40, tokens_a_second, PADDOCK_PORT, BARE_PORT)

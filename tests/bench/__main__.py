@@ -1,0 +1,69 @@
+"""`make bench`: set up a host with 14 services, and time Paddock beside the alternatives."""
+
+import json
+import shlex
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import yaml
+from lab import demo
+from lab.common import ROOT, say
+from lab.hosts import Host
+
+from tests.bench import plays, report
+from tests.support import together
+from tests.support.machine import Machine
+
+# Long enough for whatever a start has set going to end.
+_SETTLING_SECONDS = 90
+
+
+def deploy(folder, machine):
+    """The demo's services, and stand-ins for the five other assistants and for Signal's daemon."""
+    wanted = ("signal_cli_network", "signal_cli_env", "nanoclaw_", "zeroclaw_", "moltis_", "picoclaw_", "ironclaw_net")
+    variables = yaml.safe_load((ROOT / "inventories/demo/group_vars/all.yml").read_text())
+    variables |= {
+        name: value for name, value in together.VARIABLES.items() if name.startswith(wanted) or "_signal_" in name
+    }
+    first = plays.Inventory(folder, machine, variables | {"ansible_user": "root"}, {"bench": {}})
+    first.play("site.yml", changes=None)
+    together.furnish(machine)
+    with machine.upstream() as mirror:
+        variables |= {name: url for name, url in mirror.items() if "github" in name}
+        variables["paddock_services"] = [*variables["paddock_services"], *together.ARCHIVED, "nanoclaw", "signal_cli"]
+        inventory = plays.Inventory(folder, machine, variables | {"ansible_user": "ai"}, {"bench": {}})
+        inventory.play("site.yml", "-e", "ansible_user=root", changes=None)
+    return inventory
+
+
+def on_host(machine, *arguments):
+    source = Path(__file__).with_name("timers.py").read_text()
+    return json.loads(machine.sh(shlex.join(["python3", "-c", source, *arguments])))
+
+
+def measure(folder, machine):
+    say("Deploying 14 services")
+    inventory = deploy(folder, machine)
+    time.sleep(_SETTLING_SECONDS)
+    say("Timing on the host")
+    found = {"memory": on_host(machine, "memory"), **on_host(machine)}
+    found |= plays.one_host(inventory, machine)
+    machine.root.check_output("systemctl stop user@$(id -u ai)")
+    return found | plays.many_hosts(folder, machine)
+
+
+def main():
+    host = Host("bench")
+    host.up("13")
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            return int(not report.write(measure(folder, Machine(host.name))))
+    finally:
+        host.down()
+        demo.tidy()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

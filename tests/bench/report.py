@@ -1,0 +1,56 @@
+"""The table in docs/performance.md."""
+
+import os
+import re
+from pathlib import Path
+
+from ansible import release
+from lab.common import ROOT
+
+PAGE = ROOT / "docs/performance.md"
+_HEAD = "| Work | Paddock | Compared with | Result | Target |\n|---|---|---|---|---|"
+
+
+def rows(found):
+    """Each ends with whether its target is met."""
+
+    def at_most(key, work, other, unit, limit):
+        ours, theirs = found[key]["paddock"], found[key]["bare"]
+        cells = (f"{ours:.2f} {unit}", f"{other}: {theirs:.2f} {unit}", f"{ours / theirs:.2f} times")
+        return work, *cells, f"at most {limit}", ours / theirs <= limit
+
+    def faster(key, other, limit):
+        ours, theirs = found["roles"]["paddock"], found["roles"][key]
+        cells = (f"{ours:.2f} s", f"{other}: {theirs:.2f} s", f"{theirs / ours:.1f} times faster")
+        return "The same", *cells, f"at least {limit}", theirs / ours >= limit
+
+    yield at_most("ping", "A run that changes nothing", "one `ping`", "s", 2.5)
+    yield faster("bare", "ordinary roles", 12)
+    yield faster("mitogen", "those, with Mitogen", 3)
+    yield at_most("setting", "One changed setting", "the unchanged run and a restart", "s", 1.2)
+    yield at_most("hosts", "30 hosts, for each", "3 hosts", "s", 1)
+    yield at_most("controller", "The controller's memory then", "3 hosts", "MB", 10)
+    yield at_most("status", "`paddock status`", "`systemctl show`", "ms", 15)
+    yield at_most("exec", "`exec -- true`", "a bare sandbox", "ms", 5)
+    ours, bare = found["request"]["paddock"], found["request"]["bare"]
+    cells = (f"{ours:.2f} ms", f"a bare server: {bare:.2f} ms", f"{ours - bare:.2f} ms longer")
+    yield "A request", *cells, "under 1", ours - bare < 1
+    ours, bare = found["tokens"]["paddock"], found["tokens"]["bare"]
+    cells = (f"{ours:.1f}", f"a bare server: {bare:.1f}", f"{ours / bare:.3f} times")
+    yield "Tokens a second", *cells, "at least 0.97", ours / bare >= 0.97
+    total = sum(found["memory"].values())
+    yield "Paddock's own idle processes", f"{total:.0f} MB", "", "", "under 150", total < 150
+
+
+def write(found):
+    """Return whether every target is met."""
+    table = [f"| {' | '.join(cells)}{'' if met else ': **missed**'} |" for *cells, met in rows(found)]
+    parts = ", ".join(f"{kind} {size:.0f}" for kind, size in found["memory"].items())
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    machine = f"{os.cpu_count()} cores{f' of {model[1]}' if model else ''}, with ansible-core {release.__version__}"
+    lines = [f"The controller and the host share {machine}.", "", _HEAD, *table, "", f"The idle MB are: {parts}."]
+    text = "\n".join(lines)
+    before, _, rest = PAGE.read_text().partition("<!-- make bench -->\n")
+    PAGE.write_text(f"{before}<!-- make bench -->\n{text}\n{rest[rest.index('<!-- end -->') :]}")
+    print(text)
+    return all(met for *_, met in rows(found))
