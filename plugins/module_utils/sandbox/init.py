@@ -118,7 +118,9 @@ def main(arguments: list[str]) -> int:
                 return 125
     for descriptor in listeners:
         os.set_inheritable(descriptor, False)
-    _furnish(inside["planted"], inside["homes"], inside["links"])
+    if inside["planted"] and not _plant(inside["planted"]):
+        return 1
+    _link(inside["homes"], inside["links"])
     os.makedirs(inside["folder"], exist_ok=True)
     os.chdir(inside["folder"])
     supervisor = Supervisor(inside["relay"], listeners, inside["grace"])
@@ -143,13 +145,19 @@ def _listen(port: int) -> int:
     return listener.detach()
 
 
-def _furnish(planted: list[tuple[str, object, dict[str, str], bool]], homes: list[str], folders: list[str]) -> None:
-    if planted:
-        from .merge import plant
+def _plant(planted: list[tuple[str, object, dict[str, str], bool]]) -> bool:
+    """In a child, so that the parsers do not stay in memory."""
+    if child := os.fork():
+        return os.waitpid(child, 0)[1] == 0
+    from .merge import plant
 
-        for path, content, lists, once in planted:
-            plant(path, content, lists, once=once)
-    # Make ~/agent-shared and ~/agent-private mean the same inside, where ~ is the data home.
+    for path, content, lists, once in planted:
+        plant(path, content, lists, once=once)
+    os._exit(0)
+
+
+def _link(homes: list[str], folders: list[str]) -> None:
+    """Make ~/agent-shared and ~/agent-private mean the same inside, where ~ is the data home."""
     for home in (".", *homes):
         for folder in filter(os.path.isdir, folders):
             try:
