@@ -188,6 +188,11 @@ class Service:
         return self.state in ("started", "stopped")
 
     @property
+    def fronted(self) -> set[str]:
+        """The ports that the switchboard holds on the host."""
+        return {offer.port for offer in self.offers.values() if offer.fronted}
+
+    @property
     def model_sets(self) -> list[dict[str, Model]]:
         """Its own models, and every set that it might choose instead."""
         holders: list[Inference | Build] = [self.inference, *self.inference.builds.values()] if self.inference else []

@@ -1,4 +1,4 @@
-"""What a service may reach beyond the host, and how much of the host it may take. The host stores these."""
+"""What a service may reach beyond the host, and who may call it. The host stores these."""
 
 from dataclasses import dataclass, field
 

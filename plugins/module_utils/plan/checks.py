@@ -110,9 +110,8 @@ def _check_network(service: Service) -> None:
             )
     if service.network != "host":
         return
-    fronted = {offer.port for offer in service.offers.values() if offer.fronted}
     for name, port in service.ports.items():
-        if port.fenced or (name in fronted and not port.socket):
+        if port.fenced or (name in service.fronted and not port.socket):
             reason = port.fenced or "its unguarded port would be open. Set it to none."
             raise PaddockError(f"{service.role}_network cannot be host: {reason}")
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import PaddockError, suggestion
+from ..model.inference import AUTO
 
-AUTO = "auto"
 # For each key of _limits: its directive, its default, the form of a value, and an example.
 _KEYS = {
     "memory": ("MemoryMax", "50%", r"[1-9]\d{0,5}[MGT]|[1-9]\d?%", "4G or 25%"),

@@ -21,7 +21,6 @@ def wire(
     """Return the runnable service and its environment, less tokens and secrets."""
     offered = grants.providers(services)
     facts = _facts(service, services, artefacts, layout)
-    fronted = {offer.port for offer in service.offers.values() if offer.fronted}
     own_tokens = tokens(service, services)
     runnable = Runnable(
         name=service.name,
@@ -43,7 +42,7 @@ def wire(
         published=[
             name
             for name, port in service.ports.items()
-            if port.number and name not in fronted and (port.socket or service.network != "host")
+            if port.number and name not in service.fronted and (port.socket or service.network != "host")
         ],
         offers={name: grants.settled(offer, service) for name, offer in service.offers.items()},
         backend=service.choice.backend if service.choice else "cpu",
@@ -93,17 +92,13 @@ def _processes(service: Service, artefacts: Artefacts, facts: dict[str, Any]) ->
     processes[0] += service.extra_args
     adapters = references.words(service.adapters, facts)
     adapters += [signal.courier(service, service.signal)] if service.signal and service.signal.dialect != "none" else []
-    return processes + [_adapter(*words) for words in adapters]
+    return processes + [[*INSIDE_RUN, f"adapters.{module}", *arguments] for module, *arguments in adapters]
 
 
 def _commands(described: list[Any], facts: dict[str, Any]) -> list[list[str]]:
     """A command that starts with adapters.NAME runs that module of Paddock's."""
     commands = references.words(described, facts)
     return [[*INSIDE_RUN, *words] if words[0].startswith("adapters.") else words for words in commands]
-
-
-def _adapter(module: str, *arguments: str) -> list[str]:
-    return [*INSIDE_RUN, f"adapters.{module}", *arguments]
 
 
 def _ports_of_holders(service: Service, services: Sequence[Service]) -> dict[str, Port]:
