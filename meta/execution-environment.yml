@@ -1,3 +1,4 @@
 ---
+version: 1
 dependencies:
   system: bindep.txt
