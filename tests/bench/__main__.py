@@ -38,9 +38,8 @@ def deploy(folder, machine):
     return inventory
 
 
-def on_host(machine, *arguments):
-    source = Path(__file__).with_name("timers.py").read_text()
-    return json.loads(machine.sh(shlex.join(["python3", "-c", source, *arguments])))
+def timers(*arguments):
+    return shlex.join(["python3", "-c", Path(__file__).with_name("timers.py").read_text(), *arguments])
 
 
 def measure(folder, machine):
@@ -48,7 +47,9 @@ def measure(folder, machine):
     inventory = deploy(folder, machine)
     time.sleep(_SETTLING_SECONDS)
     say("Timing on the host")
-    found = {"memory": on_host(machine, "memory"), **on_host(machine)}
+    # Only root is sure to be shown the memory of every process.
+    found = {"memory": json.loads(machine.root.check_output("sh -c %s", timers("memory")))}
+    found |= json.loads(machine.sh(timers()))
     found |= plays.one_host(inventory, machine)
     machine.root.check_output("systemctl stop user@$(id -u ai)")
     return found | plays.many_hosts(folder, machine)
