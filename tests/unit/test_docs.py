@@ -3,9 +3,23 @@
 import re
 
 import pytest
+import yaml
 from lab.common import ROOT
 
+from plugins.plugin_utils.roles import OWN
+from tests.support.inventory import describe
+
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+
+
+def examples():
+    """Every block of variables. The guide to adding a service shows a role's files, and has a test of its own."""
+    for page in (page for page in PAGES if page.name != "adding-a-service.md"):
+        for text in re.findall(r"```yaml\n(.+?)```", page.read_text(), re.DOTALL):
+            if isinstance(found := yaml.safe_load(text), dict):
+                variables = found["all"]["hosts"]["localhost"] if "all" in found else found
+                secrets = dict.fromkeys(re.findall(r"vault_\w+", text), "a secret")
+                yield pytest.param(variables | secrets, id=f"{page.stem}-{next(iter(variables))}")
 
 
 def anchors(page):
@@ -28,3 +42,10 @@ def test_each_message_that_troubleshooting_quotes_is_in_the_code():
     quoted = re.findall(r"^\| `(.+?)` \|", (ROOT / "docs/troubleshooting.md").read_text(), re.MULTILINE)
     assert len(quoted) > 20
     assert [message for message in quoted if message not in code] == []
+
+
+@pytest.mark.parametrize("variables", list(examples()))
+def test_each_example_is_accepted(tmp_path, variables):
+    named = [role.name for role in OWN.iterdir() if any(name.startswith(f"{role.name}_") for name in variables)]
+    roles = sorted({"local_llm", *named, *variables.get("paddock_services", ())})
+    assert {service.role for service in describe(tmp_path, yaml.safe_dump(variables), roles)} >= set(roles)
