@@ -38,9 +38,10 @@ sanity: .venv/sanity.ready ## Run ansible-test and antsibull-docs on the collect
 bench: .venv/bench.ready ## Measure on a host with 14 services, and write the table in docs/performance.md
 	@$(BIN)/python -m tests.bench
 
+# Compiled at once: where PYTHONDONTWRITEBYTECODE is set, every run would otherwise compile Ansible again.
 .venv/%.ready: $(wildcard requirements/*.txt) | $(BIN)/uv
 	@echo "==> Installing the tools into .venv"
-	@$(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --requirements requirements/$*.txt
+	@$(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python $(BIN)/python --requirements requirements/$*.txt
 	@touch $@
 
 $(BIN)/uv:
