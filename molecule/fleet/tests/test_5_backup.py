@@ -5,7 +5,8 @@ from tests.support import fleet
 
 TOKENS = ".local/state/paddock/services/nanobot/tokens.env"
 ENV = ".config/systemd/user/nanobot.env"
-FIRST, SECOND = "What is the capital of France?", "What is the capital of Italy?"
+# No other test asks these, so one conversation alone has them.
+FIRST, SECOND = "What is the capital of Peru?", "What is the capital of Italy?"
 
 
 def say(machine, token, text):
@@ -15,8 +16,9 @@ def say(machine, token, text):
 
 
 def conversation(machine):
-    lines = machine.sh("cat $(grep -rl France .local/sandbox/nanobot --include '*.jsonl')").splitlines()
-    return [row["content"] for row in map(json.loads, lines) if row.get("content") in (FIRST, SECOND)]
+    (path,) = machine.sh("grep -rl Peru .local/sandbox/nanobot --include '*.jsonl'").splitlines()
+    rows = map(json.loads, machine.sh(f"cat {shlex.quote(path)}").splitlines())
+    return [row["content"] for row in rows if row.get("role") == "user"]
 
 
 def let_in(machine, server, address):
