@@ -28,14 +28,19 @@ def lend(connection: ConnectionBase, shared: Mapping[str, Any], named: Iterable[
     folder = Path(shared["paddock_cache_dir"]).expanduser() if shared["paddock_cache_dir"] else cache.usual_folder()
     copies = cache.Cache(folder, Web({**os.environ, **shared["paddock_download_env"]}))
     # Below the ports that the kernel hands out, and away from Paddock's own.
-    port, usual = random.SystemRandom().randrange(20000, 32000), connection.get_option("ssh_extra_args")
+    port = random.SystemRandom().randrange(20000, 32000)
+    usual = {name: connection.get_option(name) for name in ("ssh_args", "ssh_extra_args")}
     with tempfile.TemporaryDirectory(dir="/tmp") as place, Relay(Path(place, "relay"), copies, named) as relay:
         threading.Thread(target=relay.serve_forever, args=(0.05,), daemon=True).start()
         # On a shared connection, the forward would outlast the task.
         words = ["-S", "none", "-o", "ExitOnForwardFailure=yes", "-R", f"127.0.0.1:{port}:{place}/relay"]
-        connection.set_option("ssh_extra_args", f"{usual or ''} {shlex.join(words)}")
+        connection.set_option("ssh_extra_args", f"{usual['ssh_extra_args'] or ''} {shlex.join(words)}")
+        # Ansible compresses by default. Models and archives do not shrink, and would come at the speed of zlib.
+        plain = [word for word in shlex.split(usual["ssh_args"] or "") if word != "-C"]
+        connection.set_option("ssh_args", shlex.join(plain))
         try:
             yield port, relay.token
         finally:
-            connection.set_option("ssh_extra_args", usual)
+            for name, value in usual.items():
+                connection.set_option(name, value)
             relay.shutdown()
