@@ -33,6 +33,11 @@ __hermes_main_jobs:
    web_extract]
 __hermes_side_jobs:
   [mcp, memory_query_rewrite, monitor, profile_describer, skills_hub, title_generation, tts_audio_tags]
+# The key goes through a pipe, since any account can read a command line.
+__hermes_transcribe: >-
+  printf 'Authorization: Bearer %s' "$TRANSCRIPTION_KEY" | curl --disable --silent --show-error --fail --noproxy '*'
+  --header @- --form-string model={model} --form response_format=text --form file=@{input_path}
+  "$TRANSCRIPTION_URL/audio/transcriptions"
 
 __hermes_service:
   name: hermes
@@ -48,6 +53,7 @@ __hermes_service:
     requirements: ["hermes-agent[web,mcp,homeassistant,acp]=={{ hermes_version }}"]
     constraints: "{{ __service_constraints }}"
     disk_mb: 600
+  packages: [curl]
   processes: "{{ __hermes_processes[: 2 if hermes_ui else 1] }}"
   # It takes SIGTERM for a crash, and exits 1.
   stop_signal: SIGINT
@@ -77,6 +83,8 @@ __hermes_service:
     HERMES_STREAM_READ_TIMEOUT: "{{ hermes_timeout }}"
     # systemd paces restarts. Hermes would sleep after a few, and seem to hang.
     HERMES_GATEWAY_MAX_STARTS: 0
+    TRANSCRIPTION_URL: {$ref: transcription.url, default: ""}
+    TRANSCRIPTION_KEY: {$ref: transcription.key, default: ""}
     VOICE_TOOLS_OPENAI_KEY: {$ref: speech.key, default: ""}
     SIGNAL_HTTP_URL: {$ref: signal.url, default: ""}
     SIGNAL_ACCOUNT: {$ref: signal.account, default: ""}
@@ -105,14 +113,17 @@ __hermes_service:
         {{ {}.fromkeys(__hermes_main_jobs, __hermes_main_job)
            | combine({}.fromkeys(__hermes_side_jobs, __hermes_side_job)) }}
       terminal: {backend: local, cwd: {$join: [{$ref: home}, /workspace]}}
+      # Its provider for OpenAI's API gives up after 30 seconds, whatever is set.
       stt:
         enabled: {$ref: transcription, default: false}
-        provider: openai
-        openai:
-          $if: transcription
-          base_url: {$ref: transcription.url}
-          api_key: {$ref: transcription.key}
-          model: {$ref: transcription.model}
+        provider: paddock
+        providers:
+          paddock:
+            $if: transcription
+            type: command
+            command: "{{ __hermes_transcribe }}"
+            model: {$ref: transcription.model}
+            timeout: "{{ hermes_timeout }}"
       # Its default needs no key, and sends the text to a cloud service. This one does nothing without a key.
       tts:
         provider: openai

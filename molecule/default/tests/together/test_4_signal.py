@@ -2,6 +2,7 @@
 
 import base64
 import json
+import time
 
 import pytest
 
@@ -64,8 +65,14 @@ def test_attachments_travel_both_ways_between_the_sandboxes(full):
 
 
 @ON_DEBIAN_12
-def test_hermes_hears_a_voice_note_through_the_real_whisper(full):
-    deliver(full, ACCOUNTS["hermes"], FRIEND, "SAY:heard", attachments=[attached("voice.ogg", "audio/ogg", clip.OGG)])
+def test_hermes_hears_a_voice_note_through_the_real_whisper_that_takes_over_30_seconds(full):
+    note = attached("voice.ogg", "audio/ogg", clip.OGG)
+    full.sh("systemctl --user kill --signal=STOP local-speech-to-text")
+    try:
+        deliver(full, ACCOUNTS["hermes"], FRIEND, "SAY:heard", attachments=[note])
+        time.sleep(35)
+    finally:
+        full.sh("systemctl --user kill --signal=CONT local-speech-to-text")
     await_reply(full, ACCOUNTS["hermes"], "said heard")
     assert HEARD in full.sh("grep SAY:heard .local/sandbox/local-llm-ggml/requests.jsonl")
 
