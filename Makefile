@@ -5,7 +5,7 @@ export PYTHONPATH := $(CURDIR)/scripts
 # A controller with no UTF-8 locale of its own is one that Ansible refuses to run on.
 export LC_ALL := $(if $(filter Darwin,$(shell uname)),en_US.UTF-8,C.UTF-8)
 
-.PHONY: help demo demo-down up test check sanity bench
+.PHONY: help demo demo-down up test test-all check sanity bench
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -22,6 +22,9 @@ up: .venv/run.ready ## Deploy to this machine; ARGS go to ansible-playbook
 
 test: check ## Run `make check`, then deploy to Debian 12 and 13 and test them
 	$(BIN)/molecule test --all </dev/null; status=$$?; $(BIN)/python -m lab tidy; exit $$status
+
+test-all: export PYTEST_ADDOPTS := -m ''
+test-all: test ## The same, with the slowest tests too, and each host test on both releases
 
 check: .venv/test.ready ## Lint, type-check and run the unit tests
 	$(BIN)/ruff check

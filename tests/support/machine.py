@@ -33,6 +33,7 @@ INFERENCE = {
 UNITS = ("paddock-switchboard", "paddock-egress", *INFERENCE, "tools-bridge", "nanobot", "hermes-gateway", "librefang")
 # For tests that are slow, and that do not depend on the release.
 ON_DEBIAN_12, ON_DEBIAN_13 = (pytest.mark.parametrize("machine", [f"debian{n}"], indirect=True) for n in (12, 13))
+ON_BOTH = pytest.mark.parametrize("machine", ["debian12", "debian13"], indirect=True)
 
 
 @dataclass

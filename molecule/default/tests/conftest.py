@@ -2,12 +2,24 @@ import pytest
 
 from tests.support.machine import Machine
 
+# The one host on which `make test` runs a file's tests, chosen so that both hosts finish together.
+# A file that is not listed runs on both, and a test that names its own hosts keeps them.
+USUAL_HOSTS = {
+    "debian12": "bad_input capacity ctl egress modules removal text user_files 2_tools 3_walls",
+    "debian13": "assistant audit cards inference paddock reconcile 3_logins 4_signal",
+}
+_USUAL = {f"test_{name}": host for host, names in USUAL_HOSTS.items() for name in names.split()}
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The tests of one host run one after another. Those that name no host use Debian 13."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("debian12" if "debian12" in item.name else "debian13"))
+        host = "debian12" if "debian12" in item.name else "debian13"
+        item.add_marker(pytest.mark.xdist_group(host))
+        has_a_twin = host in item.name and not any("machine" in m.args[0] for m in item.iter_markers("parametrize"))
+        if has_a_twin and _USUAL.get(item.path.stem, host) != host:
+            item.add_marker(pytest.mark.thorough)
 
 
 @pytest.fixture(scope="session", params=["debian12", "debian13"])

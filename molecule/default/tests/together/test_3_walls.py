@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.support.machine import ON_BOTH
 from tests.support.mock_network import OWN, PUBLIC, mock_network
 from tests.support.together import REAL, ask, call, shell
 
@@ -28,6 +29,7 @@ try direct curl -fsS -m 9 --noproxy '*' {public}
 """
 
 
+@ON_BOTH
 def test_no_service_has_an_unexpected_opening_or_scores_worse_than_3_5(full):
     report = json.loads(full.sh("paddock audit --json"))
     assert len(report["services"]) == 21
