@@ -2,6 +2,7 @@ import json
 import threading
 import time
 
+import pytest
 from lab import demo, models
 
 from tests.support import fleet
@@ -131,6 +132,7 @@ def test_a_host_that_dies_loses_only_what_was_in_flight_and_keeps_its_place(desk
     fleet.await_serving(desk, "gpu1", "gpu2")
 
 
+@pytest.mark.thorough
 def test_the_controller_fetches_a_model_once_for_both_hosts_and_the_pool_offers_it(desk):
     """The mirror is on the controller's loopback, which no host can reach."""
     mirror, model = Mirror(), models.ensure("embedding.gguf").read_bytes()

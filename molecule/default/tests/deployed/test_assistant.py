@@ -21,6 +21,7 @@ def test_calibrate_counts_the_cached_part_of_a_prompt_too(machine):
     assert report["settings"]["nanobot_timeout"] > 40960 / report["read_tokens_per_second"]
 
 
+@pytest.mark.thorough
 def test_exec_has_a_turn_with_the_model(machine):
     assert "Rome" in machine.sh('nanobot-ctl exec agent -m "What is the capital of Italy?"')
 

@@ -17,6 +17,7 @@ def planned(machine, service, *options):
 
 
 @ON_DEBIAN_12
+@pytest.mark.thorough
 def test_the_planned_cache_is_within_2_percent_of_the_servers_own_log(machine):
     arguments = ["--override-kv", "llama.context_length=int:65536", "-lv", "4"]
     try:
@@ -95,6 +96,7 @@ def test_a_split_gguf_in_a_cache_of_links_is_served(machine):
 
 
 @ON_DEBIAN_13
+@pytest.mark.thorough
 def test_bench_measures_every_service(machine):
     rows = json.loads(machine.sh("paddock bench --json --clients 2 --prompt 16"))["results"]
     assert {row["service"] for row in rows} == INFERENCE.keys()
@@ -106,6 +108,7 @@ def test_bench_measures_every_service(machine):
 
 
 @ON_DEBIAN_12
+@pytest.mark.thorough
 def test_tune_tries_settings_for_real_and_puts_the_server_back(machine):
     report = json.loads(machine.sh("paddock bench --tune --json --prompt 130"))
     trials = report["trials"]

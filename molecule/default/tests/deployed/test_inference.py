@@ -68,6 +68,7 @@ def test_an_input_works_up_to_the_context_and_is_explained_beyond_it(client):
 
 
 @ON_DEBIAN_12
+@pytest.mark.thorough
 def test_a_long_input_is_embedded_by_a_model_that_allows_it_once_the_change_is_confirmed(machine, client):
     change = {"model": CHAT, "pooling": "mean", "context": 3072}
     assert "local_embedding_confirm_change=true" in machine.role("local_embedding", check=False, **change).message
@@ -136,6 +137,7 @@ def test_a_server_that_answers_and_cannot_do_its_job_fails_the_deployment(machin
 
 
 @ON_DEBIAN_13
+@pytest.mark.thorough
 def test_tool_calls_the_side_model_metrics_and_idle_sleep(machine, client):
     machine.write("tools.jinja", TEMPLATE)
     city = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}

@@ -1,6 +1,7 @@
 """Removing services keeps data. Only a purge that names one deletes it."""
 
 import pexpect
+import pytest
 
 UNINSTALL = "playbooks/uninstall.yml"
 
@@ -39,6 +40,7 @@ def test_a_purge_deletes_only_what_it_names_and_follows_no_link(probed):
     probed.sh("paddock status")
 
 
+@pytest.mark.thorough
 def test_the_uninstall_playbook_removes_everything_but_data(machine):
     token = machine.sh("nanobot-ctl exec -- sh -c 'echo precious > ~/kept; echo $NANOBOT_API_TOKEN'")
     assert [machine.play(playbook=UNINSTALL).changed for _ in range(2)] == [1, 0]
