@@ -46,7 +46,9 @@ def stand_in(machine):
     machine.role("local_rerank")
 
 
-@pytest.mark.parametrize("vendor", VENDORS)
+@pytest.mark.parametrize(
+    "vendor", [pytest.param(name, marks=pytest.mark.thorough) for name in ("amd", "intel")] + ["nvidia"]
+)
 def test_a_service_gets_the_nodes_of_its_own_card_and_no_others(machine, stand_in, vendor):
     files, nodes, card, own = VENDORS[vendor]
     with fitted(machine, files, nodes):

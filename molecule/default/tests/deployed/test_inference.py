@@ -96,6 +96,7 @@ def test_speech_as_ogg_opus_is_transcribed_to_its_key_words(client):
 
 
 @ON_DEBIAN_12
+@pytest.mark.thorough
 def test_the_spoken_language_is_detected(machine):
     machine.root.check_output("apt-get install -y --no-install-recommends espeak-ng")
     machine.sh("espeak-ng -s 140 -v de -w german.wav 'Guten Morgen, ich habe heute leider keine Zeit.'")

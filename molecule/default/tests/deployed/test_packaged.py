@@ -29,7 +29,7 @@ def from_git(machine, tmp_path):
 
 @pytest.mark.parametrize(
     ("machine", "core", "source"),
-    [("debian12", OLDEST, from_git), ("debian13", NEWEST, from_the_archive)],
+    [("debian12", OLDEST, from_git), pytest.param("debian13", NEWEST, from_the_archive, marks=pytest.mark.thorough)],
     indirect=["machine"],
 )
 def test_it_installs_converges_without_a_warning_and_answers(machine, core, source, tmp_path):

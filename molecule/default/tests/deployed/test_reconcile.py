@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.machine import ON_DEBIAN_12, eventually
 
 
@@ -59,6 +61,7 @@ def test_one_role_in_a_strangers_playbook_leaves_the_other_services_as_they_are(
     assert [unit for unit in before if before[unit] != changed[unit]] == ["local-rerank"]
 
 
+@pytest.mark.thorough
 def test_a_role_used_alone_follows_its_providers_new_port(with_probe):
     moved = {"roles": ["paddock.stack.local_llm"]}
     with_probe.play({"local_llm_port": 7080}, playbook=moved)
