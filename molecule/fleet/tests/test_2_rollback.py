@@ -51,6 +51,7 @@ def test_a_version_that_damages_its_data_and_fails_is_rolled_back_byte_for_byte(
     assert [row["release"] for row in history(probed)["releases"]] == [1]
 
 
+@pytest.mark.thorough
 def test_rollback_on_request_brings_back_program_and_data_and_sets_the_present_aside(probed):
     before = fleet.digest(probed, HOME)
     deploy(probed, 2, "echo migrated > memory; mkdir -p closed; touch closed/file; chmod 0 closed")
@@ -72,6 +73,7 @@ def test_rollback_on_request_brings_back_program_and_data_and_sets_the_present_a
     assert "no earlier release 9" in probed.run("paddock rollback --to 9 probe").stderr
 
 
+@pytest.mark.thorough
 def test_old_releases_go_with_their_programs_and_snapshots(probed):
     try:
         for number in (2, 3):

@@ -98,6 +98,7 @@ def test_killed_at_each_step_it_is_wholly_old_or_new_after_a_boot(machine):
     assert machine.sh("find . -name '.*.old' -o -name '.*.new' -o -name '*journal.[jd]*' -o -name '*recovery*'") == ""
 
 
+@pytest.mark.thorough
 def test_with_no_boot_the_next_run_or_the_timer_undoes_it(machine):
     make_old(machine)
     assert reconcile(machine, "new", "commit").rc == KILLED

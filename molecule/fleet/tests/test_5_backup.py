@@ -1,6 +1,8 @@
 import json
 import shlex
 
+import pytest
+
 from tests.support import fleet
 
 TOKENS = ".local/state/paddock/services/nanobot/tokens.env"
@@ -55,6 +57,7 @@ def test_a_timer_backs_up_and_a_restore_sets_the_present_aside(desk):
     assert "wrong password" in desk.run("paddock backup").stderr
 
 
+@pytest.mark.thorough
 def test_a_new_host_gets_the_conversation_and_the_tokens_of_one_that_is_gone(desk, gpus):
     address = fleet.servers(desk)["gpu2"]["address"]
     variables = {"paddock_backup_repository": f"sftp:ai@{address}:backups"}

@@ -100,6 +100,7 @@ def test_the_database_comes_back_whole_after_a_crash(full):
 
 
 @ON_DEBIAN_12
+@pytest.mark.thorough
 def test_on_the_hosts_own_network_the_bridge_and_signal_still_work_and_stay_shut_to_other_accounts(full, deployment):
     only = deployment | {"paddock_services": ["nanobot"]}
     try:

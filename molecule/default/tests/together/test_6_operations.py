@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.machine import ON_DEBIAN_12, ON_DEBIAN_13
 
 
@@ -23,6 +25,7 @@ def test_a_backup_has_the_database_and_the_signal_account_and_no_model(full):
 
 
 @ON_DEBIAN_13
+@pytest.mark.thorough
 def test_an_upgrade_that_ruins_its_database_gets_it_back(full, deployment):
     sql(full, "create table kept as select 7 as number")
     psql = full.sh("echo $HOME/.local/share/paddock/programs/postgres-*/bin/psql")
