@@ -24,12 +24,12 @@ def deploy(folder, machine):
     """The demo's services, and stand-ins for the five other assistants and for Signal's daemon."""
     wanted = ("signal_cli_network", "signal_cli_env", "nanoclaw_", "zeroclaw_", "moltis_", "picoclaw_", "ironclaw_net")
     variables = yaml.safe_load((ROOT / "inventories/demo/group_vars/all.yml").read_text())
-    variables |= {
-        name: value for name, value in together.VARIABLES.items() if name.startswith(wanted) or "_signal_" in name
-    }
     first = plays.Inventory(folder, machine, variables | {"ansible_user": "root"}, {"bench": {}})
     first.play("site.yml", changes=None)
     together.furnish(machine)
+    variables |= {
+        name: value for name, value in together.VARIABLES.items() if name.startswith(wanted) or "_signal_" in name
+    }
     with machine.upstream() as mirror:
         variables |= {name: url for name, url in mirror.items() if "github" in name}
         variables["paddock_services"] = [*variables["paddock_services"], *together.ARCHIVED, "nanoclaw", "signal_cli"]

@@ -8,7 +8,8 @@ found = {}
 for path in pathlib.Path.home().glob(".local/state/paddock/services/*/description.json"):
     service, unit = json.loads(path.read_text()), json.loads(path.with_name("runnable.json").read_text())["unit"]
     if not (service["implied"] or service["part_of"]):
-        files = [path, *map(path.with_name, ("runnable.json", "artefacts.json", "managed.env"))]
+        files = [path, *map(path.with_name, ("runnable.json", "artefacts.json"))]
+        files.append(pathlib.Path.home() / f".local/bin/{service['name'].removesuffix('-cli')}-ctl")
         files.append(pathlib.Path.home() / f".config/systemd/user/{unit}.service")
         found[service["role"]] = {"unit": unit, "files": {str(file): file.read_text() for file in files}}
 print(json.dumps(found))
