@@ -47,7 +47,7 @@ def stand_in(machine):
 
 
 @pytest.mark.parametrize(
-    "vendor", [pytest.param(name, marks=pytest.mark.thorough) for name in ("amd", "intel")] + ["nvidia"]
+    "vendor", [pytest.param(name, marks=() if name == "nvidia" else pytest.mark.thorough) for name in VENDORS]
 )
 def test_a_service_gets_the_nodes_of_its_own_card_and_no_others(machine, stand_in, vendor):
     files, nodes, card, own = VENDORS[vendor]
