@@ -33,6 +33,7 @@ INFERENCE = {
 UNITS = ("paddock-switchboard", "paddock-egress", *INFERENCE, "tools-bridge", "nanobot", "hermes-gateway", "librefang")
 # For tests that are slow, and that do not depend on the release.
 ON_DEBIAN_12, ON_DEBIAN_13 = (pytest.mark.parametrize("machine", [f"debian{n}"], indirect=True) for n in (12, 13))
+# For tests of what the releases do differently.
 ON_BOTH = pytest.mark.parametrize("machine", ["debian12", "debian13"], indirect=True)
 
 
@@ -105,8 +106,11 @@ class Machine:
         argv = [*self.lab.ssh(self.user, "-tt"), f'PATH="$HOME/.local/bin:$PATH"; {command}']
         return pexpect.spawn(argv[0], argv[1:], encoding="utf-8", timeout=90, env={**os.environ, "TERM": "xterm"})
 
-    def play(self, variables=None, *options, playbook="site.yml", check=True, limit=None):
-        """Run a playbook on this host, or on `limit`, with extra variables given as a mapping or as YAML text."""
+    def play(self, variables=None, *options, playbook="site.yml", check=True, limit=None, controller=None):
+        """Run a playbook on this host, or on `limit`, with extra variables given as a mapping or as YAML text.
+
+        `controller` is a folder to have as the home, and to work in, instead of the checkout.
+        """
         with tempfile.TemporaryDirectory() as folder:
             extra = Path(folder, "extra.yml")
             extra.write_text(variables if isinstance(variables, str) else yaml.safe_dump(variables or {}))
@@ -118,9 +122,10 @@ class Machine:
             argv = [Path(sys.executable).with_name("ansible-playbook"), "-i", self.inventory, "-l", limit or self.name]
             environment = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
             environment |= {"ANSIBLE_ROLES_PATH": str(SCENARIO / "roles"), "ANSIBLE_NOCOLOR": "1"}
+            environment |= {"HOME": str(controller), "PYTHONPATH": ""} if controller else {}
             done = subprocess.run(
                 [*argv, "-e", f"@{extra}", *options, playbook],
-                cwd=ROOT,
+                cwd=controller or ROOT,
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,

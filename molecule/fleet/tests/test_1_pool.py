@@ -3,7 +3,7 @@ import threading
 import time
 
 import pytest
-from lab import demo, models
+from lab import demo, models, packaged
 
 from tests.support import fleet
 from tests.support.machine import eventually
@@ -64,6 +64,21 @@ def test_a_certificate_that_nears_its_end_is_renewed_by_the_host_itself(desk, gp
     eventually(lambda: desk.sh(shown) == gpu.sh(f"openssl x509 -noout -serial -in {pem}"))
     fleet.await_serving(desk, "gpu1", "gpu2")
     assert gpu.pids(UNITS) == before
+
+
+def test_a_second_controller_takes_over_with_only_the_inventory(desk, gpus, tmp_path_factory):
+    """It enrols a host that has lost its keys, and the first controller then finds nothing to do."""
+    home = tmp_path_factory.mktemp("other")
+    packaged.install(home / ".ansible/collections")
+    authority = f"sha256sum {STATE}/pool/authority.pem"
+    before = {machine.name: machine.sh(authority) for machine in (desk, *gpus.values())}
+    gpus["gpu2"].sh(f"rm -r {STATE}/pool")
+    play = fleet.rollout({"paddock_cache_dir": str(home / "cache")}, playbook="paddock.stack.site", controller=home)
+    assert play.table.keys() == before.keys()
+    assert [m.name for m in (desk, *gpus.values()) if m.sh(authority) != before[m.name]] == ["gpu2"]
+    fleet.await_serving(desk, "gpu1", "gpu2")
+    assert fleet.complete(desk)["choices"]
+    assert fleet.rollout().table == dict.fromkeys(before, "unchanged")
 
 
 def test_a_bad_change_stops_at_the_canary(desk, gpus):
