@@ -38,14 +38,15 @@ def rows(found):
     ours, bare = found["tokens"]["paddock"], found["tokens"]["bare"]
     cells = (f"{ours:.1f}", f"a bare server: {bare:.1f}", f"{ours / bare:.3f} times")
     yield "Tokens a second", *cells, "at least 0.97", ours / bare >= 0.97
-    total = sum(found["memory"].values())
-    yield "Paddock's own idle processes", f"{total:.0f} MB", "", "", "under 150", total < 150
+    total = sum(found["memory"]["mean"].values())
+    cells = (f"{total:.0f} MB", "", f"{found['memory']['peak']:.0f} MB at the peak")
+    yield "Paddock's own idle processes", *cells, "under 150", total < 150
 
 
 def write(found):
     """Return whether every target is met."""
     table = [f"| {' | '.join(cells)}{'' if met else ': **missed**'} |" for *cells, met in rows(found)]
-    parts = ", ".join(f"{kind} {size:.0f}" for kind, size in found["memory"].items())
+    parts = ", ".join(f"{kind} {size:.0f}" for kind, size in found["memory"]["mean"].items())
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     machine = f"{os.cpu_count()} cores{f' of {model[1]}' if model else ''}, with ansible-core {release.__version__}"
     lines = [f"The controller and the host share {machine}.", "", _HEAD, *table, "", f"The idle MB are: {parts}."]

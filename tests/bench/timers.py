@@ -25,11 +25,11 @@ BARE_SANDBOX = (
     " --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev true"
 )
 TOKENS = 32
+IDLE_SECONDS = 120
 OWN = {
     "bwrap": r"\S*/bwrap ",
     "process 1 of each sandbox": r".*run\.py sandbox\.init ",
-    "the tools bridge": r".*run\.py adapters\.tools ",
-    "other adapters": r"\S*python.*run\.py ",
+    "adapters and chores": r"\S*python.*run\.py ",
     "relays": r"\S*/systemd-socket-proxyd ",
     "HAProxy and Squid": r"\S*/(haproxy|squid) ",
 }
@@ -101,9 +101,19 @@ def own_megabytes() -> dict[str, float]:
     return found
 
 
+def idle_megabytes() -> dict[str, Any]:
+    """Some processes come and go with the watchdog's rounds, so one look would not do."""
+    looks = []
+    for _ in range(IDLE_SECONDS):
+        looks.append(own_megabytes())
+        time.sleep(1)
+    totals = [sum(look.values()) for look in looks]
+    return {"mean": {kind: statistics.mean(look[kind] for look in looks) for kind in OWN}, "peak": max(totals)}
+
+
 def main() -> None:
     if sys.argv[1:] == ["memory"]:
-        print(json.dumps(own_megabytes()))
+        print(json.dumps(idle_megabytes()))
         return
     units = [row["unit"] for row in json.loads(subprocess.check_output(["paddock", "status", "--json"]))["services"]]
     results = {
