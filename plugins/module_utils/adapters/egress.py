@@ -14,22 +14,20 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 from ..host.addresses import own_networks
-from ..model import schema
-from ..plan import egress, squid
-from ..plan.sources import short_hash
+from ..model.keeper import CONTROL, REVISION_STATUS
+from . import streams
 
-_CONFIG = Path("/tmp/squid.conf")
+_CONFIG = "/tmp/squid.conf"
 _ADDRESS_CHANGES = 0x10 | 0x100
 _PATIENCE = 20
 
 
 class Keeper:
-    def __init__(self, program: str, path: Path) -> None:
+    def __init__(self, program: str, path: str) -> None:
         self.path, self.lock = path, threading.Lock()
-        self.revision = ""
+        self.written: tuple[str, list[str]] | None = None
         self._write()
         # Squid opens its logs by name, which works for a pipe and not for the journal's socket.
         self.squid = subprocess.Popen([program, "-N", "-f", _CONFIG], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
@@ -49,54 +47,54 @@ class Keeper:
 
     def tunnel(self, name: str, client: socket.socket) -> None:
         """HAProxy speaks TLS through this, but cannot ask a proxy for a tunnel itself."""
-        rule = next(rule for rule in self.policy.rules if rule.socket == name)
-        place = f"[{rule.host}]:{rule.port}" if ":" in rule.host else f"{rule.host}:{rule.port}"
-        with socket.create_connection((self.policy.address, self.policy.port)) as proxy:
-            if _request(proxy, f"CONNECT {place}", place, rule.ticket) != 200:
-                return
-            back = threading.Thread(target=_copy, args=(proxy, client))
-            back.start()
-            _copy(client, proxy)
-            back.join()
+        host, port, ticket = self.tunnels[name]
+        place = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        with socket.create_connection(self.proxy) as proxy:
+            if _request(proxy, f"CONNECT {place}", place, ticket) == 200:
+                streams.join(client, proxy)
 
     def _write(self) -> bool:
-        text = self.path.read_text()
-        self.digest, self.policy = short_hash(text), schema.load(egress.Policy, json.loads(text), self.path.name)
-        networks = own_networks()
-        revision = short_hash(text, *map(str, networks))
-        changed, self.revision = revision != self.revision, revision
-        if changed:
-            _CONFIG.write_text(squid.render(self.policy, networks, revision))
-        return changed
+        with open(self.path, encoding="utf-8") as file:
+            text, networks = file.read(), list(map(str, own_networks()))
+        if (text, networks) == self.written:
+            return False
+        writer = [sys.executable, "-I", "-S", "-X", "utf8", sys.argv[0], "adapters.squid_config", _CONFIG, *networks]
+        done = subprocess.run(writer, input=text, stdout=subprocess.PIPE, text=True, check=False)
+        if done.returncode:
+            _give_up("Squid's config could not be written.")
+        policy, self.written = json.loads(text), (text, networks)
+        self.digest, self.revision = done.stdout.split()
+        self.proxy = (policy["address"], policy["port"])
+        self.tunnels = {r["socket"]: (r["host"], r["port"], r["ticket"]) for r in policy["rules"] if r["socket"]}
+        return True
 
     def _await_revision(self) -> None:
         deadline = time.monotonic() + _PATIENCE
         while time.monotonic() < deadline:
-            with (
-                contextlib.suppress(OSError),
-                socket.create_connection((self.policy.address, self.policy.port), 5) as proxy,
-            ):
-                if (
-                    _request(proxy, "GET http://revision.invalid/", "revision.invalid", self.revision)
-                    == squid.REVISION_STATUS
-                ):
+            with contextlib.suppress(OSError), socket.create_connection(self.proxy, 5) as proxy:
+                status = _request(proxy, "GET http://revision.invalid/", "revision.invalid", self.revision)
+                if status == REVISION_STATUS:
                     return
             time.sleep(0.05)
-        print("Squid did not take up its policy.", file=sys.stderr, flush=True)
-        os._exit(1)
+        _give_up("Squid did not take up its policy.")
 
 
 def main(arguments: list[str]) -> int:
     changes = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW)
     changes.bind((0, _ADDRESS_CHANGES))
-    keeper = Keeper(arguments[0], Path(arguments[1]))
-    _in_thread(_serve, egress.CONTROL, keeper.report)
-    for name in (rule.socket for rule in keeper.policy.rules if rule.socket):
+    keeper = Keeper(arguments[0], arguments[1])
+    _in_thread(_serve, CONTROL, keeper.report)
+    for name in keeper.tunnels:
         _in_thread(_serve, name, functools.partial(keeper.tunnel, name))
     _in_thread(_follow, changes, keeper)
     for line in keeper.squid.stdout or ():
         os.write(1, line)
     return keeper.squid.wait() or 1
+
+
+def _give_up(why: str) -> None:
+    print(why, file=sys.stderr, flush=True)
+    os._exit(1)
 
 
 def _follow(changes: socket.socket, keeper: Keeper) -> None:
@@ -126,14 +124,6 @@ def _request(proxy: socket.socket, start: str, host: str, ticket: str) -> int:
     while not head.endswith(b"\r\n\r\n") and (byte := proxy.recv(1)):
         head += byte
     return int(head[9:12]) if head[9:12].isdigit() else 0
-
-
-def _copy(source: socket.socket, target: socket.socket) -> None:
-    with contextlib.suppress(OSError):
-        while chunk := source.recv(65536):
-            target.sendall(chunk)
-    with contextlib.suppress(OSError):
-        target.shutdown(socket.SHUT_RDWR)
 
 
 def _in_thread(work: Callable[..., None], *arguments: object) -> None:

@@ -1,142 +1,79 @@
-"""The tools bridge: an MCP server for the local services that assistants have no setting for.
+"""The tools bridge. Its MCP server is large and seldom used, so that runs in a child, which ends when it is idle.
 
-It runs under the interpreter that has the MCP SDK. Audio is exchanged through the shared folder.
+While the child lives it takes every connection, so a health check still finds a server that hangs.
 """
 
 from __future__ import annotations
 
-import functools
-import hmac
-import json
-import math
 import os
-import time
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, Literal
+import socket
 
-from ..errors import PaddockError, explain
-from ..host.client import Client
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
-MAX_TEXTS = 256
-MAX_AUDIO_BYTES = 100 * 1024 * 1024
-_TIMEOUT = 900
-
-
-class Tools:
-    """The docstrings are what a model reads."""
-
-    def __init__(self, clients: dict[str, Client], shared: Path) -> None:
-        self.clients, self.shared = clients, shared
-
-    def offered(self) -> list[Callable[..., str]]:
-        by_capability: dict[str, Callable[..., str]] = {
-            "rerank": self.rerank,
-            "embedding": self.embed,
-            "transcription": self.transcribe,
-            "speech": self.speak,
-        }
-        return [tool for capability, tool in by_capability.items() if capability in self.clients]
-
-    def rerank(self, query: str, documents: list[str], top_n: int = 0) -> str:
-        """Sort documents by how well they answer a query, the best first. top_n keeps only so many."""
-        scores = self.clients["rerank"].rerank(query, _bounded(documents))
-        order = sorted(range(len(scores)), key=lambda index: -scores[index])[: top_n if top_n > 0 else None]
-        return _json([{"index": i, "score": round(scores[i], 4), "document": documents[i]} for i in order])
-
-    def embed(self, texts: list[str], inline: bool = False) -> str:
-        """Turn texts into vectors. Returns how similar each is to the first, and the JSON file that holds the
-        vectors. With inline, the vectors are in the reply instead, which is long."""
-        vectors = self.clients["embedding"].embed(_bounded(texts))
-        found: dict[str, Any] = {
-            "dimensions": len(vectors[0]),
-            "similarity_to_first": [round(_cosine(vectors[0], vector), 4) for vector in vectors],
-        }
-        if inline:
-            return _json(found | {"vectors": vectors})
-        return _json(found | {"file": self._save("vectors", "json", json.dumps(vectors).encode())})
-
-    def transcribe(self, path: str, language: str = "") -> str:
-        """Write down the speech in an audio file, which must be in ~/agent-shared. language is a code such as en."""
-        if language and not (language.isascii() and language.isalpha()):
-            raise PaddockError("language is a code such as en or de. Leave it out to have it detected.")
-        file = (self.shared / path.removeprefix("~/").removeprefix("agent-shared/")).resolve()
-        if not (file.is_relative_to(self.shared.resolve()) and file.is_file()):
-            raise PaddockError(f"{path} is not a file in {self.shared}. Copy the audio there first.")
-        if file.stat().st_size > MAX_AUDIO_BYTES:
-            raise PaddockError(f"{path} is larger than {MAX_AUDIO_BYTES // 2**20} MiB. Split it.")
-        return self.clients["transcription"].transcribe(file.read_bytes(), language)
-
-    def speak(self, text: str, audio_format: Literal["mp3", "opus", "wav"] = "mp3") -> str:
-        """Read a text aloud. Returns the path of the audio file, in ~/agent-shared."""
-        return self._save("speech", audio_format, self.clients["speech"].audio(text, audio_format))
-
-    def _save(self, folder: str, ending: str, content: bytes) -> str:
-        path = self.shared / folder / f"{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(3).hex()}.{ending}"
-        path.parent.mkdir(exist_ok=True)
-        with path.open("xb") as file:
-            file.write(content)
-        return str(path)
+_HEALTH = b"GET /health "
+_WELL = (
+    b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: 15\r\nConnection: close\r\n\r\n"
+    b'{"status":"ok"}'
+)
 
 
 def main(arguments: list[str]) -> int:
-    import uvicorn
-    from mcp.server import MCPServer
-    from mcp.server.transport_security import TransportSecuritySettings
+    path, shared, *granted = arguments
 
-    socket, shared, *granted = arguments
-    ports = dict(entry.split("=") for entry in granted)
-    server = MCPServer("paddock", log_level="WARNING")
-    for tool in Tools({name: Client(int(port), _TIMEOUT) for name, port in ports.items()}, Path(shared)).offered():
-        server.add_tool(_explaining(tool), structured_output=False)
-    # Stateless, so that a restart costs no assistant its session. The token keeps web pages out.
-    anywhere = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    app = server.streamable_http_app(stateless_http=True, json_response=True, transport_security=anywhere)
-    guarded = _guarded(app, os.environ["TOOLS_BRIDGE_TOKEN"])
-    uvicorn.run(guarded, uds=socket, log_level="warning", interface="asgi3", timeout_graceful_shutdown=2)
+    def serve(listener: socket.socket) -> None:
+        from . import mcp_server
+
+        mcp_server.serve(listener, shared, dict(entry.split("=") for entry in granted))
+
+    return on_demand(path, serve)
+
+
+def on_demand(path: str, serve: Callable[[socket.socket], None]) -> int:
+    """Until `serve` fails. It runs once unasked, so that a deployment sees whether it can."""
+    listener, caller = socket.create_server(path, family=socket.AF_UNIX), None
+    while child := os.fork():
+        if caller:
+            caller.close()
+        if code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+            return code if code > 0 else 128 - code
+        listener.setblocking(True)  # The child's event loop has changed that for both.
+        caller = _await_caller(listener)
+    if caller:
+        _put_through(caller, path)
+    serve(listener)
     return 0
 
 
-def _guarded(app: Any, token: str) -> Any:
-    from starlette.responses import JSONResponse
-
-    async def serve(scope: dict[str, Any], receive: Any, send: Any) -> None:
-        shown = dict(scope.get("headers", [])).get(b"authorization", b"")
-        if scope.get("path") == "/health":
-            await JSONResponse({"status": "ok"})(scope, receive, send)
-        elif scope["type"] != "lifespan" and not hmac.compare_digest(shown, f"Bearer {token}".encode()):
-            await JSONResponse({"error": "Send the token that tools-bridge-ctl url names."}, 401)(scope, receive, send)
-        elif scope.get("method") == "GET":  # It has nothing to push, and a stream would only be held open.
-            await JSONResponse({"error": "Use POST."}, 405, {"Allow": "POST"})(scope, receive, send)
-        else:
-            await app(scope, receive, send)
-
-    return serve
-
-
-def _explaining(tool: Callable[..., str]) -> Callable[..., str]:
-    """The SDK hides the text of any error but its own from the model."""
-    from mcp.server.mcpserver.exceptions import ToolError
-
-    @functools.wraps(tool)
-    def call(**arguments: Any) -> str:
+def _await_caller(listener: socket.socket) -> socket.socket:
+    """Answer health checks, and return the first connection that wants more, unread."""
+    while True:
+        connection = listener.accept()[0]
+        connection.settimeout(1)
         try:
-            return tool(**arguments)
-        except (PaddockError, OSError, ValueError) as error:
-            raise ToolError(explain(error)) from None
-
-    return call
-
-
-def _bounded(texts: list[str]) -> list[str]:
-    if not 0 < len(texts) <= MAX_TEXTS:
-        raise PaddockError(f"Give from 1 to {MAX_TEXTS} texts.")
-    return texts
-
-
-def _cosine(one: list[float], other: list[float]) -> float:
-    return sum(a * b for a, b in zip(one, other, strict=True)) / (math.hypot(*one) * math.hypot(*other) or 1)
+            if (start := connection.recv(65536, socket.MSG_PEEK)).startswith(_HEALTH):
+                connection.recv(len(start))
+                connection.sendall(_WELL)
+            elif start:
+                return connection
+        except TimeoutError:
+            return connection
+        except OSError:
+            pass
+        connection.close()
 
 
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def _put_through(caller: socket.socket, path: str) -> None:
+    """A server takes only the connections that it accepts itself."""
+    import threading
+
+    from . import streams
+
+    def carry() -> None:
+        with caller, socket.socket(socket.AF_UNIX) as onward:
+            onward.connect(path)
+            streams.join(caller, onward)
+
+    caller.settimeout(None)
+    threading.Thread(target=carry, daemon=True).start()

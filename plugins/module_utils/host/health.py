@@ -9,8 +9,9 @@ from collections.abc import Mapping
 from .. import files
 from ..errors import PaddockError, redact
 from ..layout import Layout
+from ..model.keeper import CONTROL
 from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
-from ..plan import egress, switchboard
+from ..plan import switchboard
 from ..plan.sources import short_hash
 from . import proofs
 from .systemd import Manager
@@ -28,9 +29,10 @@ def exchange(address: int | str, request: bytes, timeout: float = 5) -> bytes:
         return b""
 
 
-def get(address: int | str, path: str, timeout: float = 5) -> tuple[int, bytes]:
-    """The status is 0 if nothing answers."""
-    host = f"127.0.0.1:{address}" if isinstance(address, int) else "localhost"
+def get(address: int | str, path: str, timeout: float = 5, port: int = 0) -> tuple[int, bytes]:
+    """The status is 0 if nothing answers. `port` is the one that a UNIX socket leads to."""
+    port = address if isinstance(address, int) else port
+    host = f"127.0.0.1:{port}" if port else "localhost"
     request = f"GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n"
     head, _, body = exchange(address, request.encode(), timeout).partition(b"\r\n\r\n")
     status = b"".join(head.split()[1:2])
@@ -42,23 +44,24 @@ def revision(layout: Layout) -> str:
     return get(str(layout.all_grants / switchboard.REVISION_SOCKET), "/")[1].decode(errors="replace")
 
 
-def complaint(service: Runnable, layout: Layout) -> str:
-    """Say what does not answer. Nothing means that all is well."""
+def complaint(service: Runnable, layout: Layout, *, relayed: bool = True) -> str:
+    """Say what does not answer. Nothing means that all is well. Unless `relayed`, the host's relays are left asleep."""
     if service.name == SWITCHBOARD:
         in_force = revision(layout)
         if in_force != switchboard.revision(layout.switchboard_config.read_text()):
             return "its present config is not in force" if in_force else "no answer"
     if service.name == EGRESS:  # Being asked is also what makes it take up a new policy.
-        digest = exchange(str(layout.port_socket(EGRESS, egress.CONTROL)), b"?", 25).decode(errors="replace")
+        digest = exchange(str(layout.port_socket(EGRESS, CONTROL)), b"?", 25).decode(errors="replace")
         if digest != short_hash(layout.egress_policy.read_text()):
             return "its present policy is not in force" if digest else "no answer"
     for name, port in service.ports.items():
-        address = port.number or str(layout.port_socket(service.name, name))
+        by_number = port.number and (relayed or name not in service.published)
+        address = port.number if by_number else str(layout.port_socket(service.name, name))
         where = f"{name} port {port.number}" if port.number else f"{name} socket"
         if port.ping:
             if port.pong.encode("latin-1") not in exchange(address, port.ping.encode("latin-1")):
                 return f"{where}: no answer"
-        elif port.health and (status := get(address, port.health)[0]) not in (200, 204):
+        elif port.health and (status := get(address, port.health, port=port.number)[0]) not in (200, 204):
             return f"{where}: " + (f"HTTP {status}" if status else "no answer")
     return ""
 

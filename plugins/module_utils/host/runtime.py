@@ -18,7 +18,7 @@ from ..plan.sources import short_hash
 
 if TYPE_CHECKING:
     # Ansible sends a module only the files that some import statement names, and the copy has to be whole.
-    from ..adapters import alerts, egress, postgresql, speech, tools  # noqa: F401
+    from ..adapters import alerts, egress, postgresql, speech, squid_config, tools  # noqa: F401
     from ..adapters.signal import courier, gate  # noqa: F401
     from ..audit import probe  # noqa: F401
     from ..cli import inside, paddock  # noqa: F401
@@ -27,8 +27,12 @@ if TYPE_CHECKING:
     from . import handover, installed, metrics, refresh, standalone, upkeep  # noqa: F401
 
 _RUN = """\
-import os, sys
-sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
+import sys
+folder = __file__.rpartition("/")[0]
+if folder.endswith("/current"):  # An upgrade moves this link.
+    import os
+    folder = os.path.realpath(folder)
+sys.path.insert(0, folder)
 sys.exit(__import__("paddock." + sys.argv[1], fromlist=["main"]).main(sys.argv[2:]))
 """
 _COMPLETE = "complete"

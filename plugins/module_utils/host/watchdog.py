@@ -21,7 +21,7 @@ def look(stored: Store, patience: float) -> None:
     states = dict(zip(services, manager.states(f"{s.unit}.service" for s in services.values()).values(), strict=True))
     running = [service for name, service in services.items() if states[name].active]
     with ThreadPoolExecutor(max(1, len(running))) as pool:
-        complaints = dict(pool.map(lambda service: (service.name, health.complaint(service, layout)), running))
+        complaints = dict(pool.map(lambda s: (s.name, health.complaint(s, layout, relayed=False)), running))
     for service in running:
         if service.offered and complaints.get(SWITCHBOARD, "down"):
             continue  # It is asked through the switchboard, and so may be blameless.

@@ -12,6 +12,7 @@ from ..errors import PaddockError
 from ..layout import INSIDE_CONFIG, INSIDE_RUN
 from ..model import places, text
 from ..model.description import Port, Service
+from ..model.keeper import CONTROL
 from ..model.reach import Api
 from ..model.runnable import EGRESS, Runnable
 from .sources import short_hash
@@ -19,7 +20,6 @@ from .sources import short_hash
 # The two grants, and where each appears in a sandbox.
 PROXY, APIS = "egress", "apis"
 PORTS = {PROXY: 3128, APIS: 50200}
-CONTROL = "control"
 _SQUID_PORT = 50099
 _MAX_APIS = 32
 

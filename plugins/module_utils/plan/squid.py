@@ -8,12 +8,11 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from ..model import places
+from ..model.keeper import REVISION_STATUS
 from .egress import Policy, Rule
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
-# Answers a request that shows the revision in force.
-REVISION_STATUS = 410
 NOT_PUBLIC = (
     *("0.0.0.0/8", "127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16", "100.64.0.0/10"),
     *("192.0.0.0/24", "198.18.0.0/15", "224.0.0.0/3", "168.63.129.16/32"),  # The last is Azure's host agent.
@@ -34,6 +33,7 @@ memory_pools off
 client_db off
 pinger_enable off
 netdb_filename none
+mime_table /dev/null
 digest_generation off
 max_filedescriptors 4096
 shutdown_lifetime 0 seconds

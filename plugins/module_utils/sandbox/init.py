@@ -1,6 +1,6 @@
 """Process 1 of every sandbox: starts the programs and the relays, and ends when the programs do.
 
-One copy stays resident for each service, so it keeps to Python's built-in modules.
+One copy stays resident for each service, so it keeps to Python's built-in modules, and does without `os`.
 """
 
 from __future__ import annotations
@@ -8,14 +8,16 @@ from __future__ import annotations
 import _signal  # type: ignore[import-not-found]
 import _socket
 import marshal
-import os
+import posix
 import select
 import sys
 import time
+from posix import _exit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
 _STOP_SIGNALS = (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP)
 _CHANGED_SIGNALS = (*_STOP_SIGNALS, _signal.SIGCHLD, _signal.SIGPIPE, _signal.SIGXFSZ)
@@ -32,27 +34,29 @@ class Supervisor:
         self.status = 0
         self.stopping = False
         self.deadline: float | None = None
-        self.signals, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        self.signals, wake = posix.pipe2(posix.O_NONBLOCK | posix.O_CLOEXEC)
         _signal.set_wakeup_fd(wake)
         for number in (*_STOP_SIGNALS, _signal.SIGCHLD):
             _signal.signal(number, lambda *_: None)
 
     def start(self, command: list[str], environment: dict[str, str], *, terminal: bool) -> None:
-        child = os.fork()
+        child = posix.fork()
         if child:
             self.programs.append(child)
             return
         try:
             if terminal:  # Become the foreground job, so that Ctrl-C and job control work.
-                os.setpgid(0, 0)
+                posix.setpgid(0, 0)
                 _signal.signal(_signal.SIGTTOU, _signal.SIG_IGN)
-                os.tcsetpgrp(0, os.getpid())
+                posix.tcsetpgrp(0, posix.getpid())
             for number in (*_CHANGED_SIGNALS, _signal.SIGTTOU):
                 _signal.signal(number, _signal.SIG_DFL)
+            import os
+
             os.execvpe(command[0], command, environment)
         except OSError as error:
             print(f"{command[0]}: {error.strerror} (inside the sandbox)", file=sys.stderr, flush=True)
-            os._exit(127 if isinstance(error, FileNotFoundError) else 126)
+            _exit(127 if isinstance(error, FileNotFoundError) else 126)
 
     def run(self) -> int:
         """Wait for the programs. When this process ends, the kernel ends whatever else is left in the sandbox."""
@@ -65,44 +69,44 @@ class Supervisor:
                     self.servers[ready]()
                 elif ready != self.signals:
                     self._start_relay(ready)
-                elif any(number in _STOP_SIGNALS for number in os.read(self.signals, 256)):
+                elif any(number in _STOP_SIGNALS for number in posix.read(self.signals, 256)):
                     self.stopping = True  # systemd has signalled each process in the unit.
             self._reap()
         return self.status
 
     def _reap(self) -> None:
         while self.programs:
-            child, status = os.waitpid(-1, os.WNOHANG)
+            child, status = posix.waitpid(-1, posix.WNOHANG)
             if not child:
                 return
             self.relays.pop(child, None)
             if child in self.programs:
                 self.programs.remove(child)
-                self._program_ended(os.waitstatus_to_exitcode(status))
+                self._program_ended(posix.waitstatus_to_exitcode(status))
 
     def _program_ended(self, code: int) -> None:
         if self.deadline is None:
             self.status = code if code >= 0 else 128 - code
             self.deadline = time.monotonic() + self.grace
             for other in [] if self.stopping else self.programs:
-                os.kill(other, _signal.SIGTERM)
+                posix.kill(other, _signal.SIGTERM)
 
     def _start_relay(self, listener: int) -> None:
-        """A relay starts at the first connection, and again at the next if it has ended."""
-        child = os.fork()
+        """A relay starts with a connection and ends soon after the last, since most see only health checks."""
+        child = posix.fork()
         if child:
             self.relays[child] = listener
             return
         try:
             for number in _STOP_SIGNALS:  # A program that is finishing still needs its connections.
                 _signal.signal(number, _signal.SIG_IGN)
-            os.dup2(listener, 3)
-            os.set_inheritable(3, True)
+            posix.dup2(listener, 3)
+            posix.set_inheritable(3, True)
             # Its complaints about a program that is not listening yet would only bury the program's own.
-            environment = {"LISTEN_FDS": "1", "LISTEN_PID": str(os.getpid()), "SYSTEMD_LOG_TARGET": "null"}
-            os.execve(self.relay, [self.relay, "--exit-idle-time=1min", self.targets[listener]], environment)
+            environment = {"LISTEN_FDS": "1", "LISTEN_PID": str(posix.getpid()), "SYSTEMD_LOG_TARGET": "null"}
+            posix.execve(self.relay, [self.relay, "--exit-idle-time=2s", self.targets[listener]], environment)
         finally:
-            os._exit(1)
+            _exit(1)
 
 
 def main(arguments: list[str]) -> int:
@@ -117,12 +121,10 @@ def main(arguments: list[str]) -> int:
                 print(f"Port {port} could not be opened in the sandbox: {error.strerror}.", file=sys.stderr)
                 return 125
     for descriptor in listeners:
-        os.set_inheritable(descriptor, False)
-    if inside["planted"] and not _plant(inside["planted"]):
+        posix.set_inheritable(descriptor, False)
+    if not _furnish(inside):
         return 1
-    _link(inside["homes"], inside["links"])
-    os.makedirs(inside["folder"], exist_ok=True)
-    os.chdir(inside["folder"])
+    posix.chdir(inside["folder"])
     supervisor = Supervisor(inside["relay"], listeners, inside["grace"])
     if inside["names"]:
         from . import names
@@ -145,23 +147,11 @@ def _listen(port: int) -> int:
     return listener.detach()
 
 
-def _plant(planted: list[tuple[str, object, dict[str, str], bool]]) -> bool:
-    """In a child, so that the parsers do not stay in memory."""
-    if child := os.fork():
-        return os.waitpid(child, 0)[1] == 0
-    from .merge import plant
+def _furnish(inside: dict[str, Any]) -> bool:
+    """In a child, so that what it imports does not stay in memory."""
+    if child := posix.fork():
+        return posix.waitpid(child, 0)[1] == 0
+    from . import home
 
-    for path, content, lists, once in planted:
-        plant(path, content, lists, once=once)
-    os._exit(0)
-
-
-def _link(homes: list[str], folders: list[str]) -> None:
-    """Make ~/agent-shared and ~/agent-private mean the same inside, where ~ is the data home."""
-    for home in (".", *homes):
-        for folder in filter(os.path.isdir, folders):
-            try:
-                os.makedirs(home, exist_ok=True)
-                os.symlink(folder, os.path.join(home, os.path.basename(folder)))
-            except (FileExistsError, NotADirectoryError, PermissionError):
-                continue  # It is there already, or the assistant has put something else in its place.
+    home.furnish(inside["planted"], inside["homes"], inside["links"], inside["folder"])
+    _exit(0)

@@ -7,7 +7,7 @@ the questions. So every name gets one address, which leads nowhere, and the prox
 from __future__ import annotations
 
 import _socket
-import os
+import posix
 import struct
 
 SOCKET = "/var/run/nscd/socket"
@@ -31,7 +31,7 @@ def answer(listener: _socket.socket) -> None:
         request = connection.recv(2048)
         kind, name = struct.unpack_from("ii", request)[1], request[12:].rstrip(b"\0")
         if kind == _ADDRESS_INFO:
-            local = name.lower() in (b"localhost", os.uname().nodename.encode())
+            local = name.lower() in (b"localhost", posix.uname().nodename.encode())
             head = struct.pack("6i", _VERSION, 1, 1, 4, 0, 0)
             connection.sendall(head + (_LOOPBACK if local else _NOWHERE) + bytes([_socket.AF_INET]))
         elif kind in _BY_ADDRESS_OR_OLD:  # Silence here would make the library stop asking altogether.

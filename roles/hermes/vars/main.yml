@@ -134,6 +134,8 @@ __hermes_service:
           url: "{{ __service_tools_url }}"
           headers: {Authorization: "{{ __service_tools_authorization }}"}
           timeout: "{{ hermes_timeout }}"
+          # The bridge has no session to keep alive, and each ping wakes it.
+          keepalive_interval: 86400
       security: {allow_lazy_installs: false, tirith_enabled: false}
       lsp: {install_strategy: manual}
       model_catalog: {enabled: false}

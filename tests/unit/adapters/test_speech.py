@@ -1,6 +1,5 @@
 """The adapter before a stand-in for llama-server and qwen3-tts-server. The test hosts run it before the real Piper."""
 
-import argparse
 import http.client
 import http.server
 import json
@@ -10,7 +9,7 @@ import threading
 
 import pytest
 
-from plugins.module_utils.adapters import speech
+from plugins.module_utils.adapters import speech_server as speech
 
 
 class Engine(http.server.BaseHTTPRequestHandler):
@@ -31,7 +30,7 @@ def speak():
     engine = http.server.HTTPServer(("127.0.0.1", 0), Engine)
     engine.heard = threading.Event()
     with engine, tempfile.TemporaryDirectory() as folder, speech.Server(f"{folder}/s", speech.Handler) as adapter:
-        adapter.options = argparse.Namespace(engine="openai", port=engine.server_port, pcm="streaming", voice="")
+        adapter.options = speech.Options(engine="openai", port=engine.server_port, pcm="streaming", voice="")
         for server in (engine, adapter):
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
 

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from plugins.module_utils.host import clip
-from tests.support.machine import ON_DEBIAN_12
+from tests.support.machine import ON_DEBIAN_12, eventually
 from tests.support.together import ACCOUNTS, FRIEND, HEARD, REAL, ask, await_reply, call, deliver, shell
 
 DOCUMENTS = ["Ripe bananas are yellow.", "Paris is the capital of France."]
@@ -97,6 +97,15 @@ def test_the_database_comes_back_whole_after_a_crash(full):
     full.sh(f"{psql} -c 'drop table if exists kept; create table kept as select 7'")
     full.sh("systemctl --user kill --signal=KILL postgresql; postgresql-ctl restart")
     assert full.sh(f"{psql} -c 'table kept'") == "7"
+
+
+def test_the_idle_bridge_leaves_memory_stays_healthy_and_comes_back_for_a_call(full):
+    processes = "pgrep -cf 'run.py adapters.[t]ools'"
+    eventually(lambda: full.sh(processes) == "1", 90)
+    assert "healthy" in full.sh("tools-bridge-ctl status").split()
+    assert full.sh(processes) == "1"
+    assert "Paris" in ask(full, "nanobot", call("rerank", query="France", documents=DOCUMENTS))
+    assert full.sh(processes) == "2"
 
 
 @ON_DEBIAN_12

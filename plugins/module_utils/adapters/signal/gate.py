@@ -9,12 +9,15 @@ import os
 import signal
 import socket
 import threading
-from typing import Any
 
 from . import serving
 from .mailbox import Mailbox
 from .policy import Policy
 from .rpc import Client, Json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _MAX_CONNECTIONS = 4
 

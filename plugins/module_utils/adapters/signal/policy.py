@@ -5,9 +5,12 @@ from __future__ import annotations
 import collections
 import re
 from collections.abc import Callable
-from typing import Any
 
 from .rpc import INVALID_PARAMS, NO_METHOD, Json, RpcError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # For each method that reaches Signal, the params that are passed on. Several others name files of the daemon's.
 _PASSED = {

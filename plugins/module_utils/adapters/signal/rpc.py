@@ -10,9 +10,12 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
 
-Json = dict[str, Any]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Json = dict[str, "Any"]
 
 # Signal's largest attachment is 100 MiB, and travels as base64.
 MAX_LINE = 144 * 1024 * 1024

@@ -5,10 +5,13 @@ from __future__ import annotations
 import socket
 import threading
 from collections.abc import Callable
-from typing import Any
 
 from .mailbox import Mailbox
 from .rpc import Json, Line, answer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def converse(connection: socket.socket, mailbox: Mailbox, handle: Callable[[str, Json], Any]) -> None:

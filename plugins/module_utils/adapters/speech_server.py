@@ -1,0 +1,188 @@
+"""OpenAI's /v1/audio/speech in front of any of the speech engines. It runs in the engine's sandbox.
+
+The engines differ in their routes, formats and voice names. Each is asked for WAV, and ffmpeg makes the rest.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import http.client
+import io
+import json
+import socketserver
+import subprocess
+import wave
+from http.server import BaseHTTPRequestHandler
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_INPUT = 4096
+_MAX_REQUEST_BYTES = 4 * 1024 * 1024
+_PCM_RATE = 24000
+# The content type of each format, and ffmpeg's options for it.
+_FORMATS = {
+    "mp3": ("audio/mpeg", "-f mp3"),
+    "opus": ("audio/ogg", "-c:a libopus -b:a 32k -f ogg"),
+    "aac": ("audio/aac", "-f adts"),
+    "flac": ("audio/flac", "-f flac"),
+    "wav": ("audio/wav", f"-ar {_PCM_RATE} -f s16le"),
+    "pcm": ("audio/pcm", f"-ar {_PCM_RATE} -f s16le"),
+}
+# Clients have to send one of these. No local engine has them, so they stand for the default voice.
+_OPENAI_VOICES = ["alloy", "ash", "ballad", "cedar", "coral", "echo", "fable", "marin", "nova", "onyx", "sage"]
+_OPENAI_VOICES += ["shimmer", "verse"]
+
+
+class RequestError(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Options:
+    def __init__(self, engine: str, port: int, pcm: str, voice: str) -> None:
+        self.engine, self.port, self.pcm, self.voice = engine, port, pcm, voice
+
+
+class Server(socketserver.ThreadingUnixStreamServer):
+    daemon_threads = True
+    request_queue_size = 128
+    options: Options
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    server: Server
+
+    def do_GET(self) -> None:
+        try:
+            if self.path == "/v1/models":
+                self._send(
+                    200, "application/json", b'{"object":"list","data":[{"id":"local-speech","object":"model"}]}'
+                )
+            elif self.path == "/health":
+                self._engine("/info" if self.server.options.engine == "piper" else "/health").read()
+                self._send(200, "application/json", b'{"status":"ok"}')
+            else:
+                raise RequestError(404, "There is no such route.")
+        except RequestError as error:
+            self._refuse(error)
+
+    def do_POST(self) -> None:
+        try:
+            body = self._body()
+            if self.path.partition("?")[0] != "/v1/audio/speech":
+                raise RequestError(404, "There is no such route.")
+            self._speak(parse(body))
+        except RequestError as error:
+            self._refuse(error)
+
+    def log_message(self, *_arguments: Any) -> None:
+        """What is spoken stays out of the journal."""
+
+    def _speak(self, request: dict[str, Any]) -> None:
+        options, kind = self.server.options, request["response_format"]
+        streamed = options.pcm == "streaming" and options.engine != "piper" and (kind, request["speed"]) == ("pcm", 1)
+        reply = self._engine(*for_engine(request, options.engine, options.voice, streamed=streamed))
+        if not streamed:
+            self._send(200, _FORMATS[kind][0], convert(reply.read(), kind, request["speed"]))
+            return
+        self._start(200, _FORMATS[kind][0], "Transfer-Encoding", "chunked")
+        while chunk := reply.read1(65536):
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
+        self.wfile.write(b"0\r\n\r\n")
+
+    def _engine(self, path: str, request: dict[str, Any] | None = None) -> http.client.HTTPResponse:
+        connection = http.client.HTTPConnection("127.0.0.1", self.server.options.port, timeout=3600)
+        headers = {"Content-Type": "application/json", "Connection": "close"}
+        try:
+            connection.request("POST" if request else "GET", path, request and json.dumps(request), headers)  # type: ignore[arg-type]
+            reply = connection.getresponse()
+        except (OSError, http.client.HTTPException):
+            raise RequestError(503, "The speech engine is not answering.") from None
+        if reply.status != 200:
+            raise RequestError(reply.status, f"The speech engine says: {reply.read(500).decode(errors='replace')}")
+        return reply
+
+    def _body(self) -> bytes:
+        try:
+            if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
+                return self._read(int(self.headers.get("Content-Length", 0)), 0)
+            body = bytearray()
+            while size := int(self.rfile.readline(64).partition(b";")[0], 16):
+                body += self._read(size, len(body))
+                self.rfile.readline(2)
+            self.rfile.readline(2)
+        except ValueError:
+            raise RequestError(400, "The request's length is malformed.") from None
+        return bytes(body)
+
+    def _read(self, size: int, so_far: int) -> bytes:
+        if not 0 <= size <= _MAX_REQUEST_BYTES - so_far:
+            raise RequestError(413, f"The request is larger than {_MAX_REQUEST_BYTES // 2**20} MiB.")
+        return self.rfile.read(size)
+
+    def _refuse(self, error: RequestError) -> None:
+        self._send(error.status, "application/json", json.dumps({"error": {"message": str(error)}}).encode())
+
+    def _send(self, status: int, kind: str, body: bytes) -> None:
+        self._start(status, kind, "Content-Length", str(len(body)))
+        with contextlib.suppress(ConnectionError):  # The caller has stopped listening.
+            self.wfile.write(body)
+
+    def _start(self, status: int, kind: str, *header: str) -> None:
+        self.send_response(status)
+        for name, value in (("Content-Type", kind), ("Connection", "close"), header):
+            self.send_header(name, value)
+        self.end_headers()
+
+
+def parse(body: bytes) -> dict[str, Any]:
+    try:
+        given = {key: value for key, value in json.loads(body).items() if value is not None}
+    except (ValueError, AttributeError, RecursionError):
+        raise RequestError(400, "The request must be a JSON object.") from None
+    request = {"response_format": "mp3", "speed": 1, "stream_format": "audio"} | given
+    text, speed = request.get("input"), request["speed"]
+    if not isinstance(text, str) or not text.strip() or len(text) > MAX_INPUT:
+        raise RequestError(400, f"input must be text, of 1 to {MAX_INPUT} characters.")
+    if request["response_format"] not in list(_FORMATS):
+        raise RequestError(400, f"response_format must be one of: {', '.join(_FORMATS)}.")
+    if not isinstance(speed, int | float) or not 0.25 <= speed <= 4:
+        raise RequestError(400, "speed must be a number from 0.25 to 4.")
+    if request["stream_format"] != "audio":
+        raise RequestError(400, "stream_format must be audio.")
+    return request
+
+
+def for_engine(request: dict[str, Any], engine: str, voice: str, *, streamed: bool) -> tuple[str, dict[str, Any]]:
+    """Fields that the adapter does not know go through, for an engine's own options."""
+    if engine == "piper":
+        return "/synthesize", {"text": request["input"]}
+    passed = {key: value for key, value in request.items() if key not in ("model", "speed", "stream_format", "voice")}
+    asked = request.get("voice", "alloy")
+    if chosen := voice if asked in _OPENAI_VOICES else asked:
+        passed["voice"] = chosen
+    if streamed:  # qwen3-tts-server holds everything back unless it is given a batch size.
+        return "/v1/audio/speech", {"stream_batch_size": 8} | passed | {"stream_format": "audio"}
+    return "/v1/audio/speech", passed | {"response_format": "wav"}
+
+
+def convert(sound: bytes, kind: str, speed: float) -> bytes:
+    if (kind, speed) == ("wav", 1):
+        return sound
+    # One tempo filter goes no lower than a half.
+    tempo = ["-af", f"atempo={speed**0.5:.4f},atempo={speed**0.5:.4f}"] if speed != 1 else []
+    argv = ["ffmpeg", "-v", "error", "-f", "wav", "-i", "-", "-ac", "1", *tempo, *_FORMATS[kind][1].split(), "-"]
+    done = subprocess.run(argv, input=sound, capture_output=True, check=False)
+    if done.returncode:
+        raise RequestError(500, f"ffmpeg could not make {kind}: {done.stderr[-300:].decode(errors='replace')}")
+    if kind != "wav":
+        return done.stdout
+    buffer = io.BytesIO()  # Writing to a pipe, ffmpeg would leave the lengths out of the header.
+    with wave.open(buffer, "wb") as file:
+        file.setparams((1, 2, _PCM_RATE, 0, "NONE", ""))
+        file.writeframes(done.stdout)
+    return buffer.getvalue()

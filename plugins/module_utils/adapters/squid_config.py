@@ -1,0 +1,25 @@
+"""Write Squid's config, and print the policy's digest and the config's revision.
+
+It is a program of its own so that the keeper, which stays in memory, need not load the planner.
+"""
+
+from __future__ import annotations
+
+import ipaddress
+import json
+import sys
+from pathlib import Path
+
+from ..model import schema
+from ..plan import egress, squid
+from ..plan.sources import short_hash
+
+
+def main(arguments: list[str]) -> int:
+    """The policy comes on standard input."""
+    target, *networks = arguments
+    text = sys.stdin.read()
+    policy, revision = schema.load(egress.Policy, json.loads(text), "the egress policy"), short_hash(text, *networks)
+    Path(target).write_text(squid.render(policy, map(ipaddress.ip_network, networks), revision))
+    print(short_hash(text), revision)
+    return 0

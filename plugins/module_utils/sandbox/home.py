@@ -1,0 +1,28 @@
+"""Make the data home ready for the program. This runs inside the sandbox, in a child of process 1."""
+
+from __future__ import annotations
+
+import os
+
+
+def furnish(
+    planted: list[tuple[str, object, dict[str, str], bool]], homes: list[str], links: list[str], folder: str
+) -> None:
+    if planted:
+        from .merge import plant
+
+        for path, content, lists, once in planted:
+            plant(path, content, lists, once=once)
+    _link(homes, links)
+    os.makedirs(folder, exist_ok=True)
+
+
+def _link(homes: list[str], folders: list[str]) -> None:
+    """Make ~/agent-shared and ~/agent-private mean the same inside, where ~ is the data home."""
+    for home in (".", *homes):
+        for folder in filter(os.path.isdir, folders):
+            try:
+                os.makedirs(home, exist_ok=True)
+                os.symlink(folder, os.path.join(home, os.path.basename(folder)))
+            except (FileExistsError, NotADirectoryError, PermissionError):
+                continue  # It is there already, or the assistant has put something else in its place.

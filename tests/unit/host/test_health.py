@@ -1,0 +1,35 @@
+import http.server
+import socket
+import socketserver
+import tempfile
+import threading
+from pathlib import Path
+
+from plugins.module_utils.host import health
+from plugins.module_utils.layout import Layout
+from plugins.module_utils.model.description import Port
+from tests.support import services
+
+
+class Picky(http.server.BaseHTTPRequestHandler):
+    """Like several assistants, it answers only under its own address."""
+
+    def do_GET(self):
+        self.send_response_only(200 if self.headers["Host"] == self.server.name else 400)
+        self.end_headers()
+
+
+def test_a_service_can_be_asked_behind_its_relay_under_the_usual_name():
+    with tempfile.TemporaryDirectory() as folder, socket.socket() as dead_relay:
+        dead_relay.bind(("127.0.0.1", 0))
+        number, layout = dead_relay.getsockname()[1], Layout("ai", Path(folder), Path(folder))
+        described = services.assistant()
+        described.ports["api"] = Port(number, "bot_port")
+        service, path = services.wired(described, layout)[0], layout.port_socket("bot", "api")
+        path.parent.mkdir(parents=True)
+        with socketserver.UnixStreamServer(str(path), Picky) as server:
+            server.name = f"127.0.0.1:{number}"
+            threading.Thread(target=server.handle_request, daemon=True).start()
+            assert health.complaint(service, layout, relayed=False) == ""
+        assert health.complaint(service, layout) == f"api port {number}: no answer"
+        assert health.complaint(service, layout, relayed=False) == f"api port {number}: no answer"
