@@ -122,7 +122,8 @@ class Machine:
             argv = [Path(sys.executable).with_name("ansible-playbook"), "-i", self.inventory, "-l", limit or self.name]
             environment = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
             environment |= {"ANSIBLE_ROLES_PATH": str(SCENARIO / "roles"), "ANSIBLE_NOCOLOR": "1"}
-            environment |= {"HOME": str(controller), "PYTHONPATH": ""} if controller else {}
+            if controller:
+                environment |= {"HOME": str(controller), "PYTHONPATH": "", "ANSIBLE_CALLBACK_RESULT_FORMAT": "yaml"}
             done = subprocess.run(
                 [*argv, "-e", f"@{extra}", *options, playbook],
                 cwd=controller or ROOT,
