@@ -125,8 +125,16 @@ class Layout:
         """Alone in its folder, which the proxy's sandbox sees."""
         return self.state / "egress/policy.json"
 
+    @property
+    def data_homes(self) -> Path:
+        return self.home / ".local/sandbox"
+
+    @property
+    def all_overrides(self) -> Path:
+        return self.home / ".config/paddock"
+
     def data_home(self, name: str) -> Path:
-        return self.home / ".local/sandbox" / name
+        return self.data_homes / name
 
     def service_state(self, name: str) -> Path:
         return self.state / "services" / name
@@ -135,7 +143,7 @@ class Layout:
         return self.units / f"{unit}.env"
 
     def overrides(self, name: str) -> Path:
-        return self.home / ".config/paddock" / f"{name}.toml"
+        return self.all_overrides / f"{name}.toml"
 
     def mounts_drop_in(self, unit: str) -> Path:
         return self.units / f"{unit}.service.d/paddock-mounts.conf"

@@ -54,7 +54,7 @@ class Checks:
         return found
 
     def _files(self) -> Iterator[Check]:
-        layout, homes = self.layout, self.layout.data_home("_").parent
+        layout, homes = self.layout, self.layout.data_homes
         yield self._read("the owner's home", layout.home)
         yield self._read("the folder of data homes", homes)
         others = (home for home in homes.glob("[!.]*") if home.name != self.service.name)
@@ -62,7 +62,7 @@ class Checks:
             yield _plain("other services' homes", "present", *closed)
         yield self._read("env files", layout.units)
         yield self._read("secrets and tokens", layout.state)
-        yield self._read("the user's overrides", layout.overrides("_").parent)
+        yield self._read("the user's overrides", layout.all_overrides)
         yield self._read("private folders that are not mounted", layout.private)
         if not self.service.sees_shared:
             yield self._read("the shared folder", layout.shared)

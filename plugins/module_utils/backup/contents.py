@@ -48,7 +48,7 @@ def describe(stored: store.Store) -> Manifest:
             list(history.keepers(service, stored.present())),
         )
     without_data = {*INTERNAL, *(name for name, service in known.items() if service.inference)}
-    homes = (path.name for path in layout.data_home("_").parent.glob("[!.]*"))
+    homes = (path.name for path in layout.data_homes.glob("[!.]*"))
     names = sorted(
         name for name in homes if name not in without_data and (name in known or name.startswith("sandbox-"))
     )

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator
 
 from ..errors import PaddockError, explain
 from ..hardware import access
-from ..host import operator, ports, prepare, userfiles
+from ..host import operator, ports, prepare, standing, userfiles
 from ..host.store import Store
 from ..host.systemd import Manager
 from ..model.runnable import INTERNAL
 from ..sandbox import trial
-from . import output, status
+from . import output
 
 # What is wrong, and the cure.
 Findings = Iterator[tuple[str, str]]
@@ -126,7 +126,7 @@ def _settings(stored: Store) -> Findings:
 
 
 def _services(stored: Store) -> Findings:
-    for row in status.survey(stored):
+    for row in standing.survey(stored):
         name = row["name"]
         if name in INTERNAL:
             logs, start = f"journalctl --user -u {name} -n 30", f"systemctl --user restart {name}"

@@ -2,33 +2,27 @@
 
 from __future__ import annotations
 
-import collections
 import contextlib
 import json
-import re
 import socket
-import time
 from typing import Any
 
 from ..errors import PaddockError
+from ..host import egress_log
 from ..host.store import Store
-from ..host.systemd import Manager
 from ..model import places
 from ..model.description import Service
-from ..model.runnable import EGRESS
 from ..plan import egress
 from . import output
 
-MAX_LINES, _MAX_LOOKUPS = 100_000, 20
-REASONS = {"name": "not listed", "address": "not a public address", "lookup": "no such name"}
+_MAX_LOOKUPS = 20
 
 
 def show(name: str, stored: Store, *, hours: float, as_json: bool) -> int:
     service = stored.description(name)
     if not egress.grants(service):
         raise PaddockError(f"{service.role}_network is {service.network}, so nothing of its goes through the proxy.")
-    log = Manager(stored.layout).last_lines(EGRESS, time.time() - hours * 3600, MAX_LINES)
-    seen = logged(log, service.name)
+    seen = egress_log.counts(egress_log.read(stored.layout, hours * 3600), service.name)
     rows = [_row(key, count, service, look=at < _MAX_LOOKUPS) for at, (key, count) in enumerate(seen.most_common())]
     if as_json:
         output.print_json({"name": service.name, "network": service.network, "destinations": rows})
@@ -45,11 +39,6 @@ def show(name: str, stored: Store, *, hours: float, as_json: bool) -> int:
     return 0
 
 
-def logged(log: str, holder: str) -> collections.Counter[tuple[str, ...]]:
-    """How often each verdict, host and port came."""
-    return collections.Counter(re.findall(rf"^egress {holder} \d+ (\S+) (\S+) (\d+)$", log, re.MULTILINE))
-
-
 def _row(entry: tuple[str, ...], count: int, service: Service, *, look: bool) -> dict[str, Any]:
     why, host, port = entry
     number, name = places.network(host), places.name(host)
@@ -64,7 +53,7 @@ def _row(entry: tuple[str, ...], count: int, service: Service, *, look: bool) ->
         "host": host,
         "port": int(port),
         "requests": count,
-        "result": "refused" if why in REASONS else "allowed",
-        "reason": REASONS.get(why),
+        "result": "refused" if why in egress_log.REASONS else "allowed",
+        "reason": egress_log.REASONS.get(why),
         "allow": [place for place in allow if place and place not in service.egress.names],
     }

@@ -36,7 +36,7 @@ class Activation:
     def refuse_taken_ports(self) -> None:
         """The switchboard binds an offered port even while the service behind it is stopped."""
         services = [deployed.runnable for deployed in self.desired.deployed.values()]
-        binding = [s for s in services if s.offered or self.actions[s.name] in ("start", "restart")]
+        binding = [s for s in services if s.fronted or self.actions[s.name] in ("start", "restart")]
         ports.refuse_taken(binding, ports.held(self.desired.previous, self.states))
         self.desired.membership.refuse_taken_port()
 

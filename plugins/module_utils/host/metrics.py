@@ -13,16 +13,13 @@ import time
 from collections.abc import Iterator
 
 from .. import files
-from ..cli import egress, status
 from ..errors import PaddockError
 from ..hardware.usage import card_memory
 from ..layout import Layout
 from ..model.inference import CPU
-from ..model.runnable import EGRESS
-from . import operator, prepare, watchdog
+from . import egress_log, operator, prepare, standing, watchdog
 from .client import Client
 from .store import Store
-from .systemd import Manager
 
 Sample = tuple[str, dict[str, str], float]
 
@@ -68,7 +65,7 @@ def text(stored: Store) -> str:
 
 
 def _services(stored: Store) -> Iterator[Sample]:
-    for row in status.survey(stored):
+    for row in standing.survey(stored):
         labels = {"service": row["name"]}
         if row["health"] != "off":
             yield "paddock_service_healthy", labels, row["health"] == "healthy"
@@ -116,9 +113,9 @@ def _switchboard(stored: Store) -> Iterator[Sample]:
 
 def _egress(stored: Store) -> Iterator[Sample]:
     holders = [name for name, service in stored.runnables().items() if "egress" in service.grants]
-    log = Manager(stored.layout).last_lines(EGRESS, time.time() - 600, egress.MAX_LINES) if holders else ""
+    log = egress_log.read(stored.layout, 600) if holders else ""
     for name in holders:
-        refused = sum(count for (why, _, _), count in egress.logged(log, name).items() if why in egress.REASONS)
+        refused = sum(n for (why, _, _), n in egress_log.counts(log, name).items() if why in egress_log.REASONS)
         yield "paddock_egress_refused", {"service": name}, refused
 
 

@@ -36,7 +36,7 @@ def held(installed: Mapping[str, Runnable], states: Mapping[str, UnitState]) -> 
             if name in service.published:
                 holder = f"{units.port_unit(service, name)}.socket"
             else:
-                holder = f"{SWITCHBOARD if name in service.offered else service.unit}.service"
+                holder = f"{SWITCHBOARD if name in service.fronted else service.unit}.service"
             if holder in states and states[holder].active:
                 found.add(port.number)
     return found

@@ -23,7 +23,7 @@ def look(stored: Store, patience: float) -> None:
     with ThreadPoolExecutor(max(1, len(running))) as pool:
         complaints = dict(pool.map(lambda s: (s.name, health.complaint(s, layout, relayed=False)), running))
     for service in running:
-        if service.offered and complaints.get(SWITCHBOARD, "down"):
+        if service.fronted and complaints.get(SWITCHBOARD, "down"):
             continue  # It is asked through the switchboard, and so may be blameless.
         problem, state = complaints[service.name], states[service.name]
         watch, hung = judge(remembered(service.name, layout), _sight(service, state, problem, layout), patience)

@@ -49,6 +49,10 @@ def is_host(typed: str) -> bool:
     return bool(typed) and (name(typed) == typed or network(typed) == f"{typed}/32")
 
 
+def is_route(typed: str) -> bool:
+    return re.fullmatch(r"/[\w./-]*", typed, re.ASCII) is not None
+
+
 def destinations(entries: Iterable[str], where: str) -> tuple[list[str], list[str]]:
     """Sort what a user lists into names and networks."""
     names, networks = set(), set()

@@ -87,7 +87,7 @@ class Runnable:
     stamps: list[str] = field(default_factory=list)
 
     @property
-    def offered(self) -> set[str]:
+    def fronted(self) -> set[str]:
         """The ports that the switchboard holds on the host."""
         return {offer.port for offer in self.offers.values() if offer.fronted}
 

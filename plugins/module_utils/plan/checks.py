@@ -86,7 +86,7 @@ def _check_description(service: Service) -> None:
     offers = service.offers.values()
     routes = [route for offer in offers for route in (*offer.routes, *offer.blocked)]
     for route in routes + [port.health for port in service.ports.values() if port.health]:
-        if not re.fullmatch(r"/[\w./-]*", route, re.ASCII):
+        if not places.is_route(route):
             raise PaddockError(f"{where}: {route!r} is not a plain URL path.")
     for fault in (fault for offer in offers for fault in offer.faults):
         if not re.fullmatch(r"(?:[\w ,.:;()-]|\{context\})+", fault.message, re.ASCII):

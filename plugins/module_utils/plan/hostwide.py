@@ -6,7 +6,7 @@ import ipaddress
 import re
 
 from ..errors import PaddockError, suggestion
-from ..model import mounts, text
+from ..model import mounts, places, text
 from ..model.host import Backup, Host, Member, Pool
 
 _PERIODS = ("last", "hourly", "daily", "weekly", "monthly", "yearly")
@@ -59,7 +59,7 @@ def _is_plain(member: Member) -> bool:
     """These words come from another host, and go into this one's configs."""
     words = []
     for capability, served in member.serves.items():
-        if not (served.routes and all(re.fullmatch(r"/[\w./-]*", route, re.ASCII) for route in served.routes)):
+        if not (served.routes and all(map(places.is_route, served.routes))):
             return False
         if not all(isinstance(served.facts.get(amount, 0), int) for amount in ("context", "slots")):
             return False

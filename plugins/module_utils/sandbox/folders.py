@@ -45,7 +45,7 @@ def vet_extra(mount: Mount, layout: Layout, where: str) -> tuple[Mount, Identity
 def refuse_exposure(path: Path, layout: Layout, where: str) -> None:
     """No mount may show the means of leaving the sandbox, or another service's secrets."""
     real = path.resolve()
-    controls = (layout.home / ".config/systemd", layout.overrides("_").parent, layout.state, layout.share)
+    controls = (layout.home / ".config/systemd", layout.all_overrides, layout.state, layout.share)
     system = (layout.commands, layout.run, Path("/proc"), Path("/dev"), Path("/sys"))
     for guarded in (folder.resolve() for folder in controls + system):
         if guarded.is_relative_to(real) or real.is_relative_to(guarded):
@@ -54,7 +54,7 @@ def refuse_exposure(path: Path, layout: Layout, where: str) -> None:
 
 def refuse_if_theirs(path: Path, layout: Layout, where: str) -> None:
     """An assistant could swap a program or a model in its own folders for a link to anything."""
-    for folder in (layout.shared, layout.private, layout.data_home("_").parent):
+    for folder in (layout.shared, layout.private, layout.data_homes):
         if path.is_relative_to(folder) or path.resolve().is_relative_to(folder.resolve()):
             raise PaddockError(f"{where}: {path} lies where assistants can write. Move it out of {folder}.")
 

@@ -1,0 +1,83 @@
+"""`paddock bench --tune`: find the threads and the batch size that suit a chat server."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from typing import Any
+
+from .. import files
+from ..errors import PaddockError
+from ..hardware.detect import detect
+from ..host import health, prepare, userfiles
+from ..host.client import Client
+from ..host.store import Store
+from ..host.systemd import Manager
+from ..model.description import Offer
+from ..model.runnable import Runnable
+from . import lifecycle, output
+
+REPLY_TOKENS = 32
+_BATCHES = (128, 256, 512, 1024, 2048)
+
+
+def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: Store) -> None:
+    """Vary one setting at a time, keeping the best so far of the other."""
+    knobs, manager = knobs_of(service, stored), Manager(stored.layout)
+    environment = prepare.full_environment(service, stored)
+    for variable in knobs.values() & userfiles.read(service, stored.layout).environment.keys():
+        raise PaddockError(f"{stored.layout.env_file(service.unit)} sets {variable}. Remove that line first.")
+    cores, prompt = detect().cores, options.prompt or 2048
+    tries = {
+        "threads": sorted({max(1, cores // 2), cores, len(os.sched_getaffinity(0))}),
+        "batch": [size for size in _BATCHES if size < 2 * prompt] or [_BATCHES[0]],
+    }
+    best, trials = {"threads": cores, "batch": min(512, tries["batch"][-1])}, {}
+
+    def trial(settings: dict[str, int]) -> float:
+        key = tuple(settings.items())
+        if key not in trials:
+            print(f"Trying {settings['threads']} threads with batches of {settings['batch']}", file=sys.stderr)
+            files.write(stored.layout.trial(service.name), files.as_json({knobs[k]: str(v) for k, v in key}))
+            try:
+                health.restart(service, manager, environment)
+                stream = Client.of(service, offer, environment).stream(filler(prompt), REPLY_TOKENS)
+                trials[key] = stream.last - stream.sent
+            except PaddockError:  # A large batch may not fit.
+                trials[key] = float("inf")
+        return trials[key]
+
+    with stored.lock(lifecycle.PATIENCE):
+        try:
+            for name, values in tries.items():
+                best = min((best | {name: value} for value in values), key=trial)
+        finally:
+            stored.layout.trial(service.name).unlink(missing_ok=True)
+            health.restart(service, manager, environment)
+    if trial(best) == float("inf"):
+        raise PaddockError(f"No trial worked. Try a shorter --prompt than {prompt}.")
+    _report_tuning(trials, {f"{service.role}_{name}": value for name, value in best.items()}, as_json=options.json)
+
+
+def _report_tuning(trials: dict[Any, float], settings: dict[str, int], *, as_json: bool) -> None:
+    rows = [
+        dict(key) | {"seconds": None if taken == float("inf") else round(taken, 2)} for key, taken in trials.items()
+    ]
+    if as_json:
+        output.print_json({"trials": rows, "settings": settings})
+        return
+    cells = [["failed" if value is None else str(value) for value in row.values()] for row in rows]
+    output.print_table(("THREADS", "BATCH", "SECONDS"), cells)
+    print("\nFor the inventory:", *(f"{name}: {value}" for name, value in settings.items()), sep="\n")
+
+
+def knobs_of(service: Runnable, stored: Store) -> dict[str, str]:
+    wish = stored.description(service.name).inference
+    return wish.tuning if wish else {}
+
+
+def filler(tokens: int) -> str:
+    """Each of these words is one token in the usual vocabularies."""
+    words = ("one", "two", "three", "four", "five", "six", "seven")
+    return " ".join(words[number % len(words)] for number in range(tokens))

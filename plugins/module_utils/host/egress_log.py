@@ -1,0 +1,24 @@
+"""What the egress proxy has logged."""
+
+from __future__ import annotations
+
+import collections
+import re
+import time
+
+from ..layout import Layout
+from ..model.runnable import EGRESS
+from .systemd import Manager
+
+_MAX_LINES = 100_000
+# The verdicts that are refusals.
+REASONS = {"name": "not listed", "address": "not a public address", "lookup": "no such name"}
+
+
+def read(layout: Layout, seconds: float) -> str:
+    return Manager(layout).last_lines(EGRESS, time.time() - seconds, _MAX_LINES)
+
+
+def counts(log: str, holder: str) -> collections.Counter[tuple[str, ...]]:
+    """How often each verdict, host and port came."""
+    return collections.Counter(re.findall(rf"^egress {holder} \d+ (\S+) (\S+) (\d+)$", log, re.MULTILINE))

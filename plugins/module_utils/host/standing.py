@@ -1,0 +1,77 @@
+"""How each service stands now, for `status`, `doctor` and the metrics."""
+
+from __future__ import annotations
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from ..layout import Layout
+from ..model.description import Service
+from ..model.runnable import INTERNAL, Runnable
+from . import health
+from .store import Store
+from .systemd import Manager, UnitState
+
+Row = dict[str, Any]
+
+_STATES = {"active": "running", "inactive": "stopped", "activating": "starting", "deactivating": "stopping"}
+
+
+def survey(stored: Store, only: str = "") -> list[Row]:
+    """Ask every service at once, so that one that hangs delays the rest no further."""
+    described = {service.name: service for service in stored.present()}
+    installed = stored.runnables()
+    names = [only] if only else [*described, *installed.keys() - described.keys()]
+    states = Manager(stored.layout).states(f"{installed[name].unit}.service" for name in names if name in installed)
+
+    def row(name: str) -> Row:
+        service = installed.get(name)
+        state = states[f"{service.unit}.service"] if service else UnitState({})
+        return _row(name, described.get(name), service, state, stored.layout)
+
+    with ThreadPoolExecutor(max(1, len(names))) as pool:
+        return list(pool.map(row, names))
+
+
+def _row(name: str, described: Service | None, service: Runnable | None, state: UnitState, layout: Layout) -> Row:
+    word = _STATES.get(state.get("ActiveState") or "inactive", state.get("ActiveState"))
+    if state.get("SubState").startswith("auto-restart"):
+        word = "restarting"
+    if service and state.active:
+        problem = health.complaint(service, layout)
+        verdict = "unhealthy" if problem else "healthy"
+    elif layout.pause_mark(name).exists():
+        word, problem, verdict = "paused", "", "off"
+    elif name in INTERNAL or (described and described.state == "started"):
+        problem, verdict = "it should be running", "unhealthy"
+    else:
+        problem, verdict = "", "off"
+    return {
+        "name": name,
+        "unit": f"{service.unit}.service" if service else None,
+        "state": word if service else "uninstalled",
+        "health": verdict,
+        "problem": problem or None,
+        "version": (service.version if service else "") or None,
+        "ports": [port.number for port in described.ports.values() if port.number] if described else [],
+        "memory_bytes": _memory(state) if state.active else None,
+        "uptime_seconds": int(state.uptime) if state.active else None,
+        "restarts": state.number("NRestarts"),
+    }
+
+
+def _memory(state: UnitState) -> int:
+    """Without a memory controller, add up the resident sizes of the unit's processes."""
+    if 0 < state.number("MemoryCurrent") < 2**63:
+        return state.number("MemoryCurrent")
+    pages = (int(size) for pid in state.processes for size in _words(Path(f"/proc/{pid}/statm"))[1:2])
+    return sum(pages) * os.sysconf("SC_PAGE_SIZE")
+
+
+def _words(path: Path) -> list[str]:
+    try:
+        return path.read_text().split()
+    except OSError:
+        return []  # The process has just ended.
