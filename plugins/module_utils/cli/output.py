@@ -39,11 +39,11 @@ def print_json(data: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], colours: dict[str, str] | None = None) -> None:
-    """`colours` maps a cell's text to its colour."""
+    """`colours` maps a cell's text to its colour. A heading never has one."""
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    for row in (header, *rows):
+    for row, palette in ((header, {}), *((row, colours or {}) for row in rows)):
         cells = zip(row, widths, strict=True)
-        print("  ".join(paint(c, (colours or {}).get(c, "")) + " " * (width - len(c)) for c, width in cells).rstrip())
+        print("  ".join(paint(c, palette.get(c, "")) + " " * (width - len(c)) for c, width in cells).rstrip())
 
 
 def printable(text: str) -> str:
