@@ -21,7 +21,7 @@ up: .venv/run.ready ## Deploy to this machine; ARGS go to ansible-playbook
 	$(BIN)/ansible-playbook site.yml $(ARGS)
 
 test: check ## Run `make check`, then deploy to Debian 12 and 13 and test them
-	$(BIN)/molecule test --all </dev/null; status=$$?; $(BIN)/python -m lab tidy; exit $$status
+	@$(BIN)/python -m lab test
 
 test-all: export PYTEST_ADDOPTS := -m ''
 test-all: test ## The same, with the slowest tests too, and each host test on both releases

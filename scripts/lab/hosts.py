@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import socket
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,9 +41,16 @@ class Host:
 
     def up(self, release: str) -> None:
         """Boot the host, keeping whatever an earlier call made."""
+        STATE.mkdir(exist_ok=True)
+        # The engine, the key, the images and the models are made by whichever host comes first.
+        with (STATE / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self._start(release)
+        self._admit()
+
+    def _start(self, release: str) -> None:
         require("ssh", "openssh-client")
         engine.ensure()
-        STATE.mkdir(exist_ok=True)
         if not KEY.exists():
             run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "paddock-lab", "-f", KEY)
         if not succeeds("docker", "container", "inspect", self.container):
@@ -51,7 +59,6 @@ class Host:
         present = run("docker", "exec", self.container, "sh", "-c", f"mkdir -p {MODELS} && ls {MODELS}").split()
         for name in sorted(models.SOURCES.keys() - set(present)):
             run("docker", "cp", models.ensure(name), f"{self.container}:{MODELS}/")
-        self._admit()
 
     def reboot(self) -> None:
         engine.ensure()

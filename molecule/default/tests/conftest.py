@@ -5,7 +5,7 @@ from tests.support.machine import Machine
 # The one host on which `make test` runs a file's tests, chosen so that both hosts finish together.
 # A file that is not listed runs on both, and a test that names its own hosts keeps them.
 USUAL_HOSTS = {
-    "debian12": "bad_input capacity ctl host network removal text user_files 2_tools 3_walls",
+    "debian12": "bad_input capacity ctl host network removal text untouched user_files 2_tools 3_walls",
     "debian13": "assistant audit cards egress inference modules paddock reconcile 3_logins 4_signal",
 }
 _USUAL = {f"test_{name}": host for host, names in USUAL_HOSTS.items() for name in names.split()}

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.machine import ON_BOTH
+
 # Logs, and what systemd, sudo and Ansible's own transport keep, change with every connection.
 LISTING = (
     r"find / -xdev \( -path /var/log -o -path /tmp -o -path /var/lib/sudo -o -path /var/lib/systemd -o -name .ansible"
@@ -17,6 +19,7 @@ def nothing_is_written(machine):
     assert set(machine.root.check_output(LISTING).splitlines()) ^ set(before.splitlines()) == set()
 
 
+@ON_BOTH
 def test_check_mode_shows_the_plan_and_the_units(machine):
     output = machine.play({"nanobot_secrets": {"KEY": "hunter2-hunter2"}}, "--check", "--diff").output
     for expected in (
