@@ -4,7 +4,6 @@ import itertools
 import json
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,7 +13,7 @@ import ansible_mitogen
 import yaml
 from lab.common import ROOT, say
 
-from tests.bench import ordinary
+from tests.bench import meter, ordinary
 
 
 class Inventory:
@@ -34,16 +33,12 @@ class Inventory:
         """Return the seconds, and the megabytes of the largest process."""
         argv = [Path(sys.executable).with_name("ansible-playbook"), "-i", self.folder / "hosts.yml", playbook, *options]
         with tempfile.TemporaryFile("w+") as log:
-            began = time.perf_counter()
-            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            with subprocess.Popen(argv, cwd=ROOT, env=os.environ | environment, **streams) as process:
-                _, status, usage = os.wait4(process.pid, 0)
-                seconds = time.perf_counter() - began
+            succeeded, seconds, megabytes = meter.run(argv, log, cwd=ROOT, env=os.environ | environment)
             log.seek(0)
             output = log.read()
-        assert status == 0, output
+        assert succeeded, output
         assert changes is None or changes == (output.count("changed=0 ") < output.count("changed=")), output
-        return seconds, usage.ru_maxrss * 1024 / 1e6
+        return seconds, megabytes
 
 
 def in_turns(rounds, **subjects):
@@ -63,12 +58,8 @@ def one_host(inventory, machine):
 
     say("Timing a run that changes nothing")
     found = {"ping": in_turns(9, paddock=unchanged, bare=lambda: inventory.play(ping)[0])}
-    found["roles"] = in_turns(
-        3,
-        paddock=unchanged,
-        bare=lambda: inventory.play(roles)[0],
-        mitogen=lambda: inventory.play(roles, **mitogen)[0],
-    )
+    found["mitogen"] = in_turns(9, paddock=unchanged, bare=lambda: inventory.play(roles, **mitogen)[0])
+    found["roles"] = in_turns(3, paddock=unchanged, bare=lambda: inventory.play(roles)[0])
     say("Timing one changed setting")
     numbers, extra = itertools.count(), []
 

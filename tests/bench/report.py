@@ -20,12 +20,12 @@ def rows(found):
         return work, *cells, f"at most {limit}", ours / theirs <= limit
 
     def faster(key, other, limit):
-        ours, theirs = found["roles"]["paddock"], found["roles"][key]
-        cells = (f"{ours:.2f} s", f"{other}: {theirs:.2f} s", f"{theirs / ours:.1f} times faster")
+        ours, theirs = found[key]["paddock"], found[key]["bare"]
+        cells = (f"{ours:.2f} s", f"{other}: {theirs:.2f} s", f"{theirs / ours:.2f} times faster")
         return "The same", *cells, f"at least {limit}", theirs / ours >= limit
 
     yield at_most("ping", "A run that changes nothing", "one `ping`", "s", 2.5)
-    yield faster("bare", "ordinary roles", 12)
+    yield faster("roles", "ordinary roles", 12)
     yield faster("mitogen", "those, with Mitogen", 3)
     yield at_most("setting", "One changed setting", "the unchanged run and a restart", "s", 1.2)
     yield at_most("hosts", "30 hosts, for each", "3 hosts", "s", 1)
