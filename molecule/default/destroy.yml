@@ -1,14 +1,5 @@
 ---
 - name: Remove the hosts
-  hosts: all
-  gather_facts: false
-  tasks:
-    - name: Remove the container
-      ansible.builtin.command:
-        argv: "{{ lab_command + ['down', inventory_hostname] }}"
-        chdir: "{{ lab_folder }}"
-      delegate_to: localhost
-      throttle: 1
-      changed_when: true
-      vars:
-        ansible_python_interpreter: "{{ ansible_playbook_python }}"
+  ansible.builtin.import_playbook: lab.yml
+  vars:
+    lab_action: down

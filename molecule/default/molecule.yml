@@ -14,6 +14,7 @@ verifier:
   name: testinfra
   options:
     durations: "10"
+    junit-xml: ${MOLECULE_PROJECT_DIRECTORY}/.lab/default.xml
     # One worker for each host.
     numprocesses: "2"
     dist: loadgroup

@@ -15,6 +15,7 @@ verifier:
   name: testinfra
   options:
     durations: "10"
+    junit-xml: ${MOLECULE_PROJECT_DIRECTORY}/.lab/fleet.xml
 scenario:
   test_sequence:
     - destroy

@@ -4,29 +4,31 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Callable
 
 from . import demo, images, scenarios
 from .common import LabError
 from .hosts import Host
 
+ACTIONS: dict[str, Callable[[Host, str], None]] = {
+    "demo": lambda *_: demo.up(),
+    "demo-down": lambda *_: demo.down(),
+    "test": lambda *_: scenarios.main(),
+    "tidy": lambda *_: demo.tidy(),
+    "up": Host.up,
+    "reboot": lambda host, _: host.reboot(),
+    "down": lambda host, _: host.down(),
+}
+
 
 def main() -> None:
     parser = argparse.ArgumentParser("lab", description="Containerised hosts for the demo and the tests.")
-    parser.add_argument("action", choices=("demo", "demo-down", "test", "up", "reboot", "down", "tidy"))
+    parser.add_argument("action", choices=ACTIONS)
     parser.add_argument("host", nargs="?", default="demo")
     parser.add_argument("--release", choices=images.SUITES, default="13", help="of Debian")
     options = parser.parse_args()
-    host = Host(options.host)
-    actions = {
-        "demo": demo.up,
-        "demo-down": demo.down,
-        "test": scenarios.main,
-        "reboot": host.reboot,
-        "down": host.down,
-        "tidy": demo.tidy,
-    }
     try:
-        actions.get(options.action, lambda: host.up(options.release))()
+        ACTIONS[options.action](Host(options.host), options.release)
     except LabError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

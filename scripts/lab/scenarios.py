@@ -5,29 +5,52 @@ from __future__ import annotations
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 from . import demo
 from .common import ROOT, STATE, LabError, say
 
 LOG = STATE / "fleet.log"
-
-
-def _molecule(scenario: str) -> list[str]:
-    return [str(Path(sys.executable).with_name("molecule")), "test", f"--scenario-name={scenario}"]
+# Each molecule.yml has pytest write these.
+REPORTS = {name: STATE / f"{name}.xml" for name in ("default", "fleet")}
+_MOST_TESTS, _MOST_CHARACTERS = 5, 400
 
 
 def main() -> None:
     STATE.mkdir(exist_ok=True)
-    say(f"The fleet scenario runs alongside. Its output goes to {LOG.relative_to(ROOT)}, and is shown at the end.")
+    for report in REPORTS.values():
+        report.unlink(missing_ok=True)
+    say(f"The fleet scenario runs alongside. Its output goes to {LOG.relative_to(ROOT)}, and is shown if it fails.")
     try:
         with (
             LOG.open("wb") as log,
             subprocess.Popen(_molecule("fleet"), cwd=ROOT, stdin=subprocess.DEVNULL, stdout=log, stderr=log) as fleet,
         ):
             default = subprocess.run(_molecule("default"), cwd=ROOT, stdin=subprocess.DEVNULL, check=False)
-        print(LOG.read_text(errors="replace"), flush=True)
+        if fleet.returncode:
+            print(LOG.read_text(errors="replace"), flush=True)
+        else:
+            say("The fleet scenario passed")
     finally:
         demo.tidy()
     failed = [name for name, status in {"default": default.returncode, "fleet": fleet.returncode}.items() if status]
     if failed:
-        raise LabError(f"Molecule failed in: {', '.join(failed)}.")
+        causes = [line for name in failed for line in failures(REPORTS[name])]
+        raise LabError("\n".join([f"Molecule failed in: {', '.join(failed)}.", *causes]))
+
+
+def failures(report: Path) -> list[str]:
+    """The first failed tests, a line each. Their own output lies far above, before the hosts' removal."""
+    cases = ElementTree.parse(report).iter("testcase") if report.exists() else iter(())
+    lines = [
+        f"{case.get('name')}: {' '.join(fault.get('message', '').split())[:_MOST_CHARACTERS]}"
+        for case in cases
+        for fault in case
+        if fault.tag in ("failure", "error")
+    ]
+    more = len(lines) - _MOST_TESTS
+    return lines[:_MOST_TESTS] + [f"... and {more} more"] * (more > 0)
+
+
+def _molecule(scenario: str) -> list[str]:
+    return [str(Path(sys.executable).with_name("molecule")), "test", f"--scenario-name={scenario}"]

@@ -2,8 +2,6 @@
 all:
   vars:
     ansible_ssh_common_args: -F {{ (inventory_dir ~ '/../../../.lab/' ~ inventory_hostname ~ '.ssh') | quote }}
-    lab_command: ["{{ ansible_playbook_python }}", -m, lab]
-    lab_folder: "{{ inventory_dir }}/../../../scripts"
     paddock_batches: [100%]
     # Both hosts work at once. Two servers that each spin on every core slow each other a hundredfold.
     local_llm_threads: 1

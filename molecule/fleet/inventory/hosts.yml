@@ -3,8 +3,6 @@ all:
   vars:
     ansible_user: root
     ansible_ssh_common_args: -F {{ (inventory_dir ~ '/../../../.lab/' ~ inventory_hostname ~ '.ssh') | quote }}
-    lab_command: ["{{ ansible_playbook_python }}", -m, lab]
-    lab_folder: "{{ inventory_dir }}/../../../scripts"
     lab_release: "13"
     paddock_user: ai
     paddock_pool: main
