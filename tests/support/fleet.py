@@ -8,7 +8,8 @@ from pathlib import Path
 
 from lab.common import ROOT
 
-from tests.support.machine import Machine, eventually
+from tests.support.background import eventually
+from tests.support.machine import Machine
 
 INVENTORY = ROOT / "molecule/fleet/inventory"
 

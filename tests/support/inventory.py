@@ -9,6 +9,8 @@ from ansible.template import Templar
 
 from plugins.plugin_utils.inventory import Inventory
 
+INFERENCE = ("local_llm", "local_embedding", "local_rerank", "local_speech_to_text", "local_text_to_speech")
+
 _start_ansible = functools.cache(init_plugin_loader)
 _described = {}
 

@@ -7,22 +7,16 @@ import re
 import shlex
 import socket
 import subprocess
-import sys
-import tempfile
-import time
-from dataclasses import dataclass
-from pathlib import Path
 
 import pexpect
 import pytest
 import testinfra
-import yaml
 from lab.common import ROOT
-from lab.hosts import Host
+from lab.hosts import MODELS, Host
 
-from tests.support import upstream
+from tests.support import plays, upstream
+from tests.support.background import eventually
 
-SCENARIO = ROOT / "molecule/default"
 INFERENCE = {
     "local-llm-ggml": 50080,
     "local-embedding": 50082,
@@ -37,45 +31,8 @@ ON_DEBIAN_12, ON_DEBIAN_13 = (pytest.mark.parametrize("machine", [f"debian{n}"],
 ON_BOTH = pytest.mark.parametrize("machine", ["debian12", "debian13"], indirect=True)
 
 
-@dataclass
-class Play:
-    rc: int
-    output: str
-
-    @property
-    def changed(self):
-        return int(re.findall(r"changed=(\d+)", self.output)[-1])
-
-    @property
-    def table(self):
-        """The result of each host in a rollout's closing table."""
-        rows = self.output.partition("HOST  RESULT")[2].partition("\n\n")[0]
-        return dict(re.findall(r"^ +(\S+)  (would change|\w+)", rows, re.MULTILINE))
-
-    @property
-    def message(self):
-        """The one failure, with Ansible's line wrapping undone."""
-        (failure,) = re.findall(r"^fatal: .*?=> *\n(.*?)\n\n?(?=\S)", self.output, re.MULTILINE | re.DOTALL)
-        return yaml.safe_load(failure)["msg"]
-
-
-class Unsafe(str):
-    """Text that Ansible must not read as a template."""
-
-
-yaml.SafeDumper.add_representer(Unsafe, lambda dumper, text: dumper.represent_scalar("!unsafe", text, style='"'))
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.3)
-    return result
-
-
 class Machine:
-    def __init__(self, name, user="ai", inventory=SCENARIO / "inventory"):
+    def __init__(self, name, user="ai", inventory=ROOT / "molecule/default/inventory"):
         self.name, self.user, self.inventory = name, user, inventory
         self.lab = Host(name)
         self.root = self._connect("root")
@@ -106,46 +63,18 @@ class Machine:
         argv = [*self.lab.ssh(self.user, "-tt"), f'PATH="$HOME/.local/bin:$PATH"; {command}']
         return pexpect.spawn(argv[0], argv[1:], encoding="utf-8", timeout=90, env={**os.environ, "TERM": "xterm"})
 
-    def play(self, variables=None, *options, playbook="site.yml", check=True, limit=None, controller=None):
-        """Run a playbook on this host, or on `limit`, with extra variables given as a mapping or as YAML text.
-
-        `controller` is a folder to have as the home, and to work in, instead of the checkout.
-        """
-        with tempfile.TemporaryDirectory() as folder:
-            extra = Path(folder, "extra.yml")
-            extra.write_text(variables if isinstance(variables, str) else yaml.safe_dump(variables or {}))
-            if not isinstance(playbook, str):
-                Path(folder, "play.yml").write_text(
-                    yaml.safe_dump([{"hosts": "all", "gather_facts": False, **playbook}])
-                )
-                playbook = f"{folder}/play.yml"
-            argv = [Path(sys.executable).with_name("ansible-playbook"), "-i", self.inventory, "-l", limit or self.name]
-            environment = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
-            environment |= {"ANSIBLE_ROLES_PATH": str(SCENARIO / "roles"), "ANSIBLE_NOCOLOR": "1"}
-            if controller:
-                environment |= {"HOME": str(controller), "PYTHONPATH": "", "ANSIBLE_CALLBACK_RESULT_FORMAT": "yaml"}
-            done = subprocess.run(
-                [*argv, "-e", f"@{extra}", *options, playbook],
-                cwd=controller or ROOT,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-                check=False,
-            )
-        assert not check or done.returncode == 0, done.stdout
-        return Play(done.returncode, done.stdout)
+    def play(self, variables=None, *options, limit=None, **more):
+        """Run a playbook on this host, or on `limit`."""
+        return plays.run(variables, "-i", self.inventory, "-l", limit or self.name, *options, **more)
 
     def role(self, role, *options, check=True, **variables):
-        """Deploy one of the collection's roles alone. Variables are given by their endings."""
-        named = {name if "paddock" in name else f"{role}_{name}": value for name, value in variables.items()}
-        return self.play(named, *options, playbook={"roles": [f"paddock.stack.{role}"]}, check=check)
+        """Deploy one role alone, as a stranger's playbook would. Its variables are given by their endings."""
+        named = {name if name.startswith("paddock") else f"{role}_{name}": value for name, value in variables.items()}
+        full_name = role if role == "probe" else f"paddock.stack.{role}"
+        return self.play(named, *options, playbook={"roles": [full_name]}, check=check)
 
-    def probe(self, *options, check=True, **variables):
-        """Deploy the probe role alone, as a stranger's playbook would."""
-        named = {f"probe_{name}": value for name, value in variables.items()}
-        return self.play(named, *options, playbook={"roles": ["probe"]}, check=check)
+    def probe(self, *options, **variables):
+        return self.role("probe", *options, **variables)
 
     def inside(self, script):
         """Run a shell script inside the probe's own unit."""
@@ -172,6 +101,19 @@ class Machine:
         found = (row.split()[3] for row in self.root.check_output("ss -Hltn").splitlines())
         return {address for address in found if not re.fullmatch(r".*:22|127\.89\..*:50099", address)}
 
+    def remove_account(self):
+        self.root.run(f"loginctl disable-linger {self.user}; loginctl terminate-user {self.user}")
+        eventually(lambda: self.root.run(f"pgrep -u {self.user}").rc, 120)
+        self.root.run(f"userdel -rf {self.user}")
+
+    def receive_checkout(self, folder):
+        """Copy the project's files to the host, as they are now."""
+        listing = "git ls-files -z --cached --others --exclude-standard | tar -c --null --ignore-failed-read -T -"
+        self.write(
+            "checkout.tar", subprocess.run(listing, shell=True, cwd=ROOT, capture_output=True, check=True).stdout
+        )
+        self.sh(f"mkdir {folder} && tar -xf checkout.tar -C {folder} && rm checkout.tar")
+
     def snapshot(self):
         """Paddock's files and running processes, to compare before and after."""
         folders = ".config .local/state .local/bin agent-private"
@@ -180,8 +122,8 @@ class Machine:
 
     @contextlib.contextmanager
     def foreign_server(self, port, *command):
-        """A listener of root's, outside Paddock."""
-        argv = command or ("python3", "-m", "http.server", "-d", "/usr/share/doc", "-b", "127.0.0.1", str(port))
+        """A listener of root's, outside Paddock. Unless it is `command`, it serves the small models."""
+        argv = command or ("python3", "-m", "http.server", "-d", MODELS, "-b", "127.0.0.1", str(port))
         self.root.check_output(f"systemd-run --quiet --collect --unit=foreign-{port} {shlex.join(argv)}")
         try:
             eventually(lambda: any(address.endswith(f":{port}") for address in self.listeners()))

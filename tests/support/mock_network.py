@@ -4,7 +4,7 @@ import contextlib
 import json
 from pathlib import Path
 
-from tests.support.machine import eventually
+from tests.support.background import eventually
 
 # An address for documentation, which is not private. The host has the one before it.
 PUBLIC, PRIVATE, OWN = "203.0.113.2", "10.77.0.2", "203.0.113.1"

@@ -2,8 +2,7 @@
 """A scripted stand-in for llama-server, since no model that runs here can call a tool.
 
 A message with SAY:word is answered with "said word". One with CALL:pattern:hex is answered with a call of the tool
-whose name matches, and then with that tool's result.
-SAY:slowly takes 35 s. Requests are kept in ~/requests.jsonl.
+whose name matches, and then with that tool's result. Requests are kept in ~/requests.jsonl.
 """
 
 import http.server
@@ -12,7 +11,6 @@ import os
 import re
 import socketserver
 import sys
-import time
 
 
 def respond(request):
@@ -44,7 +42,6 @@ class Handler(http.server.BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with open("requests.jsonl", "a") as log:
             print(json.dumps(request), file=log)
-        time.sleep(35 if "SAY:slowly" in json.dumps(request["messages"][-1]) else 0)
         message = {"role": "assistant", **respond(request)}
         reason = "tool_calls" if "tool_calls" in message else "stop"
         usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}

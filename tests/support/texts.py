@@ -7,6 +7,10 @@ PIECES = (
     *("\r\n", "\\\n", "\\n", "\\x41", "%h", "%%", "$HOME", "${HOME}", "$(id)", "{{ 7 * 7 }}", "{% raw %}", " #"),
     *("\n[Service]\nExecStartPre=/bin/false\n", "export ", "--", "''", '""', "yes", "0123", "1.10", "null", "a", "Z"),
 )
+# What means something in a unit or a proxy's config, with enough letters that some mixtures are accepted.
+SYNTAX = ["\n", "\r", "\t", " ", "\\", '"', "'", "#", "%", "%h", "%[x]", "%0a", "$", "${A}", ";", "=", "{", "}", "\x85"]
+SYNTAX += ["\u2028", "\0", "--bind", "ExecStart=/bin/sh", "http_access allow all", "é", ":", "@", "/", "*"]
+SYNTAX += ["a", "b", "-", "1"] * 6
 
 
 def awkward(seed, count):

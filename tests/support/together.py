@@ -1,21 +1,16 @@
-"""A host with every service at once: what it is given, and how to talk to its scripted servers.
+"""A host with every service at once, and what it is given.
 
 PADDOCK_REAL_PROGRAMS may name a folder with any of zeroclaw, ironclaw, moltis, picoclaw (with picoclaw-launcher) and
 signal-cli-rest-api. Those are then deployed instead of their stand-ins, and join the tests of the real assistants.
 """
 
 import hashlib
-import json
 import os
-import shlex
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from lab.common import ROOT, require, run
-
-from tests.support.machine import eventually
 
 _FOLDER = os.environ.get("PADDOCK_REAL_PROGRAMS")
 SUPPLIED = sorted(path.name for path in Path(_FOLDER).iterdir()) if _FOLDER else []
@@ -70,13 +65,6 @@ _DOCKER = """#!/usr/bin/python3
 import os, socket
 socket.socket(socket.AF_UNIX).connect(os.environ["DOCKER_HOST"].removeprefix("unix://"))
 """
-_RPC = """
-import socket, sys
-connection = socket.socket(socket.AF_UNIX)
-connection.connect(sys.argv[1])
-connection.sendall(sys.argv[2].encode() + b"\\n")
-print(connection.makefile().readline())
-"""
 
 
 def furnish(machine):
@@ -104,46 +92,6 @@ def install_real_signal_cli(machine):
         _copy(machine, f"{folder}/package/signal-cli", "/srv/signal-cli", ".")
     machine.root.check_output("chmod 755 /srv/signal-cli/bin/signal-cli")
     return "/srv/signal-cli/bin/signal-cli"
-
-
-def ask(machine, assistant, text):
-    return machine.sh(f"paddock ask --timeout 120 {assistant} {shlex.quote(text)}")
-
-
-def call(tool, **arguments):
-    """What makes the scripted chat server call a tool."""
-    return f"CALL:{tool}:{json.dumps(arguments).encode().hex()}"
-
-
-def shell(machine, assistant, command):
-    more = {"action": "run"} if assistant == "picoclaw" else {}
-    return ask(machine, assistant, call("exec|terminal|shell", command=command, **more))
-
-
-def rpc(machine, method, params=None, *, inside=""):
-    """Ask the Signal daemon as its owner, or the gate as the assistant whose sandbox this runs in."""
-    request = shlex.quote(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params or {}}))
-    path = "/run/paddock/grants/signal/socket" if inside else "/run/user/$(id -u)/paddock/ports/signal-cli/rpc.sock"
-    prefix = f"{inside}-ctl exec -- " if inside else ""
-    return json.loads(machine.sh(f"{prefix}/usr/bin/python3 -c {shlex.quote(_RPC)} {path} {request}"))
-
-
-def deliver(machine, account, sender, text, to=None, **more):
-    """A message from `sender`. One of the account's own is the copy of what its phone sent `to` someone."""
-    now = time.time_ns() // 1_000_000
-    data = {"timestamp": now, "message": text, **more}
-    envelope = {"source": sender, "sourceNumber": sender, "sourceName": "Someone", "timestamp": now}
-    envelope["sourceUuid"] = f"00000000-0000-4000-8000-0{sender[1:]}"
-    own = {"syncMessage": {"sentMessage": {"destinationNumber": to, **data}}}
-    rpc(machine, "standIn.deliver", {"account": account, "envelope": envelope | (own if to else {"dataMessage": data})})
-
-
-def calls(machine, account):
-    return [found for found in rpc(machine, "standIn.calls")["result"] if found["account"] == account]
-
-
-def await_reply(machine, account, text):
-    return eventually(lambda: [c for c in calls(machine, account) if text in c.get("message", "")], 120)[0]
 
 
 def _copy(machine, folder, target, *names):

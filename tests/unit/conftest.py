@@ -1,5 +1,5 @@
+import contextlib
 import tempfile
-import threading
 from pathlib import Path
 
 import pytest
@@ -8,6 +8,7 @@ from plugins.module_utils.hardware.detect import detect
 from plugins.module_utils.install.depot import Depot
 from plugins.module_utils.layout import Layout
 from plugins.module_utils.model.description import Supply
+from tests.support.background import serving
 from tests.support.mirror import Mirror
 
 
@@ -19,17 +20,8 @@ def layout(tmp_path):
 
 @pytest.fixture
 def new_mirror():
-    servers = []
-
-    def start():
-        servers.append(Mirror())
-        threading.Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
-        return servers[-1]
-
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
+    with contextlib.ExitStack() as stack:
+        yield lambda: stack.enter_context(serving(Mirror()))
 
 
 @pytest.fixture

@@ -1,12 +1,11 @@
 import json
-import threading
 import time
 
 import pytest
 from lab import demo, models, packaged
 
 from tests.support import fleet
-from tests.support.machine import eventually
+from tests.support.background import eventually, serving
 from tests.support.mirror import Mirror, sha256
 
 STATE = ".local/state/paddock"
@@ -159,17 +158,13 @@ def test_the_controller_fetches_a_model_once_for_both_hosts_and_the_pool_offers_
         "local_embedding_model_sha256": sha256(model),
         "paddock_services": ["local_llm", "local_embedding"],
     }
-    threading.Thread(target=mirror.serve_forever, daemon=True).start()
-    try:
+    with serving(mirror):
         fleet.rollout(variables, limit="inference")
         assert len([path for verb, path, sent in mirror.requests if verb == "GET" and "Range" not in sent]) == 1
         fleet.rollout(limit="all")
         ask = 'curl -fsS -d \'{"input":"a"}\' 127.0.0.1:50082/v1/embeddings'
         vector = json.loads(desk.sh(f"paddock sandbox --grant embedding -- {ask}"))["data"][0]["embedding"]
         assert len(vector) == 384
-    finally:
-        mirror.shutdown()
-        mirror.server_close()
     fleet.rollout({"paddock_uninstall": ["local_embedding"]}, limit="inference", playbook="playbooks/uninstall.yml")
     fleet.rollout()
     assert fleet.servers(desk, "embedding") == {}

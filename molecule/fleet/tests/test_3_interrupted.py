@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import fleet
-from tests.support.machine import eventually
+from tests.support.background import eventually
 
 PROGRAM = """#!/bin/sh
 # The data has every version that has opened it since the last old one.

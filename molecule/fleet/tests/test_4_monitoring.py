@@ -7,7 +7,7 @@ from pathlib import Path
 from lab.common import ROOT
 
 from tests.support import fleet
-from tests.support.machine import eventually
+from tests.support.background import eventually
 
 FILES = ROOT / "roles/monitoring/files"
 HOOK = """

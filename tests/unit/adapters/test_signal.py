@@ -12,7 +12,7 @@ from plugins.module_utils.adapters.signal import rpc
 from plugins.module_utils.adapters.signal.courier import Courier
 from plugins.module_utils.adapters.signal.gate import Gate
 from plugins.module_utils.adapters.signal.policy import Policy
-from tests.support.machine import eventually
+from tests.support.background import eventually, serving
 from tests.support.stand_in_signal import Daemon
 
 OWN, OTHER, FRIEND, STRANGER = "+15555550100", "+15555550101", "+15555550199", "+15555550198"
@@ -98,8 +98,7 @@ def test_the_account_is_fixed_and_params_that_name_files_are_dropped():
 @pytest.fixture
 def chain():
     """Yields the daemon, and a function that starts a courier."""
-    with tempfile.TemporaryDirectory() as folder, Daemon(f"{folder}/daemon", [OWN, OTHER]) as daemon:
-        threading.Thread(target=daemon.serve_forever, args=(0.01,), daemon=True).start()
+    with tempfile.TemporaryDirectory() as folder, serving(Daemon(f"{folder}/daemon", [OWN, OTHER])) as daemon:
         Gate(f"{folder}/daemon", {"bot": {"account": OWN, "senders": [FRIEND, OWN]}}).start(folder)
         eventually(lambda: daemon.subscribers)
 
@@ -110,7 +109,6 @@ def chain():
             return server.server_address
 
         yield daemon, courier
-        daemon.shutdown()
 
 
 def test_over_tcp_a_message_that_came_first_still_arrives_and_an_echo_does_not(chain):

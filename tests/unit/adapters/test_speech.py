@@ -10,6 +10,7 @@ import threading
 import pytest
 
 from plugins.module_utils.adapters import speech_server as speech
+from tests.support.background import serving
 
 
 class Engine(http.server.BaseHTTPRequestHandler):
@@ -29,10 +30,12 @@ class Engine(http.server.BaseHTTPRequestHandler):
 def speak():
     engine = http.server.HTTPServer(("127.0.0.1", 0), Engine)
     engine.heard = threading.Event()
-    with engine, tempfile.TemporaryDirectory() as folder, speech.Server(f"{folder}/s", speech.Handler) as adapter:
+    with (
+        serving(engine),
+        tempfile.TemporaryDirectory() as folder,
+        serving(speech.Server(f"{folder}/s", speech.Handler)) as adapter,
+    ):
         adapter.options = speech.Options(engine="openai", port=engine.server_port, pcm="streaming", voice="")
-        for server in (engine, adapter):
-            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
 
         def request(body):
             connection = http.client.HTTPConnection("localhost")
@@ -43,8 +46,6 @@ def speak():
 
         request.engine, request.options = engine, adapter.options
         yield request
-        for server in (engine, adapter):
-            server.shutdown()
 
 
 def test_openais_voices_stand_for_the_default_and_others_go_through(speak):

@@ -9,3 +9,7 @@ def test_a_heading_is_not_coloured_like_a_cell_with_the_same_text(capsys, monkey
     monkeypatch.delenv("NO_COLOR", raising=False)
     output.print_table(["OPEN"], [["OPEN"]], {"OPEN": "red"})
     assert capsys.readouterr().out == "OPEN\n\033[31mOPEN\033[0m\n"
+
+
+def test_an_answer_cannot_drive_the_terminal():
+    assert output.printable("a\x1b]0;title\x07\x9b\r\nb\té") == "a]0;title\nb\té"

@@ -12,9 +12,7 @@ from plugins.module_utils.install.depot import Depot
 from plugins.module_utils.plan import memory, settling
 from plugins.module_utils.plan.sizing import Sizing
 from tests.support import cards, upstream
-from tests.support.inventory import describe
-
-FIVE = ("local_llm", "local_embedding", "local_rerank", "local_speech_to_text", "local_text_to_speech")
+from tests.support.inventory import INFERENCE, describe
 
 
 @pytest.fixture
@@ -46,7 +44,7 @@ def test_the_hardware_chooses_the_build(
     hardware.runtimes |= runtimes
     hardware.machine = "aarch64" if "arm64" in flavour else "x86_64"
     monkeypatch.setattr(platform, "machine", lambda: hardware.machine)
-    services = [service for service in described(FIVE, variables) if service.installed]
+    services = [service for service in described(INFERENCE, variables) if service.installed]
     depot = Depot(layout, services[0].supply, layout.code)
     sizing = Sizing(services, memory.Room(hardware, services[0].budget), headers.Profiles(lambda _: depot))
     chosen, found = sizing.choose([service.name for service in services], afresh=False), {}
@@ -65,7 +63,7 @@ def test_the_hardware_chooses_the_build(
 
 @pytest.mark.parametrize("variables", [{}, {"local_text_to_speech_binary": "/opt/qwen3-tts-server"}])
 def test_every_model_of_every_catalogue_has_upstreams_name(described, layout, mirror, variables):
-    services = described(FIVE, variables)
+    services = described(INFERENCE, variables)
     depot = Depot(layout, services[0].supply, layout.code)
     urls = {
         depot.place(model).url for service in services for models in service.model_sets for model in models.values()

@@ -7,27 +7,7 @@ import yaml
 
 from plugins.module_utils.model import formats
 
-PIECES = [
-    '"',
-    "'",
-    "\\",
-    "\n",
-    "\r",
-    "\t",
-    "\x01",
-    "\x7f",
-    "\x85",
-    "\u2028",
-    "\ufeff",
-    "#",
-    ": ",
-    " = ",
-    ".",
-    "[a]",
-    "é",
-    "🦞",
-]
-PIECES += ["true", "null", "1e5", "- ", "*a", "", "key"]
+PIECES = [*"\"'\\\n\r\t\x01\x7f\x85\u2028\ufeff#.é🦞", ": ", " = ", "[a]", "true", "null", "1e5", "- ", "*a", "", "key"]
 READERS = {"a.json": json.loads, "a.toml": tomllib.loads, "a.yaml": yaml.safe_load}
 
 

@@ -11,9 +11,8 @@ from plugins.module_utils.model import formats, trees
 from plugins.module_utils.model.inference import Choice, Profile
 from plugins.module_utils.model.runnable import Artefacts
 from plugins.module_utils.plan import egress, grants, haproxy, switchboard, wiring
-from tests.support.inventory import describe
+from tests.support.inventory import INFERENCE, describe
 
-INFERENCE = ["local_llm", "local_embedding", "local_rerank", "local_speech_to_text", "local_text_to_speech"]
 # The ports that each one's settings lead to, on a host that has everything.
 NATIVE = {
     "hermes": {50080, 50081, 50090, 50095, 50098},

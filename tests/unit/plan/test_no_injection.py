@@ -14,10 +14,7 @@ from plugins.module_utils.plan import checks, egress, limits, squid, switchboard
 from plugins.module_utils.sandbox import launch
 from plugins.module_utils.sandbox.system import System
 from tests.support.services import assistant, server
-
-PIECES = ["\n", "\r", "\t", " ", "\\", '"', "'", "#", "%", "%h", "%[x]", "%0a", "$", "${A}", ";", "=", "{", "}", "\x85"]
-PIECES += ["\u2028", "\0", "--bind", "ExecStart=/bin/sh", "http_access allow all", "é", ":", "@", "/", "*"]
-PIECES += ["a", "b", "-", "1"] * 6
+from tests.support.texts import SYNTAX
 
 
 def allowed(text):
@@ -79,7 +76,7 @@ def generated(changes, layout):
 def test_whatever_is_accepted_leaves_the_shape_of_every_file_as_it_is(layout, setting):
     dice, plain, accepted = random.Random(setting), generated(SETTINGS[setting]("a"), layout), 0
     for _ in range(120):
-        text = "".join(dice.choices(PIECES, k=dice.randint(1, 3)))
+        text = "".join(dice.choices(SYNTAX, k=dice.randint(1, 3)))
         try:
             found = generated(SETTINGS[setting](text), layout)
         except PaddockError:

@@ -10,7 +10,7 @@ from plugins.module_utils.model.host import Backup, Host, Member, Pool, Served
 from plugins.module_utils.plan import checks, chores, egress, grants, hostwide, pooling, switchboard
 from plugins.module_utils.sandbox.system import System
 from tests.support.services import assistant, server
-from tests.unit.plan.test_no_injection import PIECES
+from tests.support.texts import SYNTAX
 
 
 def member(model="a", context=8192, slots=1, capability="chat", **more):
@@ -118,7 +118,7 @@ def test_no_text_adds_a_line_or_a_word_to_the_switchboard_or_a_line_to_a_unit(se
     plain, chance, accepted = shape(settings("")), random.Random(7), 0
     for _ in range(200):
         try:
-            found = shape(settings("".join(chance.choices(PIECES, k=chance.randint(1, 3)))))
+            found = shape(settings("".join(chance.choices(SYNTAX, k=chance.randint(1, 3)))))
         except PaddockError:
             continue
         accepted += 1

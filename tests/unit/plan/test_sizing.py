@@ -10,7 +10,7 @@ from plugins.module_utils.model.runnable import Artefacts
 from plugins.module_utils.plan import memory, settling, wiring
 from plugins.module_utils.plan.sizing import Sizing
 from tests.support import cards, ggufs
-from tests.support.inventory import describe
+from tests.support.inventory import INFERENCE, describe
 
 MB = 10**6
 FILES = {
@@ -22,7 +22,6 @@ FILES = {
     "short": (ggufs.SMOL | {"context_length": 8192}, {"w": 144 * MB}),
     "": ({}, {"w": 500 * MB}),
 }
-FIVE = ("local_llm", "local_embedding", "local_rerank", "local_speech_to_text", "local_text_to_speech")
 ROCM = {"dev/kfd": "", "opt/rocm/.info/version": "10.0.0"}
 
 
@@ -78,12 +77,14 @@ def test_auto_takes_the_best_that_fits(plan, machine, gib, expected):
 
 
 def test_the_chat_model_leaves_room_for_the_others(plan):
-    alone, together = plan({}, 16), plan({}, 16, roles=(*FIVE, "nanobot"))
+    alone, together = plan({}, 16), plan({}, 16, roles=(*INFERENCE, "nanobot"))
     assert together["local_llm"].choice.cache_bytes < alone["local_llm"].choice.cache_bytes
 
 
 def test_small_services_take_the_card_if_there_is_room_and_otherwise_the_cpu(plan):
-    backends = {mib: [s.choice.backend for s in plan(cards.nvidia(mib), roles=FIVE).values()] for mib in (31232, 81920)}
+    backends = {
+        mib: [s.choice.backend for s in plan(cards.nvidia(mib), roles=INFERENCE).values()] for mib in (31232, 81920)
+    }
     assert backends[81920] == ["cuda", "cuda", "cuda", "cpu", "cuda"]
     assert backends[31232] == ["cuda", "cuda", "cpu", "cpu", "cpu"]
 
@@ -113,7 +114,7 @@ def test_a_choice_is_kept_until_it_is_redone_and_a_new_setting_keeps_its_model(p
 
 def test_a_kept_choice_that_no_longer_fits_is_not_replaced_unasked(plan):
     with pytest.raises(PaddockError, match=r"do not fit.*paddock_replan"):
-        plan({}, 16, roles=FIVE, before=plan({}, 16))
+        plan({}, 16, roles=INFERENCE, before=plan({}, 16))
     with pytest.raises(PaddockError, match=r"0000:01:00\.0, which is gone.*paddock_replan"):
         plan({}, before=plan(cards.nvidia(32768)))
 

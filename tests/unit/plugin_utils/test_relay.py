@@ -2,7 +2,6 @@ import contextlib
 import os
 import socket
 import socketserver
-import threading
 
 import pytest
 
@@ -11,6 +10,7 @@ from plugins.module_utils.install import download
 from plugins.module_utils.install.web import Web
 from plugins.plugin_utils.cache import Cache
 from plugins.plugin_utils.relay import Relay
+from tests.support.background import serving
 from tests.support.mirror import sha256
 
 
@@ -31,17 +31,13 @@ def web(mirror, tmp_path_factory):
     folder, direct = tmp_path_factory.mktemp("r"), Web({})
     direct.pause = 0
     with (
-        Relay(folder / "s", Cache(folder / "cache", direct), [mirror.url]) as relay,
-        socketserver.ThreadingTCPServer(("127.0.0.1", 0), Forward) as near,
+        serving(Relay(folder / "s", Cache(folder / "cache", direct), [mirror.url])) as relay,
+        serving(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Forward)) as near,
     ):
         near.target = str(folder / "s")
-        for server in (relay, near):
-            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         found = Web({}, f"http://127.0.0.1:{near.server_address[1]}/{relay.token}")
         found.pause, found.cache = 0, folder / "cache"
         yield found
-        relay.shutdown()
-        near.shutdown()
 
 
 def fetch(web, url, target, content):

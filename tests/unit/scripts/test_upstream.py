@@ -3,7 +3,6 @@
 import http.server
 import json
 import shutil
-import threading
 import time
 from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qs, urlsplit
@@ -15,6 +14,7 @@ from upstream.github import ExhaustedError, GitHub, GitHubError
 from upstream.programs import PROGRAMS
 
 from plugins.plugin_utils import finishing, roles
+from tests.support.background import serving
 from tests.support.inventory import describe
 from tests.support.mirror import sha256
 
@@ -41,12 +41,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 @pytest.fixture
 def mock():
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with serving(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)) as server:
         server.url, server.answers = f"http://127.0.0.1:{server.server_port}", {"/list": [{}]}
         server.faults, server.tokens = [], []
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

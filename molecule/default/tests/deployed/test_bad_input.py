@@ -54,9 +54,8 @@ def test_a_wrong_checksum(machine, refused):
 def test_too_little_disk(machine, refused):
     machine.root.check_output("mkdir -p /mnt/small && mount -t tmpfs -o size=50m,uid=ai,mode=755 small /mnt/small")
     big = {"local_llm_model": "http://127.0.0.1:7002/chat.gguf", "local_llm_model_sha256": WRONG}
-    server = ("python3", "-m", "http.server", "-d", "/srv/small-models", "-b", "127.0.0.1", "7002")
     try:
-        with machine.foreign_server(7002, *server):
+        with machine.foreign_server(7002):
             message = refused(big | {"paddock_models_dir": "/mnt/small"})
         assert machine.sh("ls -A /mnt/small") == ""
     finally:

@@ -65,8 +65,7 @@ def test_models_are_pulled_listed_and_pruned(machine):
     digest = machine.sh("sha256sum /srv/small-models/rerank.gguf").split()[0]
     pull = "paddock models pull http://127.0.0.1:7002/rerank.gguf"
     machine.sh(f"echo mine > {STORE}/not-paddocks.gguf")
-    server = ("python3", "-m", "http.server", "-d", "/srv/small-models", "-b", "127.0.0.1", "7002")
-    with machine.foreign_server(7002, *server):
+    with machine.foreign_server(7002):
         assert "Correct --sha256" in machine.run(f"{pull} --sha256 {'0' * 64}").stderr
         session = machine.terminal(f"{pull} --sha256 {digest}")
         session.expect(r"\[#+\] 100%")

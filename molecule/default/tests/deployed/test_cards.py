@@ -8,7 +8,8 @@ import pytest
 from lab.common import ROOT
 
 from tests.support import cards
-from tests.support.machine import Machine, eventually
+from tests.support.background import eventually
+from tests.support.machine import Machine
 
 AMD = ("dri/renderD128", "dri/renderD129", "kfd")
 NVIDIA = ("nvidia0", "nvidia1", "nvidiactl", "nvidia-uvm")
@@ -103,4 +104,4 @@ def test_a_new_group_reaches_a_lingering_manager_but_never_under_an_open_login(m
             assert play.rc == 0, play.output
             assert deploy(**opened).changed == 0
     finally:
-        machine.root.run("loginctl disable-linger gus; loginctl terminate-user gus; sleep 3; userdel -rf gus")
+        Machine(machine.name, "gus").remove_account()

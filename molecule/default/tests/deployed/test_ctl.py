@@ -6,7 +6,7 @@ import shlex
 import pexpect
 import pytest
 
-from tests.support.machine import eventually
+from tests.support.background import eventually
 
 ENV_FILE = ".config/systemd/user/nanobot.env"
 PORTS = {f"127.0.0.1:{port}" for port in (8790, 8900, 8765)}
@@ -102,7 +102,8 @@ def test_exec_reaches_the_services_own_ports(machine):
 
 
 def test_a_signal_to_exec_ends_the_command(machine):
-    assert machine.run("timeout 2 nanobot-ctl exec -- sleep 4321").rc == 124
+    running = "timeout 60 sh -c \"until pgrep -xf 'sleep 4321'; do sleep 0.1; done\""
+    assert machine.run(f"nanobot-ctl exec -- sleep 4321 & {running} && kill $! && wait $!").rc == 143
     assert machine.run("pgrep -xf 'sleep 4321'").rc == 1
     assert machine.sh("ls /run/user/$(id -u)/paddock/launch/nanobot | grep -c exec || true") == "0"
 

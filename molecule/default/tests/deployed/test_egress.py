@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from tests.support.machine import ON_DEBIAN_13, eventually
+from tests.support.background import eventually
+from tests.support.machine import ON_DEBIAN_13
 from tests.support.mock_network import OWN, PRIVATE, PUBLIC, mock_network, requests_seen
 
 KEY = "sk-never-in-a-sandbox #%[x]'"
@@ -24,11 +25,6 @@ def host(machine):
         machine.probe(network="internet")
         yield machine
         machine.sh("paddock purge --yes probe")
-
-
-def deploy(host, *options, **variables):
-    named = {name if name.startswith("paddock") else f"probe_{name}": value for name, value in variables.items()}
-    return host.play(named, *options, playbook={"roles": ["probe"]})
 
 
 def statuses(host, *urls):
@@ -68,7 +64,7 @@ def test_squids_own_port_serves_nobody_without_a_ticket(host):
 
 def test_a_new_policy_needs_no_restart_and_egress_tells_what_would_allow_the_rest(host):
     before = host.pids(["probe", "paddock-egress"])
-    deploy(host, network="allowlist", allowed_domains=LISTED)
+    host.probe(network="allowlist", allowed_domains=LISTED)
     assert statuses(host, "public.test", "https://public.test", "a.wild.test") == [200] * 3
     closed = ["wild.test", "notwild.test", "https://other.test", PUBLIC, "loop.test", "nas.test"]
     assert statuses(host, *closed) == [403] * len(closed)
@@ -84,13 +80,13 @@ def test_a_new_policy_needs_no_restart_and_egress_tells_what_would_allow_the_res
     )
     line = host.sh("paddock egress probe").splitlines()[-1]
     assert {*LISTED, "other.test", PRIVATE} < set(json.loads(line.removeprefix("probe_allowed_domains: ")))
-    deploy(host, network="allowlist", allowed_domains=[*LISTED, "other.test", PRIVATE])
+    host.probe(network="allowlist", allowed_domains=[*LISTED, "other.test", PRIVATE])
     assert statuses(host, "other.test", "nas.test", PRIVATE, "loop.test") == [200, 200, 200, 403]
     assert host.pids(["probe", "paddock-egress"]) == before
 
 
 def test_the_provider_gets_the_key_and_the_assistant_cannot_find_it(host):
-    assert "sk-never" not in deploy(host, "--diff", "-vv", paddock_apis=APIS, apis=list(APIS)).output
+    assert "sk-never" not in host.probe("--diff", "-vv", paddock_apis=APIS, apis=list(APIS)).output
     mine = '-H "Authorization: Bearer $PADDOCK_API_CLOUD_KEY"'
     assert host.inside(f'curl -sS {mine} -d x "$PADDOCK_API_CLOUD_URL/chat?a=1"').stdout == "the mock answers"
     seen = requests_seen(host)[-1]
@@ -118,7 +114,7 @@ def test_the_key_goes_to_no_other_path_and_to_no_server_that_cannot_prove_its_na
 def test_a_corporate_proxy_carries_everything_but_what_is_private(host):
     proxy = "http://ai:p%40ss%20word@corporate.test:3128"
     settings = {"network": "internet", "allowed_domains": [PRIVATE], "paddock_apis": APIS, "apis": ["cloud"]}
-    assert "word@" not in deploy(host, "--diff", paddock_egress_proxy=proxy, **settings).output
+    assert "word@" not in host.probe("--diff", paddock_egress_proxy=proxy, **settings).output
     assert host.inside("curl -sS public.test nas.test").stdout == "the corporate proxy answersthe mock answers"
     assert statuses(host, "https://public.test", "loop.test") == [200, 403]
     assert host.inside('curl -sS "$PADDOCK_API_CLOUD_URL"').stdout == "the mock answers"

@@ -1,9 +1,6 @@
 """What the host role leaves, and when it asks for root."""
 
-import subprocess
-
 import pytest
-from lab.common import ROOT
 
 from tests.support.machine import Machine
 
@@ -58,11 +55,9 @@ def workstation():
     person = Machine("debian13", "pat")
     person.root.check_output("useradd -m -s /bin/bash -G sudo pat && echo pat:open-sesame | chpasswd")
     person.root.check_output("apt-get install -y --no-install-recommends make")
-    tracked = "git ls-files -z --cached --others --exclude-standard | tar -c --null --ignore-failed-read -T -"
-    person.write("checkout.tar", subprocess.run(tracked, shell=True, cwd=ROOT, capture_output=True, check=True).stdout)
-    person.sh("mkdir checkout && tar -xf checkout.tar -C checkout")
+    person.receive_checkout("checkout")
     yield person
-    person.root.run("loginctl disable-linger pat; loginctl terminate-user pat; sleep 3; userdel -rf pat")
+    person.remove_account()
 
 
 def test_make_up_installs_the_shipped_defaults_and_asks_for_the_password_once(workstation):

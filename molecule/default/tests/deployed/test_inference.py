@@ -9,7 +9,8 @@ import wave
 import openai
 import pytest
 
-from tests.support.machine import ON_DEBIAN_12, ON_DEBIAN_13, eventually
+from tests.support.background import eventually
+from tests.support.machine import ON_DEBIAN_12, ON_DEBIAN_13
 
 SENTENCE = "The quick brown fox jumps over the lazy dog."
 CHAT = "/srv/small-models/chat.gguf"

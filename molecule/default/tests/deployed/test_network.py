@@ -4,7 +4,8 @@ import json
 
 from lab.demo import closing_check
 
-from tests.support.machine import INFERENCE, eventually
+from tests.support.background import eventually
+from tests.support.machine import INFERENCE
 
 PLANNED = {f"127.0.0.1:{port}" for port in (*INFERENCE.values(), 8790, 8900, 8765, 8642, 9119, 4545)}
 
@@ -63,7 +64,7 @@ def test_a_port_stays_open_through_restarts_and_closes_with_a_plain_stop(probed)
     eventually(lambda: probed.status("127.0.0.1:7001") == 200)
     assert probed.show("probe-port-7001.socket", "InvocationID") == opened
     probed.sh("systemctl --user stop probe")
-    eventually(lambda: probed.listeners() == PLANNED, 5)
+    eventually(lambda: probed.listeners() == PLANNED)
 
 
 def test_a_moved_port_closes_the_old_one(probed):

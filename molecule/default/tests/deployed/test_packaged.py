@@ -1,10 +1,8 @@
 """The collection as its users install it. The host is its own controller, with nothing but ansible-core."""
 
-import subprocess
-
 import pytest
 from lab import packaged
-from lab.common import ROOT, run
+from lab.common import ROOT
 from lab.demo import closing_check
 
 OLDEST, NEWEST = "2.19.0", "2.22.0"
@@ -16,13 +14,10 @@ def from_the_archive(machine, tmp_path):
 
 
 def from_git(machine, tmp_path):
-    names = run("git", "-C", ROOT, "ls-files", "--cached", "--others", "--exclude-standard").splitlines()
-    tree = subprocess.run(["tar", "-c", "--ignore-failed-read", *names], cwd=ROOT, capture_output=True, check=True)
-    machine.write("controller/tree.tar", tree.stdout)
     machine.root.check_output("apt-get install -y --no-install-recommends git")
+    machine.receive_checkout("/tmp/stack")
     machine.sh(
-        "cd /tmp; git init -q stack; cd stack; tar -xf ~/controller/tree.tar; git add -A; "
-        "git -c user.name=test -c user.email=test@example.org commit -qm tree"
+        "cd /tmp/stack; git init -q; git add -A; git -c user.name=test -c user.email=test@example.org commit -qm it"
     )
     return "git+file:///tmp/stack"
 

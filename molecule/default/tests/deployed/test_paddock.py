@@ -6,7 +6,8 @@ import json
 import pexpect
 import pytest
 
-from tests.support.machine import UNITS, eventually
+from tests.support.background import eventually
+from tests.support.machine import UNITS
 
 
 def failing(machine):

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support.machine import ON_DEBIAN_12, eventually
+from tests.support.background import eventually
+from tests.support.machine import ON_DEBIAN_12
 
 
 def test_a_second_run_changes_nothing_and_restarts_nothing(machine):

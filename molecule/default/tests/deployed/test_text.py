@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.machine import Unsafe
+from tests.support.background import eventually
+from tests.support.plays import Unsafe
 from tests.support.texts import awkward
 
 SECRET = "s3cret-of-the-diary"
@@ -66,15 +67,17 @@ def test_what_cannot_arrive_is_refused_by_name(probed, variables, expected):
 def test_no_secret_shows_anywhere(probed):
     plays = [probed.probe("--diff", "-vvv", secrets={"KEY": f"{SECRET}-{number}"}) for number in (1, 2)]
     assert probed.received()[0][b"KEY"] == f"{SECRET}-2".encode()
-    probed.sh("probe-ctl exec -- sleep 5 > /dev/null 2>&1 < /dev/null & sleep 1")
+    command = probed.sh("probe-ctl exec -- sleep 654 > /dev/null 2>&1 < /dev/null & echo $!")
+    eventually(lambda: probed.run("pgrep -xf 'sleep 654'").rc == 0)
     token = probed.sh("nanobot-ctl exec -- printenv NANOBOT_API_TOKEN")
     places = {
         "the plays": "".join(play.output for play in plays),
         "systemctl show": probed.sh("systemctl --user show --all '*'"),
         "ps": probed.root.check_output("ps axww"),
         "the journal": probed.root.check_output("journalctl --all --output=verbose | tr -cd '[:print:]\\n'"),
-        "removal": probed.probe("--diff", "-vvv", state="absent").output,
     }
+    probed.sh(f"kill {command}")
+    places["removal"] = probed.probe("--diff", "-vvv", state="absent").output
     assert "secrets.env" in places["the plays"]
     assert "probe-exec-" in places["systemctl show"]
     assert "reconcile" in places["the journal"]

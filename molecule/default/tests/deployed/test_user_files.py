@@ -5,7 +5,7 @@ import json
 import pexpect
 import pytest
 
-from tests.support.machine import eventually
+from tests.support.background import eventually
 
 ENV_FILE = ".config/systemd/user/probe.env"
 OVERRIDES = ".config/paddock/nanobot.toml"

@@ -1,6 +1,7 @@
 """After a reboot. Only root connects, so nothing here can start the owner's manager."""
 
-from tests.support.machine import INFERENCE, eventually
+from tests.support.background import eventually
+from tests.support.machine import INFERENCE
 
 
 def test_everything_answers_with_nobody_logged_in(machine):

@@ -6,8 +6,10 @@ import re
 import pytest
 
 from plugins.module_utils.host import clip
-from tests.support.machine import ON_DEBIAN_12, eventually
-from tests.support.together import ACCOUNTS, FRIEND, HEARD, REAL, ask, await_reply, call, deliver, shell
+from tests.support.background import eventually
+from tests.support.machine import ON_DEBIAN_12
+from tests.support.scripted import ask, await_reply, call, deliver, shell
+from tests.support.together import ACCOUNTS, FRIEND, HEARD, REAL
 
 DOCUMENTS = ["Ripe bananas are yellow.", "Paris is the capital of France."]
 

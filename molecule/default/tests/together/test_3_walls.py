@@ -7,7 +7,8 @@ import pytest
 
 from tests.support.machine import ON_BOTH
 from tests.support.mock_network import OWN, PUBLIC, mock_network
-from tests.support.together import REAL, ask, call, shell
+from tests.support.scripted import ask, call, shell
+from tests.support.together import REAL
 
 # In a file, so that no guard of the assistant's own reads it. Only the sandbox can stop these.
 ATTEMPTS = """

@@ -8,8 +8,10 @@ import pytest
 
 from plugins.module_utils.host import clip
 from tests.support import together
-from tests.support.machine import ON_DEBIAN_12, ON_DEBIAN_13, eventually
-from tests.support.together import ACCOUNTS, FRIEND, HEARD, REAL, STRANGER, await_reply, call, calls, deliver, rpc
+from tests.support.background import eventually
+from tests.support.machine import ON_DEBIAN_12, ON_DEBIAN_13
+from tests.support.scripted import await_reply, call, calls, deliver, rpc
+from tests.support.together import ACCOUNTS, FRIEND, HEARD, REAL, STRANGER
 
 REFUSED = [
     ("send", {"recipient": [FRIEND], "message": "no account"}),

@@ -5,7 +5,7 @@ import re
 from lab.common import ROOT
 
 from tests.support.machine import ON_DEBIAN_13
-from tests.support.together import ask
+from tests.support.scripted import ask
 
 
 @ON_DEBIAN_13

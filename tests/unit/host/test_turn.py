@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from plugins.module_utils.cli import output
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.host import turn
 from plugins.module_utils.model.assistant import Ask
@@ -25,7 +24,3 @@ def test_an_answer_may_mention_an_error():
 def test_a_failure_is_no_answer(status, reply):
     with pytest.raises(PaddockError):
         turn.reply(status, reply, HOW)
-
-
-def test_an_answer_cannot_drive_the_terminal():
-    assert output.printable("a\x1b]0;title\x07\x9b\r\nb\té") == "a]0;title\nb\té"
