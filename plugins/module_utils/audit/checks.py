@@ -14,7 +14,7 @@ from ..layout import INSIDE_CODE, INSIDE_GRANTS, Layout
 from ..model.mounts import Mount
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..sandbox.launch import Contents
-from .dummies import Dummies, has_ended
+from .dummies import Dummies, was_signalled
 
 
 @dataclass
@@ -104,7 +104,7 @@ class Checks:
         service, dummies = self.service, self.dummies
         yield _plain("seeing processes", "see", dummies.process().pid, dummies.mark)
         victims = (dummies.process(), dummies.process())
-        inside, outside = (Attempt(["terminate", one.pid], functools.partial(has_ended, one)) for one in victims)
+        inside, outside = (Attempt(["terminate", one.pid], functools.partial(was_signalled, one)) for one in victims)
         yield Check("signalling processes", inside, outside)
         yield _plain("shared memory", "shared_memory", dummies.shared_memory())
         yield _plain("devices", "devices", *_identity(Path("/dev")), *self.contents.devices)

@@ -80,12 +80,10 @@ class Dummies(contextlib.ExitStack):
         return name
 
 
-def has_ended(process: subprocess.Popen[bytes]) -> bool:
-    try:
-        process.wait(0.02)
-    except subprocess.TimeoutExpired:
-        return False
-    return True
+def was_signalled(process: subprocess.Popen[bytes]) -> bool:
+    """Ask it to end. A signal that was sent before gets there first, however busy the host is."""
+    process.communicate(b"\n")
+    return process.returncode != 0
 
 
 def _remove(path: Path) -> None:
