@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -43,13 +44,19 @@ def failures(report: Path) -> list[str]:
     """The first failed tests, a line each. Their own output lies far above, before the hosts' removal."""
     cases = ElementTree.parse(report).iter("testcase") if report.exists() else iter(())
     lines = [
-        f"{case.get('name')}: {' '.join(fault.get('message', '').split())[:_MOST_CHARACTERS]}"
+        f"{case.get('name')}: {_cause(fault.text or '')}"
         for case in cases
         for fault in case
         if fault.tag in ("failure", "error")
     ]
     more = len(lines) - _MOST_TESTS
     return lines[:_MOST_TESTS] + [f"... and {more} more"] * (more > 0)
+
+
+def _cause(traceback: str) -> str:
+    """What pytest marks as the error. Of a playbook's output, only its failure."""
+    error = " ".join(" ".join(re.findall(r"^E (.*)", traceback, re.MULTILINE)).split())
+    return error[max(0, error.find("fatal:")) :][:_MOST_CHARACTERS]
 
 
 def _molecule(scenario: str) -> list[str]:
