@@ -13,7 +13,7 @@ import struct
 SOCKET = "/var/run/nscd/socket"
 # Of a retired relay service. Unlike those for documentation, programs take it for a public one.
 _NOWHERE, _LOOPBACK = bytes([192, 88, 99, 1]), bytes([127, 0, 0, 1])
-_VERSION, _BY_ADDRESS_OR_OLD, _ADDRESS_INFO = 2, (4, 5, 6, 7), 14
+_VERSION, _IPV4_ONLY, _IPV6_ONLY_OR_BY_ADDRESS, _ADDRESS_INFO = 2, 4, (5, 6, 7), 14
 
 
 def listen() -> _socket.socket:
@@ -30,11 +30,13 @@ def answer(listener: _socket.socket) -> None:
         connection.settimeout(1)
         request = connection.recv(2048)
         kind, name = struct.unpack_from("ii", request)[1], request[12:].rstrip(b"\0")
+        address = _LOOPBACK if name.lower() in (b"localhost", posix.uname().nodename.encode()) else _NOWHERE
         if kind == _ADDRESS_INFO:
-            local = name.lower() in (b"localhost", posix.uname().nodename.encode())
-            head = struct.pack("6i", _VERSION, 1, 1, 4, 0, 0)
-            connection.sendall(head + (_LOOPBACK if local else _NOWHERE) + bytes([_socket.AF_INET]))
-        elif kind in _BY_ADDRESS_OR_OLD:  # Silence here would make the library stop asking altogether.
+            connection.sendall(struct.pack("6i", _VERSION, 1, 1, 4, 0, 0) + address + bytes([_socket.AF_INET]))
+        elif kind == _IPV4_ONLY:
+            head = struct.pack("8i", _VERSION, 1, len(name) + 1, 0, _socket.AF_INET, 4, 1, 0)
+            connection.sendall(head + name + b"\0" + address)
+        elif kind in _IPV6_ONLY_OR_BY_ADDRESS:  # Silence here would make the library stop asking altogether.
             connection.sendall(struct.pack("8i", _VERSION, 0, 0, 0, -1, -1, 0, 1))
     except (OSError, struct.error):
         return

@@ -57,6 +57,12 @@ def test_it_holds_with_the_proxy_variables_unset(host):
         assert host.inside(f"env -i curl -s -m 5 {target}").returncode == 7
 
 
+@pytest.mark.parametrize(("name", "address"), [("unknown.test", "192.88.99.1"), ("localhost", "127.0.0.1")])
+def test_every_way_to_look_a_name_up_gives_the_one_address(host, name, address):
+    ways = "; ".join(f"getent {way} {name} | cut -d' ' -f1 | uniq" for way in ("ahosts", "ahostsv4", "hosts"))
+    assert host.inside(ways).stdout.split() == [address] * 3
+
+
 def test_squids_own_port_serves_nobody_without_a_ticket(host):
     (address,) = (row.split()[3] for row in host.root.check_output("ss -Hltn sport = 50099").splitlines())
     assert host.sh(f"curl -s -o /dev/null -w %{{http_code}} -x {address} public.test") == "403"
