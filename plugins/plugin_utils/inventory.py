@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 from ansible import constants
 from ansible._internal._datatag._tags import Origin
-from ansible.errors import AnsibleError
+from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
@@ -150,6 +150,13 @@ class Inventory:
             return scope[name]
         try:
             return self.templar.copy_with_new_env(available_variables=scope).template(scope[name])
+        except AnsibleUndefinedVariable as error:
+            # The name that Ansible gives could be a piece of the secret itself.
+            cause = "" if secret else f" ({error.message})"
+            raise PaddockError(
+                f"{where} cannot be evaluated: it uses a variable that is not defined{cause}. Define that, or "
+                "pass the file that has it. If it holds {{ as plain text, mark that value !unsafe."
+            ) from None
         except AnsibleError as error:
             cause = "" if secret else f" ({error.message})"
             raise PaddockError(
