@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -30,7 +31,7 @@ def order(kinds: Mapping[str, int], batches: Sequence[str]) -> dict[str, Any]:
 def table(outcomes: Mapping[str, tuple[str, str]]) -> list[str]:
     rows = [("HOST", "RESULT", ""), *((host, *outcome) for host, outcome in outcomes.items())]
     first, second = (max(len(row[column]) for row in rows) for column in (0, 1))
-    return [f"{host:{first}}  {result:{second}}  {detail[:200]}".rstrip() for host, result, detail in rows]
+    return [f"{host:{first}}  {result:{second}}  {_shortened(detail)}".rstrip() for host, result, detail in rows]
 
 
 def unready(its: Mapping[str, Any]) -> bool:
@@ -52,6 +53,10 @@ def outcome(its: Mapping[str, Any], *, in_play: bool, check: bool) -> tuple[str,
         return "unchanged", ""
     steps = dict.fromkeys(step for result in results for step in result.get("steps", []))
     return "would change" if check else "changed", ", ".join(steps)
+
+
+def _shortened(detail: str) -> str:
+    return textwrap.shorten(detail, 200, placeholder=" ...", break_on_hyphens=False)
 
 
 def _size(batch: str, total: int) -> int:

@@ -31,7 +31,10 @@ def calibrate(name: str, stored: Store, *, timeout: float, as_json: bool) -> int
     need = stored.description(assistant.name).needs.get("chat")
     server = next((service for service in stored.runnables().values() if "chat" in service.offers), None)
     if not (need and server):
-        raise PaddockError(f"{assistant.name} does not use a chat server of this host, so there is nothing to measure.")
+        raise PaddockError(
+            f"{assistant.name} does not use a chat server of this host, so there is nothing to measure here. "
+            "For a server of the pool, run paddock bench on its host."
+        )
     offer = server.offers["chat"]
     print(f"Measuring {assistant.name}. Keep other users off {server.name} meanwhile.", file=sys.stderr)
     prompt = _prompt_tokens(assistant, server, stored, timeout)

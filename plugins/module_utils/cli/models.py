@@ -34,6 +34,9 @@ def main(options: argparse.Namespace, stored: Store) -> None:
     if options.json:
         output.print_json({"models": rows})
         return
+    if not rows:
+        print("No model is left unused." if options.action == "prune" else "This host has no models.")
+        return
     cells = [[row["path"], memory.size(row["bytes"]), ", ".join(row["used_by"]) or "-"] for row in rows]
     output.print_table(("MODEL", "SIZE", "USED BY"), cells)
     if options.action == "prune":

@@ -16,3 +16,9 @@ def test_inference_hosts_come_first_and_each_group_has_a_canary():
 def test_a_batch_that_is_no_size_is_refused(batch):
     with pytest.raises(PaddockError, match="paddock_batches"):
         rolling.order({"a": rolling.USERS}, [batch])
+
+
+def test_a_long_row_ends_after_a_whole_word_and_shows_that_there_is_more():
+    rows = rolling.table({"a": ("changed", "start local-llm-ggml, " * 20), "b": ("unchanged", "")})
+    assert set(rows[1].split()) == {"a", "changed", "start", "local-llm-ggml,", "..."}
+    assert (len(rows[1]) < 220, rows[2]) == (True, "b     unchanged")

@@ -75,6 +75,7 @@ def test_models_are_pulled_listed_and_pruned(machine):
     (pulled,) = listed("prune")
     assert machine.sh(f"sha256sum < {pulled}").split()[0] == digest
     machine.sh("paddock models prune --yes")
+    assert machine.sh("paddock models prune") == "No model is left unused."
     assert listed("list").keys() == before.keys() - {pulled}
     left = sorted(machine.sh(f"find {STORE} -type f -printf '%f\\n'").split())
     assert left == ["en_US-ljspeech-medium.onnx", "en_US-ljspeech-medium.onnx.json", "not-paddocks.gguf"]
