@@ -37,7 +37,7 @@ class Fetch:
 def locate(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
     found, fetches = _program(service.program, service.role, depot)
     for name, program in service.programs.items():
-        further, more = _program(program, service.role, depot)
+        further, more = _program(program, f"{service.role}_{name}", depot)
         found.programs[name] = further.executable
         found.folders += further.folders
         found.stamps += further.stamps

@@ -64,6 +64,11 @@ def test_the_publishers_checksum_is_recorded_and_then_enforced(depot, mirror, fi
     assert list(depot.layout.programs.iterdir()) == []
 
 
+def test_a_further_program_goes_by_its_own_variables(depot, mirror):
+    _, (fetch,) = install(depot, programs={"java": archive(mirror, ARCHIVE)})
+    assert fetch.what == "llm_java_version 1 (archive)"
+
+
 def test_an_archive_that_nobody_vouches_for_is_refused(depot, mirror):
     with pytest.raises(PaddockError, match="Set llm_sha256"):
         install(depot, program=archive(mirror, ARCHIVE, sha256=""))

@@ -59,8 +59,8 @@ def test_it_holds_with_the_proxy_variables_unset(host):
 
 @pytest.mark.parametrize(("name", "address"), [("unknown.test", "192.88.99.1"), ("localhost", "127.0.0.1")])
 def test_every_way_to_look_a_name_up_gives_the_one_address(host, name, address):
-    ways = "; ".join(f"getent {way} {name} | cut -d' ' -f1 | uniq" for way in ("ahosts", "ahostsv4", "hosts"))
-    assert host.inside(ways).stdout.split() == [address] * 3
+    ways = f"s.getaddrinfo('{name}', 80)[0][4][0], s.gethostbyname('{name}'), *s.gethostbyname_ex('{name}')[2]"
+    assert host.inside(f'python3 -c "import socket as s; print({ways})"').stdout.split() == [address] * 3
 
 
 def test_squids_own_port_serves_nobody_without_a_ticket(host):
