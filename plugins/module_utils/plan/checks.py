@@ -62,7 +62,7 @@ def _check_values(service: Service) -> None:
         mounts.check_path(path, f"A path in the settings of {role}")
     for name, program in service.programs.items():
         text.check_name(name, f"The role {role}")
-        check_program(program, role)
+        check_program(program, f"{role}_{name}")
     builds = service.inference.builds.values() if service.inference else ()
     for program in filter(None, (service.program, *(build.program for build in builds))):
         check_program(program, role)
