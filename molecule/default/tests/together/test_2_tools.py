@@ -103,9 +103,9 @@ def test_the_database_comes_back_whole_after_a_crash(full):
 
 def test_the_idle_bridge_leaves_memory_stays_healthy_and_comes_back_for_a_call(full):
     processes = "pgrep -cf 'run.py adapters.[t]ools'"
-    eventually(lambda: full.sh(processes) == "1", 90)
-    assert "healthy" in full.sh("tools-bridge-ctl status").split()
-    assert full.sh(processes) == "1"
+    asked = f"{processes}; tools-bridge-ctl status | grep -ow healthy; {processes}"
+    # An assistant's keep-alive may wake it at any moment, so one quiet look is all that can be asked.
+    eventually(lambda: full.sh(asked).split() == ["1", "healthy", "1"], 240)
     assert "Paris" in ask(full, "nanobot", call("rerank", query="France", documents=DOCUMENTS))
     assert full.sh(processes) == "2"
 
