@@ -141,6 +141,7 @@ class Activation:
 
     def _reload(self, service: Runnable) -> None:
         if service.name == SWITCHBOARD:
+            ports.await_free(service, self.layout)
             operator.reload(self.layout)
         if problem := health.await_answer(service, self.manager, service.start_timeout):
             raise PaddockError(f"{service.name} did not reload: {problem}. See journalctl --user -u {service.unit}.")

@@ -13,7 +13,7 @@ from ..model.keeper import CONTROL
 from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
 from ..plan import switchboard
 from ..plan.sources import short_hash
-from . import proofs
+from . import ports, proofs
 from .systemd import Manager
 
 
@@ -86,6 +86,7 @@ def await_answer(service: Runnable, manager: Manager, seconds: float) -> str:
 
 def restart(service: Runnable, manager: Manager, environment: Mapping[str, str]) -> list[str]:
     """Start or restart a service, and raise with its last log lines unless it works. Return any remarks on it."""
+    ports.await_free(service, manager.layout)
     began = time.time()
     try:
         manager.call("restart", f"{service.unit}.service")

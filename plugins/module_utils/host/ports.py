@@ -1,19 +1,25 @@
-"""Who listens on the host's TCP ports."""
+"""Who holds the host's TCP ports."""
 
 from __future__ import annotations
 
+import errno
 import ipaddress
+import socket
 import sys
+import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from .. import files
 from ..errors import PaddockError
+from ..layout import Layout
 from ..model.runnable import SWITCHBOARD, Runnable
-from ..plan import units
+from ..plan import switchboard, units
 from .systemd import Manager, UnitState
 
 _LISTEN = "0A"
+# A closed connection keeps its port for 60 s, and the kernel's timer may run some seconds over.
+_LINGERING = 70.0
 
 
 def listening(*, anywhere: bool = False) -> set[int]:
@@ -53,6 +59,33 @@ def refuse_taken(services: Iterable[Runnable], ours: set[int]) -> None:
             f"{port.variable} is {port.number}, where another program already listens. "
             f"Stop that program (ss -ltnp 'sport = {port.number}' names it), or set {port.variable} to a free port."
         )
+
+
+def await_free(service: Runnable, layout: Layout, patience: float = _LINGERING) -> None:
+    """The kernel lends any free port from 32768 up to outgoing connections, and several default ports lie there."""
+    if service.name == SWITCHBOARD:
+        wanted = switchboard.bound_in(layout.switchboard_config.read_text())
+    else:
+        wanted = [("127.0.0.1", port.number) for name, port in service.ports.items() if name not in service.fronted]
+    deadline = time.monotonic() + patience
+    while lent := [number for address, number in wanted if _lent(address, number)]:
+        if time.monotonic() > deadline:
+            raise PaddockError(
+                f"Port {lent[0]} is lent to another program's connection. End that connection "
+                f"(ss -tnp 'sport = {lent[0]}' names it), and try again."
+            )
+        time.sleep(0.5)
+
+
+def _lent(address: str, number: int) -> bool:
+    """Only a bind tells such a connection from one that the port's last listener accepted, which is no obstacle."""
+    try:
+        with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as trial:
+            trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            trial.bind((address, number))
+    except OSError as error:
+        return error.errno == errno.EADDRINUSE and number not in listening(anywhere=address != "127.0.0.1")
+    return False
 
 
 def _covers_loopback(words: str) -> bool:

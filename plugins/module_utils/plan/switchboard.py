@@ -113,6 +113,11 @@ def granted_in(config: str) -> list[tuple[str, str]]:
     return re.findall(rf"bind unix@{INSIDE_GRANTS}/([^/ ]+)/([^/ ]+)/socket", config)
 
 
+def bound_in(config: str) -> list[tuple[str, int]]:
+    """Each TCP address and port. An empty address stands for all those of IPv4."""
+    return [(address, int(port)) for address, port in re.findall(r"^  bind ([\d.:]*):(\d+)", config, re.MULTILINE)]
+
+
 def _ways_to(capability: str, provider: Provider, services: Sequence[Service], sharing: Sharing) -> Iterator[str]:
     """A port on the host leads to the host's own server. With none, there is one only for holders that need it."""
     if servers := sharing.servers(capability, provider):

@@ -62,6 +62,13 @@ def test_a_servers_key_is_added_only_on_the_way_to_that_server():
     assert [part.split("\n")[0] for part in config.split("\nfrontend ") if "Authorization" in part] == ["paddock.pool"]
 
 
+@pytest.mark.parametrize(("address", "everywhere"), [("192.0.2.9", ""), ("2001:db8::9", "::")])
+def test_the_switchboards_ports_are_read_back_from_its_config(address, everywhere):
+    other, own = dataclasses.replace(member(), authority="a PEM"), dataclasses.replace(member(), address=address)
+    config = switchboard.render([server()], {}, egress.Policy("", 0, []), pooling.Sharing(host(a=other), own))
+    assert switchboard.bound_in(config) == [("127.0.0.1", 50080), (everywhere, 50443)]
+
+
 def test_another_model_of_embeddings_needs_consent_even_after_a_gap():
     services = [assistant(needs={"embedding": Need("e", optional=True)})]
     during = pooling.choose(host({"embedding": "a"}), services, afresh=False)

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from lab.demo import closing_check
 
 from tests.support.background import eventually
@@ -71,6 +72,24 @@ def test_a_moved_port_closes_the_old_one(probed):
     probed.probe()
     probed.probe(port="7003")
     assert probed.listeners() == PLANNED | {"127.0.0.1:7003"}
+
+
+@pytest.mark.thorough
+def test_a_port_that_a_closed_connection_still_holds_is_waited_for(probed):
+    def lend(port):
+        connect = f"socket.create_connection(('127.0.0.1', 50080), source_address=('127.0.0.1', {port})).close()"
+        probed.sh(f'python3 -c "import socket; {connect}"')
+        assert probed.sh(f"ss -Htna sport = {port}")
+
+    lend(7004)
+    probed.probe(port=7004)
+    assert probed.status("127.0.0.1:7004") == 200
+    lend(7005)
+    try:
+        probed.play({"local_rerank_port": 7005})
+        assert probed.status("127.0.0.1:7005/health") == 200
+    finally:
+        probed.play()
 
 
 def test_the_host_network_is_opened_only_on_request(probed):
