@@ -1,6 +1,7 @@
 """Ports and the switchboard."""
 
 import json
+import shlex
 
 import pytest
 from lab.demo import closing_check
@@ -9,6 +10,12 @@ from tests.support.background import eventually
 from tests.support.machine import INFERENCE
 
 PLANNED = {f"127.0.0.1:{port}" for port in (*INFERENCE.values(), 8790, 8900, 8765, 8642, 9119, 4545)}
+PASSING_CONNECTION = """
+import socket, sys
+server = socket.create_server(("127.0.0.1", 0))
+socket.create_connection(server.getsockname(), source_address=("127.0.0.1", int(sys.argv[1]))).close()
+server.accept()[0].close()
+"""
 
 
 def test_exactly_the_planned_ports_listen_on_loopback(machine):
@@ -77,17 +84,16 @@ def test_a_moved_port_closes_the_old_one(probed):
 @pytest.mark.thorough
 def test_a_port_that_a_closed_connection_still_holds_is_waited_for(probed):
     def lend(port):
-        connect = f"socket.create_connection(('127.0.0.1', 50080), source_address=('127.0.0.1', {port})).close()"
-        probed.sh(f'python3 -c "import socket; {connect}"')
-        assert probed.sh(f"ss -Htna sport = {port}")
+        probed.sh(f"python3 -c {shlex.quote(PASSING_CONNECTION)} {port}")
+        assert "TIME-WAIT" in probed.sh(f"ss -Htna sport = {port}")
 
-    lend(7004)
-    probed.probe(port=7004)
-    assert probed.status("127.0.0.1:7004") == 200
-    lend(7005)
+    lend(7014)
+    probed.probe(port=7014)
+    assert probed.status("127.0.0.1:7014") == 200
+    lend(7015)
     try:
-        probed.play({"local_rerank_port": 7005})
-        assert probed.status("127.0.0.1:7005/health") == 200
+        probed.play({"local_rerank_port": 7015})
+        assert probed.status("127.0.0.1:7015/health") == 200
     finally:
         probed.play()
 
