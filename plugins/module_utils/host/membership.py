@@ -16,7 +16,7 @@ from ..errors import PaddockError
 from ..layout import Layout
 from ..model.description import Service, Virtual
 from ..model.host import Host, Member, Pool
-from ..plan import balancing, hostwide, pooling
+from ..plan import balancing, hostwide, pooling, switchboard
 from ..plan.sources import short_hash
 from . import addresses, certificates, ports
 from .store import DESCRIPTION, Store
@@ -49,7 +49,8 @@ class Membership:
     def refuse_taken_port(self) -> None:
         config = (files.read(self.layout.switchboard_config) or b"").decode()
         port = self.own.port if self.own else 0
-        if f":{port} " not in config and port in ports.listening(anywhere=True):
+        ours = {number for address, number in switchboard.bound_in(config) if address != "127.0.0.1"}
+        if port not in ours and port in ports.listening(anywhere=True):
             raise PaddockError(f"paddock_pool_port is {port}, where another program already listens. Choose another.")
 
     def _pems(self, pool: Pool) -> dict[str, bytes]:

@@ -5,15 +5,11 @@ import pytest
 
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.host import ports
-from plugins.module_utils.layout import Layout
+from plugins.module_utils.host.membership import Membership
 from plugins.module_utils.model.description import Port
+from plugins.module_utils.model.host import Host, Member
 from plugins.module_utils.plan import switchboard
 from tests.support import services
-
-
-@pytest.fixture
-def layout(tmp_path):
-    return Layout("ai", tmp_path, tmp_path)
 
 
 @pytest.fixture
@@ -64,3 +60,14 @@ def test_neither_a_listener_nor_what_it_leaves_behind_is_waited_for(connection, 
     for end in (listener, accepted, client):
         end.close()
     ports.await_free(service, layout)
+
+
+def test_a_listener_on_the_pools_port_is_refused_unless_it_is_the_pools_own(connection, layout):
+    number, membership = connection[0].getsockname()[1], Membership(Host("desk"), [], [], layout)
+    membership.own = Member("192.0.2.9", number, "")
+    of_the_pool(number, layout)
+    membership.refuse_taken_port()
+    for line in (f"bind 127.0.0.1:{number}", f"server other 192.0.2.1:{number} ssl"):
+        layout.switchboard_config.write_text(f"  {line}\n")
+        with pytest.raises(PaddockError, match=f"paddock_pool_port is {number}, where another program"):
+            membership.refuse_taken_port()
