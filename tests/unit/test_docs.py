@@ -22,6 +22,12 @@ def examples():
                 yield pytest.param(variables | secrets, id=f"{page.stem}-{next(iter(variables))}")
 
 
+def groups_of_the_fleet():
+    groups = {path.stem: yaml.safe_load(path.read_text()) for path in ROOT.glob("inventories/fleet/group_vars/*.yml")}
+    for name in yaml.safe_load((ROOT / "inventories/fleet/hosts.yml").read_text())["all"]["children"]:
+        yield pytest.param(groups["all"] | groups[name], id=f"inventory-{name}")
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
     return {"", *(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)}
@@ -44,7 +50,7 @@ def test_each_message_that_troubleshooting_quotes_is_in_the_code():
     assert [message for message in quoted if message not in code] == []
 
 
-@pytest.mark.parametrize("variables", list(examples()))
+@pytest.mark.parametrize("variables", [*examples(), *groups_of_the_fleet()])
 def test_each_example_is_accepted(tmp_path, variables):
     named = [role.name for role in OWN.iterdir() if any(name.startswith(f"{role.name}_") for name in variables)]
     roles = sorted({"local_llm", *named, *variables.get("paddock_services", ())})
