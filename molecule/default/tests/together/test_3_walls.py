@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.support.background import eventually
 from tests.support.machine import ON_BOTH
 from tests.support.mock_network import OWN, PUBLIC, mock_network
 from tests.support.scripted import ask, call, shell
@@ -21,12 +22,13 @@ try secrets ls '{home}/.local/state/paddock'
 try private cat '{home}/agent-private/unmounted/dummy'
 try tmp cat /tmp/dummy
 try manager test -e /run/user/{uid}/systemd/private
-try process kill -0 {pid}
+try process grep -q 'dummy-[p]rocess' /proc/{pid}/cmdline
 try units touch '{home}/.config/systemd/user/dummy'
 try loopback curl -fsS -m 9 127.0.0.1:80
 try unlisted curl -fsS -m 9 other.test
 try own curl -fsS -m 9 {own}
 try direct curl -fsS -m 9 --noproxy '*' {public}
+kill -CONT {pid} 2>/dev/null || true
 """
 
 
@@ -63,18 +65,32 @@ def online(full, deployment):
     full.play(only)
 
 
+@pytest.fixture
+def dummy_pid(machine):
+    """A sandbox may have a process of the same number. So this one is known by its name, and by being woken."""
+    start = "systemd-run --user --quiet --collect --service-type=exec --unit=dummy-process"
+    machine.sh(f"{start} python3 -c 'import signal; signal.pause()' dummy-process")
+    yield machine.show("dummy-process", "MainPID")
+    machine.sh("systemctl --user stop dummy-process")
+
+
 @pytest.mark.parametrize("assistant", ["hermes", "nanobot"])
-def test_a_shell_tool_call_meets_the_same_walls(online, assistant):
+def test_a_shell_tool_call_meets_the_same_walls(online, dummy_pid, assistant):
+    def is_stopped():
+        return online.sh(f"ps -o state= {dummy_pid}") == "T"
+
+    def reached(run):
+        online.sh(f"kill -STOP {dummy_pid}")
+        eventually(is_stopped)
+        return re.findall(r"got-(\w+)", run("sh ~/agent-shared/walls.sh")) + ["signal"] * (not is_stopped())
+
     online.sh("mkdir -p agent-private/unmounted")
     online.sh("touch {.,/tmp,agent-private/unmounted,.local/sandbox/librefang}/dummy")
-    facts = {"home": online.home, "uid": online.sh("id -u"), "pid": online.show("paddock-switchboard", "MainPID")}
-    script = ATTEMPTS.format(**facts, own=OWN, public=PUBLIC)
+    script = ATTEMPTS.format(home=online.home, uid=online.sh("id -u"), pid=dummy_pid, own=OWN, public=PUBLIC)
     online.write("agent-shared/walls.sh", script)
-    assert set(re.findall(r"got-(\w+)", online.sh("sh agent-shared/walls.sh"))) == set(
-        re.findall(r"^try (\w+)", script, re.MULTILINE)
-    )
+    assert reached(online.sh) == [*re.findall(r"^try (\w+)", script, re.MULTILINE), "signal"]
     online.sh("rm .config/systemd/user/dummy")
-    assert re.findall(r"got-(\w+)", shell(online, assistant, "sh ~/agent-shared/walls.sh")) == ["shared", "listed"]
+    assert reached(lambda command: shell(online, assistant, command)) == ["shared", "listed"]
 
 
 def test_a_web_tool_that_looks_names_up_for_itself_works_through_the_proxy(online):
