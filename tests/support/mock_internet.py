@@ -8,6 +8,7 @@ import contextlib
 import http.server
 import json
 import socket
+import socketserver
 import ssl
 import threading
 
@@ -64,7 +65,7 @@ def copy(source, target):
 class Server(http.server.ThreadingHTTPServer):
     def server_bind(self):
         """Without the look-up of its own name."""
-        self.socket.bind(self.server_address)
+        socketserver.TCPServer.server_bind(self)
         self.server_port = self.server_address[1]
 
 
