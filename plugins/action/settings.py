@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from typing import Any
 
-from ..module_utils.host import packages
+from ..module_utils.system import packages
 from ..plugin_utils import hosts
 from ..plugin_utils.action import Action
 from ..plugin_utils.inventory import Inventory

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .errors import PaddockError, explain
-from .host import account
+from .system import account
 
 if TYPE_CHECKING:
     from ansible.module_utils.basic import AnsibleModule

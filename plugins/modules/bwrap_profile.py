@@ -73,7 +73,8 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import entry
-from ..module_utils.host import account, standalone
+from ..module_utils.host import standalone
+from ..module_utils.system import account
 
 
 def run(module: AnsibleModule) -> dict[str, Any]:

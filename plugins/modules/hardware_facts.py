@@ -42,7 +42,7 @@ import dataclasses
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import entry
-from ..module_utils.hardware.detect import detect
+from ..module_utils.system.hardware import detect
 
 
 def main() -> None:

@@ -122,12 +122,13 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import entry
-from ..module_utils.host import account, runtime
+from ..module_utils.host import runtime
 from ..module_utils.host.reconcile import reconcile
 from ..module_utils.host.request import Request
 from ..module_utils.model import schema
 from ..module_utils.model.description import Service
 from ..module_utils.model.host import Host
+from ..module_utils.system import account
 
 
 def run(module: AnsibleModule) -> dict[str, Any]:

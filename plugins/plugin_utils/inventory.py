@@ -17,11 +17,11 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
 from ..module_utils.errors import PaddockError
-from ..module_utils.host import account
 from ..module_utils.model import schema
 from ..module_utils.model.description import Service, Supply, implied_roles
 from ..module_utils.model.inference import AUTO, Budget
 from ..module_utils.plan import checks
+from ..module_utils.system import account
 from . import finishing, roles, rolling, spelling, values
 
 # A variable with one of these endings goes straight into the description, and so never through a template.

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.hardware.detect import detect
 from plugins.module_utils.install.depot import Depot
 from plugins.module_utils.layout import Layout
 from plugins.module_utils.model.description import Supply
+from plugins.module_utils.system.hardware import detect
 from tests.support.background import serving
 from tests.support.mirror import Mirror
 

@@ -15,8 +15,8 @@ import threading
 import time
 from collections.abc import Callable
 
-from ..host.addresses import own_networks
 from ..model.keeper import CONTROL, REVISION_STATUS
+from ..system.addresses import own_networks
 from . import streams
 
 _CONFIG = "/tmp/squid.conf"

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import PaddockError, explain
-from ..host.client import Client
+from ..system.inference_client import Client
 
 MAX_TEXTS = 256
 MAX_AUDIO_BYTES = 100 * 1024 * 1024

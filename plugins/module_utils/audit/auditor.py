@@ -12,10 +12,10 @@ from typing import Literal
 
 from ..errors import PaddockError
 from ..host import transient
-from ..host.systemd import Manager, UnitState
 from ..layout import INSIDE_RUN, PYTHON, PYTHON_FLAGS, Layout
 from ..model.runnable import Runnable
 from ..sandbox import launch, session, trial
+from ..system.systemd import Manager, UnitState
 from . import likeness
 from .checks import Attempt, Check, Checks
 from .dummies import Dummies

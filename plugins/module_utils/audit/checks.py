@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..host.addresses import own_networks
 from ..layout import INSIDE_CODE, INSIDE_GRANTS, Layout
 from ..model.mounts import Mount
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..sandbox.launch import Contents
+from ..system.addresses import own_networks
 from .dummies import Dummies, was_signalled
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..host.systemd import Manager, UnitState
+from ..system.systemd import Manager, UnitState
 from . import kernel
 
 _SWITCHES = (

@@ -18,7 +18,7 @@ import sys
 import termios
 from collections.abc import Callable
 
-from ..host.addresses import own_networks
+from ..system.addresses import own_networks
 from . import kernel
 
 _CLONE_NEWUSER = 0x10000000

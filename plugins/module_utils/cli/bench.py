@@ -12,10 +12,10 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..host import clip, prepare, proofs
-from ..host.client import Client
 from ..host.store import Store
-from ..host.systemd import Manager
 from ..model.description import Offer
+from ..system.inference_client import Client
+from ..system.systemd import Manager
 from . import capacity, output, tuning
 
 # A measure, its value, its unit, and how many clients there were.

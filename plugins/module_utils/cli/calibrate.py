@@ -11,10 +11,10 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..host import prepare
-from ..host.client import Client
 from ..host.store import Store
-from ..host.systemd import Manager
 from ..model.runnable import Runnable
+from ..system.inference_client import Client
+from ..system.systemd import Manager
 from . import ask, output
 
 _QUESTION = "Reply with the one word: ready"

@@ -11,9 +11,9 @@ from ..host import memory_plan
 from ..host.reconcile import reconcile
 from ..host.request import Request
 from ..host.store import Store
-from ..host.systemd import Manager
 from ..model.runnable import Runnable
 from ..plan import settling, units
+from ..system.systemd import Manager
 from . import lifecycle, output
 
 

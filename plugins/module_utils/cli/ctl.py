@@ -9,8 +9,8 @@ import sys
 from ..errors import PaddockError
 from ..host import transient
 from ..host.store import Store
-from ..host.systemd import Manager
 from ..layout import Layout
+from ..system.systemd import Manager
 from . import inside, output
 from .parser import Parser
 

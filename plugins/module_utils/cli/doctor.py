@@ -8,12 +8,12 @@ import shutil
 from collections.abc import Callable, Iterator
 
 from ..errors import PaddockError, explain
-from ..hardware import access
 from ..host import operator, ports, prepare, standing, userfiles
 from ..host.store import Store
-from ..host.systemd import Manager
 from ..model.runnable import INTERNAL
 from ..sandbox import trial
+from ..system import devices
+from ..system.systemd import Manager
 from . import output
 
 # What is wrong, and the cure.
@@ -62,7 +62,7 @@ def _namespaces(_stored: Store) -> Findings:
 
 
 def _groups(stored: Store) -> Findings:
-    has = access.manager_groups(os.getuid())
+    has = devices.manager_groups(os.getuid())
     if has is None:
         return
     known = {group.gr_gid: group.gr_name for group in grp.getgrall()}
@@ -79,7 +79,7 @@ def _cards(stored: Store) -> Findings:
         except PaddockError as error:
             yield f"{name} has lost its card.", str(error)
             continue
-        for node in [node for node in nodes if not os.path.exists(node)] + access.closed_to_manager(nodes):
+        for node in [node for node in nodes if not os.path.exists(node)] + devices.closed_to_manager(nodes):
             yield f"{name} cannot open {node}.", "Run the playbook again, and reboot if it says so."
 
 

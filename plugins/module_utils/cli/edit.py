@@ -14,8 +14,8 @@ from .. import files
 from ..errors import PaddockError
 from ..host import prepare, store, transient, userfiles
 from ..host.changes import Changes, File
-from ..host.systemd import Manager
 from ..model.runnable import Runnable
+from ..system.systemd import Manager
 from . import lifecycle
 
 

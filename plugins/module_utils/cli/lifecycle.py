@@ -9,11 +9,11 @@ from ..host import health, ports, prepare, transient, userfiles
 from ..host.reconcile import reconcile
 from ..host.request import Request
 from ..host.store import Store
-from ..host.systemd import Manager
 from ..layout import INSIDE_RUN
 from ..model.runnable import Runnable
 from ..plan import units
 from ..sandbox import session
+from ..system.systemd import Manager
 
 PATIENCE = 60
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..host import ports
 from ..host.standing import Row, survey
 from ..host.store import Store
-from ..host.systemd import Manager
+from ..system.systemd import Manager
 from . import output
 
 _COLOURS = {"healthy": "green", "unhealthy": "red", "failed": "red", "restarting": "red", "stopped": "yellow"}

@@ -9,13 +9,13 @@ from typing import Any
 
 from .. import files
 from ..errors import PaddockError
-from ..hardware.detect import detect
 from ..host import health, prepare, userfiles
-from ..host.client import Client
 from ..host.store import Store
-from ..host.systemd import Manager
 from ..model.description import Offer
 from ..model.runnable import Runnable
+from ..system.hardware import detect
+from ..system.inference_client import Client
+from ..system.systemd import Manager
 from . import lifecycle, output
 
 REPLY_TOKENS = 32

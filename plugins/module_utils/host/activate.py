@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from ..errors import PaddockError, explain
 from ..model.runnable import INTERNAL, SWITCHBOARD, Runnable
 from ..plan import chores, units
+from ..system.systemd import Manager
 from . import health, journal, operator, ports, prepare, runtime, userfiles
 from .data import DataPlan
 from .decisions import Action, Decisions
 from .desired import Deployed, Desired
 from .drain import Drain
-from .systemd import Manager
 from .triggers import Triggers
 
 

@@ -9,11 +9,10 @@ import subprocess
 from collections.abc import Sequence
 from typing import Any
 
-from ..hardware import access
-from ..hardware.detect import detect
 from ..model.inference import Inference
 from ..plan import placing
-from . import account
+from ..system import account, devices
+from ..system.hardware import detect
 
 NVIDIA_UNIT = "/etc/systemd/system/multi-user.target.wants/paddock-nvidia.service"
 
@@ -23,13 +22,13 @@ def survey(wishes: Sequence[Inference], user: str) -> dict[str, Any]:
     hardware = detect() if wishes else None
     places = [(wish, place) for wish in wishes if hardware for place in placing.places(wish, hardware)]
     cards = [(card, place.backend) for _, place in places for card in place.cards]
-    needed = access.groups(node for card, backend in cards for node in card.nodes[backend])
+    needed = devices.groups(node for card, backend in cards for node in card.nodes[backend])
     member, manager = set(), None
     if account.exists(user):
         entry = pwd.getpwnam(user)
         member, manager = (
             set(os.getgrouplist(user, entry.pw_gid)),
-            access.manager_groups(entry.pw_uid) if cards else None,
+            devices.manager_groups(entry.pw_uid) if cards else None,
         )
     return {
         "packages": [name for wish, place in places for name in wish.builds[place.backend].packages],

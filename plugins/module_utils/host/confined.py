@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..model.description import Network
 from ..sandbox import profile
-from ..sandbox.system import System
+from ..system.info import System
 
 
 def run(

@@ -7,10 +7,10 @@ from typing import Literal
 
 from ..model.runnable import EGRESS, Runnable
 from ..plan import units
+from ..system.systemd import UnitState
 from . import health, prepare, runtime
 from .data import DataPlan
 from .desired import Deployed, Desired
-from .systemd import UnitState
 
 Action = Literal["none", "start", "restart", "reload", "stop", "remove"]
 

@@ -19,7 +19,7 @@ from ..model.description import Service
 from ..model.host import Host
 from ..model.runnable import EGRESS, OWNER, SWITCHBOARD, Artefacts, Runnable
 from ..plan import chores, egress, grants, haproxy, settling, switchboard, units, wiring
-from ..sandbox.system import System
+from ..system.info import System
 from . import runtime, store, userfiles
 from .changes import Changes, File, Link, masked_json
 from .membership import Membership

@@ -8,7 +8,7 @@ import time
 
 from ..layout import Layout
 from ..model.runnable import EGRESS
-from .systemd import Manager
+from ..system.systemd import Manager
 
 _MAX_LINES = 100_000
 # The verdicts that are refusals.

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..layout import PYTHON, PYTHON_FLAGS, Layout
-from . import account
+from ..system import account
 
 
 def refresh(user: str | None, offer: str) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from ..model.keeper import CONTROL
 from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
 from ..plan import switchboard
 from ..plan.sources import short_hash
+from ..system.systemd import Manager
 from . import ports, proofs
-from .systemd import Manager
 
 
 def exchange(address: int | str, request: bytes, timeout: float = 5) -> bytes:

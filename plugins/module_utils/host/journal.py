@@ -19,8 +19,8 @@ from .. import files
 from ..layout import Layout
 from ..model import schema
 from ..plan import chores, pooling
+from ..system.systemd import Manager
 from .changes import Changes, put
-from .systemd import Manager
 
 
 @dataclass

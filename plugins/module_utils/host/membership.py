@@ -18,7 +18,8 @@ from ..model.description import Service, Virtual
 from ..model.host import Host, Member, Pool
 from ..plan import balancing, hostwide, pooling, switchboard
 from ..plan.sources import short_hash
-from . import addresses, certificates, ports
+from ..system import addresses, certificates
+from . import ports
 from .store import DESCRIPTION, Store
 
 

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..errors import PaddockError
-from ..hardware import access
-from ..hardware.detect import detect
 from ..install.depot import Depot
 from ..install.headers import Profiles
 from ..model.description import Service
@@ -17,6 +15,8 @@ from ..model.hardware import Hardware
 from ..model.inference import Budget, Choice
 from ..plan import memory, settling
 from ..plan.sizing import Sizing
+from ..system import devices
+from ..system.hardware import detect
 
 
 def room(services: Iterable[Service]) -> memory.Room:
@@ -57,8 +57,8 @@ class MemoryPlan:
         names = set(starting)
         for service in (service for service in self.services if service.name in names):
             if service.choice and service.choice.cards:
-                cards = access.nodes(self.room.hardware, service.choice.backend, service.choice.cards)
-                for node in access.closed_to_manager(node for card in cards for node in card):
+                cards = devices.nodes(self.room.hardware, service.choice.backend, service.choice.cards)
+                for node in devices.closed_to_manager(node for card in cards for node in card):
                     raise PaddockError(
                         f"{service.name} could not open {node}: this account's services still have its old groups, "
                         "and Paddock does not restart them under an open login. Reboot the host, and run again."

@@ -14,11 +14,11 @@ from collections.abc import Iterator
 
 from .. import files
 from ..errors import PaddockError
-from ..hardware.usage import card_memory
 from ..layout import Layout
 from ..model.inference import CPU
+from ..system.gpu_memory import card_memory
+from ..system.inference_client import Client
 from . import egress_log, operator, prepare, standing, watchdog
-from .client import Client
 from .store import Store
 
 Sample = tuple[str, dict[str, str], float]

@@ -15,8 +15,8 @@ from ..errors import PaddockError
 from ..layout import PYTHON, Layout
 from ..model import mounts
 from ..model.inference import Inference
-from ..sandbox import system
-from . import account, card_needs, packages
+from ..system import account, info, packages
+from . import card_needs
 
 APPARMOR_PROFILE = "/etc/apparmor.d/paddock-bwrap"
 
@@ -100,9 +100,9 @@ def _folders(layout: Layout, models: Path, *, is_owner: bool) -> list[dict[str, 
 
 def _lacks_apparmor_profile() -> bool:
     """The copy of bwrap is renewed whenever the distribution updates the original."""
-    if system.switch(system.APPARMOR_LIMIT) != "1":
+    if info.switch(info.APPARMOR_LIMIT) != "1":
         return False
-    paths = (APPARMOR_PROFILE, system.APPARMOR_BWRAP, system.System.bwrap)
+    paths = (APPARMOR_PROFILE, info.APPARMOR_BWRAP, info.System.bwrap)
     return not (all(map(os.path.exists, paths)) and filecmp.cmp(paths[1], paths[2], shallow=False))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..errors import PaddockError
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, Layout
 from ..plan import pooling, switchboard
-from ..sandbox.system import System
+from ..system.info import System
 from . import health, prepare
 from .changes import Changes
 

@@ -15,7 +15,7 @@ from ..errors import PaddockError
 from ..layout import Layout
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..plan import switchboard, units
-from .systemd import Manager, UnitState
+from ..system.systemd import Manager, UnitState
 
 _LISTEN = "0A"
 # A closed connection keeps its port for 60 s, and the kernel's timer may run some seconds over.

@@ -15,8 +15,6 @@ from pathlib import Path
 from .. import files
 from ..audit import gate
 from ..errors import PaddockError, explain
-from ..hardware import access
-from ..hardware.detect import detect
 from ..layout import Layout
 from ..model import mounts, trees
 from ..model.mounts import Mount
@@ -24,9 +22,11 @@ from ..model.runnable import SWITCHBOARD, Runnable
 from ..plan import pooling, switchboard, units
 from ..plan.sources import short_hash
 from ..sandbox import folders, launch, profile, session
-from ..sandbox.system import System
+from ..system import devices
+from ..system.hardware import detect
+from ..system.info import System
+from ..system.systemd import Manager
 from . import store, userfiles
-from .systemd import Manager
 
 
 def main(arguments: list[str]) -> int:
@@ -69,7 +69,7 @@ def fill(service: Runnable, environment: dict[str, str], choices: userfiles.Choi
 
 
 def card_nodes(service: Runnable) -> list[list[str]]:
-    return access.nodes(detect(), service.backend, service.cards) if service.cards else []
+    return devices.nodes(detect(), service.backend, service.cards) if service.cards else []
 
 
 def stored_environment(name: str, stored: store.Store) -> dict[str, str]:

@@ -6,11 +6,11 @@ import math
 from collections.abc import Mapping
 
 from ..errors import PaddockError
-from ..hardware import access
 from ..model.runnable import Runnable
+from ..system import devices
+from ..system.inference_client import Client
+from ..system.systemd import Manager
 from . import clip, prepare
-from .client import Client
-from .systemd import Manager
 
 # A model that is no reranker still gives scores. One question would let it pass by luck; these, once in 256 times.
 ANSWERS = {
@@ -34,7 +34,7 @@ def prove(service: Runnable, manager: Manager, environment: Mapping[str, str]) -
             if offer.api == "chat":
                 remarks += [f"{service.name} {remark}" for remark in _chat_remarks(client, offer.facts["context"])]
     if cards := prepare.card_nodes(service):
-        used = access.in_use(manager.state(f"{service.unit}.service").processes)
+        used = devices.in_use(manager.state(f"{service.unit}.service").processes)
         for address, nodes in zip(service.cards, cards, strict=True):
             if nodes[0] not in used:
                 raise PaddockError(

@@ -15,7 +15,7 @@ from ..model.description import Service, Virtual
 from ..model.runnable import INTERNAL, Artefacts
 from ..plan import checks, grants, hostwide, pooling, settling
 from ..sandbox import trial
-from ..sandbox.system import System
+from ..system.info import System
 from . import history, journal, kept, notes, prepare, purge, runtime, store, transient, userfiles
 from .activate import Activation
 from .data import DataPlan

@@ -18,7 +18,8 @@ from ..layout import Layout
 from ..model import schema
 from ..model.description import Service, implied_roles
 from ..model.host import Host
-from . import needs, packages, runtime
+from ..system import packages
+from . import needs, runtime
 from .reconcile import reconcile
 from .request import Request
 

@@ -12,7 +12,7 @@ from ..model.description import Network, Profile
 from ..model.mounts import Mount
 from ..plan import units
 from ..sandbox import folders, profile
-from ..sandbox.system import System
+from ..system.info import System
 from .changes import Changes, File
 
 

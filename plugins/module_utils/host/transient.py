@@ -16,9 +16,9 @@ from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..plan import units
 from ..sandbox import launch, profile, session
-from ..sandbox.system import System
+from ..system.info import System
+from ..system.systemd import Manager
 from . import prepare, store, userfiles
-from .systemd import Manager
 
 _VALIDATION_SECONDS = 120
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 from ..errors import PaddockError
 from ..plan import chores
+from ..system.systemd import Manager, UnitState
 from .desired import Desired
-from .systemd import Manager, UnitState
 
 
 class Triggers:

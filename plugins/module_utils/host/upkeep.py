@@ -8,7 +8,8 @@ from .. import files
 from ..errors import PaddockError, explain
 from ..layout import Layout
 from ..plan import balancing
-from . import certificates, journal, operator, watchdog
+from ..system import certificates
+from . import journal, operator, watchdog
 from .store import BusyError, Store
 
 

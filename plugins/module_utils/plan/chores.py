@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..model.host import Host
-from ..sandbox.system import System
+from ..system.info import System
 from . import units
 
 RECOVERY = "paddock-recovery.service"

@@ -9,7 +9,7 @@ from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..model.mounts import Mount
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..sandbox import profile
-from ..sandbox.system import System
+from ..system.info import System
 from . import limits
 
 Directives = list[tuple[str, str]]

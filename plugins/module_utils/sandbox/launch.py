@@ -13,9 +13,9 @@ from ..model import formats, trees
 from ..model.mounts import Mount
 from ..model.runnable import Runnable
 from ..plan import egress
+from ..system.info import System
 from . import names, profile, seccomp
 from .folders import Identity
-from .system import System
 
 
 @dataclass

@@ -6,20 +6,21 @@ import os
 import subprocess
 
 from ..errors import PaddockError
-from . import profile, system
+from ..system import info
+from . import profile
 
 _SWITCHES = ("/proc/sys/user/max_user_namespaces", "/proc/sys/kernel/unprivileged_userns_clone")
 
 
 def fault() -> tuple[str, str] | None:
-    bwrap = system.System.detect().bwrap
+    bwrap = info.System.detect().bwrap
     if not os.path.exists(bwrap):
         return f"{bwrap} is missing.", "Run the playbook again; its host role installs it."
     argv = [bwrap, *profile.base("relaxed", "none", "trial"), "true"]
     done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
     if not done.returncode:
         return None
-    off = [path.removeprefix("/proc/sys/").replace("/", ".") for path in _SWITCHES if system.switch(path) == "0"]
+    off = [path.removeprefix("/proc/sys/").replace("/", ".") for path in _SWITCHES if info.switch(path) == "0"]
     cure = "Run the playbook again. In a container, allow it to create user namespaces and to mount /proc."
     if off:
         cure = f"sudo sysctl {off[0]}={15000 if 'max' in off[0] else 1}, and put the same in /etc/sysctl.d/."

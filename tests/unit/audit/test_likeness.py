@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from plugins.module_utils.audit import likeness
-from plugins.module_utils.host.systemd import UnitState
+from plugins.module_utils.system.systemd import UnitState
 
 
 def test_a_limit_counts_only_if_the_cgroup_has_it(tmp_path, monkeypatch):

@@ -6,8 +6,8 @@ import platform
 import pytest
 
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.host import needs, packages
-from plugins.module_utils.sandbox import system
+from plugins.module_utils.host import needs
+from plugins.module_utils.system import info, packages
 
 
 @pytest.mark.parametrize(
@@ -36,9 +36,9 @@ def test_a_machine_without_systemd_is_pointed_to_the_demo(monkeypatch):
         needs.survey("ai", "/models", [], [])
 
 
-@pytest.mark.parametrize(("switch", "bwrap"), [("1\n", system.APPARMOR_BWRAP), ("0\n", "/usr/bin/bwrap")])
+@pytest.mark.parametrize(("switch", "bwrap"), [("1\n", info.APPARMOR_BWRAP), ("0\n", "/usr/bin/bwrap")])
 def test_apparmors_limit_selects_the_bwrap_that_has_a_profile(monkeypatch, tmp_path, switch, bwrap):
     (tmp_path / "switch").write_text(switch)
     monkeypatch.setattr(system, "APPARMOR_LIMIT", str(tmp_path / "switch"))
-    found = system.System.detect()
+    found = info.System.detect()
     assert (found.bwrap, found.unit_namespaces) == (bwrap, switch == "0\n")

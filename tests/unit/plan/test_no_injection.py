@@ -12,7 +12,7 @@ from plugins.module_utils.model.reach import Api, Egress, Visitors
 from plugins.module_utils.model.runnable import Artefacts
 from plugins.module_utils.plan import checks, egress, limits, squid, switchboard, units, wiring
 from plugins.module_utils.sandbox import launch
-from plugins.module_utils.sandbox.system import System
+from plugins.module_utils.system.info import System
 from tests.support.services import assistant, server
 from tests.support.texts import SYNTAX
 

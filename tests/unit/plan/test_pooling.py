@@ -8,7 +8,7 @@ from plugins.module_utils.host.request import Request
 from plugins.module_utils.model.description import Need
 from plugins.module_utils.model.host import Backup, Host, Member, Pool, Served
 from plugins.module_utils.plan import checks, chores, egress, grants, hostwide, pooling, switchboard
-from plugins.module_utils.sandbox.system import System
+from plugins.module_utils.system.info import System
 from tests.support.services import assistant, server
 from tests.support.texts import SYNTAX
 

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from ..model.inference import MIB
-from .detect import nvidia_report
+from .hardware import nvidia_report
 
 
 def card_memory(root: Path = Path("/")) -> dict[str, tuple[int, int]]:

@@ -1,4 +1,4 @@
-from plugins.module_utils.hardware.usage import card_memory
+from plugins.module_utils.system.gpu_memory import card_memory
 from tests.support import cards
 
 
