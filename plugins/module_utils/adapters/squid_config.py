@@ -11,8 +11,9 @@ import sys
 from pathlib import Path
 
 from ..model import schema
-from ..plan import egress, squid
+from ..plan import egress
 from ..plan.sources import short_hash
+from ..render import squid
 
 
 def main(arguments: list[str]) -> int:

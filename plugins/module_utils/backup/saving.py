@@ -15,7 +15,7 @@ from ..errors import PaddockError
 from ..host import health, journal, prepare, runtime
 from ..host.changes import Changes
 from ..host.store import Store
-from ..plan import units
+from ..render import units
 from ..system.systemd import Manager
 from . import contents
 from .restic import TAG, WARM_UP, Repository

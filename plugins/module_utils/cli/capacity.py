@@ -12,7 +12,8 @@ from ..host.reconcile import reconcile
 from ..host.request import Request
 from ..host.store import Store
 from ..model.runnable import Runnable
-from ..plan import settling, units
+from ..plan import settling
+from ..render import units
 from ..system.systemd import Manager
 from . import lifecycle, output
 

@@ -11,7 +11,7 @@ from ..host.request import Request
 from ..host.store import Store
 from ..layout import INSIDE_RUN
 from ..model.runnable import Runnable
-from ..plan import units
+from ..render import units
 from ..sandbox import session
 from ..system.systemd import Manager
 

@@ -9,7 +9,8 @@ from ..errors import PaddockError
 from ..host.store import Store
 from ..layout import Layout
 from ..model.runnable import OWNER
-from . import completion, grammar, output
+from ..render import completion
+from . import grammar, output
 
 
 def main(arguments: list[str]) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from ..errors import PaddockError, explain
 from ..model.runnable import INTERNAL, SWITCHBOARD, Runnable
-from ..plan import chores, units
+from ..render import job_units, units
 from ..system.systemd import Manager
 from . import health, journal, operator, ports, prepare, runtime, userfiles
 from .data import DataPlan
@@ -25,7 +25,7 @@ class Activation:
         self.old_units = units.names(*desired.previous.values())
         self.new_units = units.names(*(deployed.runnable for deployed in desired.deployed.values()))
         self.both = [*desired.previous.values(), *(deployed.runnable for deployed in desired.deployed.values())]
-        self.states = self.manager.states(dict.fromkeys([*self.old_units, *self.new_units, *chores.TRIGGERS]))
+        self.states = self.manager.states(dict.fromkeys([*self.old_units, *self.new_units, *job_units.TRIGGERS]))
         self.chores = Triggers(desired, self.states, self.manager)
         self.should_run = {**should_run, **dict.fromkeys(INTERNAL, True)}
         self.actions = Decisions(desired, self.states, self.should_run, data).all()
@@ -68,8 +68,8 @@ class Activation:
     def _record(self) -> journal.Record:
         """What would have to be stopped and started again, if this run were cut short."""
         busy = [s for s in self.both if self.actions[s.name] != "none" or (s.name == SWITCHBOARD and self._draining())]
-        involved = dict.fromkeys([*units.names(*busy), *self._users_of_data(), *chores.TRIGGERS])
-        mains = {f"{service.unit}.service" for service in self.desired.previous.values()} | {*chores.TRIGGERS}
+        involved = dict.fromkeys([*units.names(*busy), *self._users_of_data(), *job_units.TRIGGERS])
+        mains = {f"{service.unit}.service" for service in self.desired.previous.values()} | {*job_units.TRIGGERS}
         running = [unit for unit in involved if unit in mains and self.states[unit].wanted]
         return journal.Record(swaps=list(self.data.swaps.values()), units=list(involved), running=running)
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..model.description import Network
-from ..sandbox import profile
+from ..render import bwrap_args
 from ..system.info import System
 
 
@@ -19,7 +19,13 @@ def run(
     environment: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[str]:
     """Folders go by the paths at which the tool sees them."""
-    command = [System.detect().bwrap, *profile.base("relaxed", network, "paddock"), "--die-with-parent", "--chdir", "/"]
+    command = [
+        System.detect().bwrap,
+        *bwrap_args.base("relaxed", network, "paddock"),
+        "--die-with-parent",
+        "--chdir",
+        "/",
+    ]
     # This reaches only the owner's own files, which an assistant may have closed with chmod.
     command += ["--cap-add", "CAP_DAC_OVERRIDE"]
     for option, folders in (("--ro-bind", readable), ("--bind", writable)):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from ..model.runnable import EGRESS, Runnable
-from ..plan import units
+from ..render import units
 from ..system.systemd import UnitState
 from . import health, prepare, runtime
 from .data import DataPlan

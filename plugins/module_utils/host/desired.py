@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import files
-from ..cli import completion
 from ..errors import PaddockError
 from ..model import envfile
 from ..model.description import Service
 from ..model.host import Host
 from ..model.runnable import EGRESS, OWNER, SWITCHBOARD, Artefacts, Runnable
-from ..plan import chores, egress, grants, haproxy, settling, switchboard, units, wiring
+from ..plan import egress, grants, settling, wiring
+from ..render import completion, haproxy, job_units, switchboard, units
 from ..system.info import System
 from . import runtime, store, userfiles
 from .changes import Changes, File, Link, masked_json
@@ -186,11 +186,11 @@ class Desired:
         for path, content in self.membership.files(running=running).items():
             self.changes.want(path, None if content is None else File(content), None)
         self.changes.lasting.add(self.layout.authority)
-        self.chores = chores.render(host, self.system, metrics=self.membership.measured) if running else {}
-        for name in chores.UNITS:
+        self.chores = job_units.render(host, self.system, metrics=self.membership.measured) if running else {}
+        for name in job_units.UNITS:
             unit = self.layout.units / name
             self.changes.want(unit, File(self.chores[name].encode(), 0o644) if name in self.chores else None)
-            if name in chores.TRIGGERS:
+            if name in job_units.TRIGGERS:
                 link = Link(str(unit)) if name in self.chores else None
                 self.changes.want(self.layout.units / "default.target.wants" / name, link)
 

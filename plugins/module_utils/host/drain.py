@@ -10,7 +10,8 @@ from .. import files
 from ..layout import Layout
 from ..model.host import Host, Pool
 from ..model.runnable import Runnable
-from ..plan import balancing, pooling
+from ..plan import pooling
+from ..render import balancing
 from . import operator
 
 # Long enough for every other host to have asked twice.

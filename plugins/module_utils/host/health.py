@@ -11,8 +11,8 @@ from ..errors import PaddockError, redact
 from ..layout import Layout
 from ..model.keeper import CONTROL
 from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
-from ..plan import switchboard
 from ..plan.sources import short_hash
+from ..render import switchboard
 from ..system.systemd import Manager
 from . import ports, proofs
 

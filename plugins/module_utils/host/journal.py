@@ -18,7 +18,8 @@ from pathlib import Path
 from .. import files
 from ..layout import Layout
 from ..model import schema
-from ..plan import chores, pooling
+from ..plan import pooling
+from ..render import job_units
 from ..system.systemd import Manager
 from .changes import Changes, put
 
@@ -53,7 +54,7 @@ class Journal:
         self.record.files = {str(path): change.before is not None for path, change in changes.pending.items()}
         self.record.lasting = sorted(map(str, changes.lasting & changes.pending.keys()))
         unit, link = _at_boot(self.layout)
-        files.write(unit, chores.recovery(code, self.layout).encode(), 0o644)
+        files.write(unit, job_units.recovery(code, self.layout).encode(), 0o644)
         files.link(link, str(unit))
         files.write(self.layout.journal, files.as_json(dataclasses.asdict(self.record)))
         files.sync_folders([unit, link, self.layout.journal])
@@ -148,4 +149,4 @@ def _committed(layout: Layout) -> Path:
 
 
 def _at_boot(layout: Layout) -> tuple[Path, Path]:
-    return layout.units / chores.RECOVERY, layout.units / "default.target.wants" / chores.RECOVERY
+    return layout.units / job_units.RECOVERY, layout.units / "default.target.wants" / job_units.RECOVERY

@@ -16,8 +16,9 @@ from ..errors import PaddockError
 from ..layout import Layout
 from ..model.description import Service, Virtual
 from ..model.host import Host, Member, Pool
-from ..plan import balancing, hostwide, pooling, switchboard
+from ..plan import hostwide, pooling
 from ..plan.sources import short_hash
+from ..render import balancing, switchboard
 from ..system import addresses, certificates
 from . import ports
 from .store import DESCRIPTION, Store

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from ..errors import PaddockError
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, Layout
-from ..plan import pooling, switchboard
+from ..plan import pooling
+from ..render import switchboard
 from ..system.info import System
 from . import health, prepare
 from .changes import Changes

@@ -14,7 +14,7 @@ from .. import files
 from ..errors import PaddockError
 from ..layout import Layout
 from ..model.runnable import SWITCHBOARD, Runnable
-from ..plan import switchboard, units
+from ..render import switchboard, units
 from ..system.systemd import Manager, UnitState
 
 _LISTEN = "0A"

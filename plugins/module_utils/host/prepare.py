@@ -19,9 +19,10 @@ from ..layout import Layout
 from ..model import mounts, trees
 from ..model.mounts import Mount
 from ..model.runnable import SWITCHBOARD, Runnable
-from ..plan import pooling, switchboard, units
+from ..plan import pooling
 from ..plan.sources import short_hash
-from ..sandbox import folders, launch, profile, session
+from ..render import bwrap_args, switchboard, units
+from ..sandbox import folders, launch, session
 from ..system import devices
 from ..system.hardware import detect
 from ..system.info import System
@@ -54,8 +55,8 @@ def vet_mounts(service: Runnable, choices: userfiles.Choices, layout: Layout) ->
 def fill(service: Runnable, environment: dict[str, str], choices: userfiles.Choices, layout: Layout) -> launch.Contents:
     """Make the folders that the sandbox mounts, and lay the user's choices over the managed values."""
     vet_mounts(service, choices, layout)
-    own = profile.own_folders(service.name, layout, shared=service.sees_shared)
-    for mount in (*own, *profile.plumbing(service, layout).values(), *units.launcher_mounts(service, layout)):
+    own = bwrap_args.own_folders(service.name, layout, shared=service.sees_shared)
+    for mount in (*own, *bwrap_args.plumbing(service, layout).values(), *units.launcher_mounts(service, layout)):
         files.make_folder(layout.expand(mount.path))
     where = f"{service.role}_extra_mounts"
     listed = dict(folders.vet_extra(mount, layout, where) for mount in mounts.extra(service.extra_mounts, where))
@@ -136,7 +137,7 @@ def _prepare(name: str, stored: store.Store, system: System) -> None:
     plan = launch.build(service, contents, layout, system)
     gate.require(service, contents, plan, layout)
     files.write(layout.launch(name) / "service", marshal.dumps(plan), durable=False)
-    mounted = (*profile.own_folders(name, layout, shared=service.sees_shared), *contents.listed)
+    mounted = (*bwrap_args.own_folders(name, layout, shared=service.sees_shared), *contents.listed)
     marks = {mount.path: repr(session.place_mark(mount.path)) for mount in mounted}
     files.write(layout.launch(name) / "folders", files.as_json(marks), durable=False)
     managed = fingerprint(service, environment, layout, system, layout.code.readlink().name)

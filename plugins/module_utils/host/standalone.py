@@ -10,8 +10,8 @@ from ..layout import Layout
 from ..model import mounts, text
 from ..model.description import Network, Profile
 from ..model.mounts import Mount
-from ..plan import units
-from ..sandbox import folders, profile
+from ..render import bwrap_args, units
+from ..sandbox import folders
 from ..system.info import System
 from .changes import Changes, File
 
@@ -28,7 +28,7 @@ def private_mounts(options: dict[str, Any], layout: Layout, *, check: bool) -> d
         "created": created,
         "mounts": [{"path": mount.path, "writable": mount.writable} for mount in placed],
         "bind_paths": [f"{key}={value}" for key, value in units.binds(placed, layout)],
-        "bwrap_args": profile.binds(placed),
+        "bwrap_args": bwrap_args.binds(placed),
         "diff": {"before": "", "after": "".join(f"{path}/\n" for path in created)},
     }
 
@@ -40,12 +40,12 @@ def bwrap_profile(options: dict[str, Any], layout: Layout, *, check: bool) -> di
     text.check_name(name, "name")
     private = mounts.private(_entries(options, "private_mounts"), "private_mounts")
     missing = folders.missing_private(private, layout, "private_mounts")
-    own = profile.own_folders(name, layout, shared=options["shared"])
+    own = bwrap_args.own_folders(name, layout, shared=options["shared"])
     given = mounts.extra(_entries(options, "extra_mounts"), "extra_mounts")
     extra = [folders.vet_extra(mount, layout, "extra_mounts")[0] for mount in given]
     listed: list[Mount] = [*own, *extra, *(folders.private_path(mount, layout) for mount in private)]
-    arguments = profile.base(kind, network, name) + profile.binds(sorted(listed, key=lambda m: m.path.split("/")))
-    arguments += [*profile.seal(own[0].path), "--new-session", "--clearenv", "--setenv", "HOME", own[0].path]
+    arguments = bwrap_args.base(kind, network, name) + bwrap_args.binds(sorted(listed, key=lambda m: m.path.split("/")))
+    arguments += [*bwrap_args.seal(own[0].path), "--new-session", "--clearenv", "--setenv", "HOME", own[0].path]
     arguments += ["--setenv", "PATH", "/usr/local/bin:/usr/bin:/bin"]
 
     changes = Changes()

@@ -14,8 +14,8 @@ from .. import files
 from ..errors import PaddockError, redact
 from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..model.runnable import SWITCHBOARD, Runnable
-from ..plan import units
-from ..sandbox import launch, profile, session
+from ..render import bwrap_args, units
+from ..sandbox import launch, session
 from ..system.info import System
 from ..system.systemd import Manager
 from . import prepare, store, userfiles
@@ -28,7 +28,7 @@ def issue(service: Runnable, contents: launch.Contents, visit: launch.Visit, lay
     manager.require()
     properties = units.confinement(service, system)
     if system.unit_namespaces:
-        fenced = (*units.launcher_mounts(service, layout), *profile.fixed_mounts(service, layout), *contents.listed)
+        fenced = (*units.launcher_mounts(service, layout), *bwrap_args.fixed_mounts(service, layout), *contents.listed)
         properties += [(units.bind_directive(mount), f'"-{mount.path}"') for mount in fenced]
     if visit.scratch or visit.audit:
         properties.append(("RuntimeMaxSec", str(_VALIDATION_SECONDS)))

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping
 
 from ..errors import PaddockError
-from ..plan import chores
+from ..render import job_units
 from ..system.systemd import Manager, UnitState
 from .desired import Desired
 
@@ -14,14 +14,14 @@ from .desired import Desired
 class Triggers:
     def __init__(self, desired: Desired, states: Mapping[str, UnitState], manager: Manager) -> None:
         self.manager, self.schedule = manager, desired.membership.host.backup.schedule
-        self.active = [unit for unit in chores.TRIGGERS if states[unit].active]
-        rewritten = [unit for unit in chores.TRIGGERS if desired.layout.units / unit in desired.changes.pending]
+        self.active = [unit for unit in job_units.TRIGGERS if states[unit].active]
+        rewritten = [unit for unit in job_units.TRIGGERS if desired.layout.units / unit in desired.changes.pending]
         self.stopping = [unit for unit in self.active if unit in rewritten]
-        wanted = (unit for unit in chores.TRIGGERS if unit in desired.chores)
+        wanted = (unit for unit in job_units.TRIGGERS if unit in desired.chores)
         self.starting = [unit for unit in wanted if unit in rewritten or unit not in self.active]
 
     def check(self) -> None:
-        if chores.BACKUP in self.starting:
+        if job_units.BACKUP in self.starting:
             argv = ["systemd-analyze", "calendar", "--", self.schedule]
             if subprocess.run(argv, capture_output=True, check=False).returncode:
                 raise PaddockError(f"paddock_backup_schedule: {self.schedule!r} is no time. Try daily, or 03:30.")

@@ -7,7 +7,7 @@ import sys
 from .. import files
 from ..errors import PaddockError, explain
 from ..layout import Layout
-from ..plan import balancing
+from ..render import balancing
 from ..system import certificates
 from . import journal, operator, watchdog
 from .store import BusyError, Store

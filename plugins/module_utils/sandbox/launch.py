@@ -13,8 +13,9 @@ from ..model import formats, trees
 from ..model.mounts import Mount
 from ..model.runnable import Runnable
 from ..plan import egress
+from ..render import bwrap_args
 from ..system.info import System
-from . import names, profile, seccomp
+from . import names, seccomp
 from .folders import Identity
 
 
@@ -46,8 +47,8 @@ def build(
 ) -> dict[str, Any]:
     home = str(layout.data_home(service.name))
     by_filter = service.profile == "strict" and not system.writable_sysctls
-    base = profile.base("relaxed" if by_filter else service.profile, service.network, service.name)
-    base += profile.cards(contents.devices)
+    base = bwrap_args.base("relaxed" if by_filter else service.profile, service.network, service.name)
+    base += bwrap_args.cards(contents.devices)
     base += [word for link, target in service.links.items() for word in ("--symlink", target, link)]
     base += ["--dir", str(layout.private)] if service.assistant else []  # Configs name it, mounts or none.
     base += ["--tmpfs", os.path.dirname(names.SOCKET)] if egress.PROXY in service.grants else []
@@ -79,7 +80,7 @@ def build(
         ],
         "files": _identity_files(service, layout) | fixed_files,
         "inbound": inbound,
-        "tail": [*profile.seal(home), "--as-pid-1", "--", *init],
+        "tail": [*bwrap_args.seal(home), "--as-pid-1", "--", *init],
         "inside": {
             "outbound": outbound,
             "links": [str(layout.shared), str(layout.private)] if service.assistant else [],
@@ -101,9 +102,9 @@ def build(
 def _mounts(service: Runnable, contents: Contents, layout: Layout) -> dict[str, tuple[Mount, Identity | None]]:
     """By the path inside. Paddock's own come last, so that no listed folder makes a program writable."""
     mounts: dict[str, tuple[Mount, Identity | None]] = {m.path: (m, known) for m, known in contents.listed.items()}
-    own = profile.own_folders(service.name, layout, shared=service.sees_shared)
+    own = bwrap_args.own_folders(service.name, layout, shared=service.sees_shared)
     mounts |= {mount.path: (mount, None) for mount in (*own, *(Mount(path, False) for path in service.read_only))}
-    mounts |= {target: (mount, None) for target, mount in profile.plumbing(service, layout).items()}
+    mounts |= {target: (mount, None) for target, mount in bwrap_args.plumbing(service, layout).items()}
     return mounts
 
 

@@ -6,8 +6,8 @@ import os
 import subprocess
 
 from ..errors import PaddockError
+from ..render import bwrap_args
 from ..system import info
-from . import profile
 
 _SWITCHES = ("/proc/sys/user/max_user_namespaces", "/proc/sys/kernel/unprivileged_userns_clone")
 
@@ -16,7 +16,7 @@ def fault() -> tuple[str, str] | None:
     bwrap = info.System.detect().bwrap
     if not os.path.exists(bwrap):
         return f"{bwrap} is missing.", "Run the playbook again; its host role installs it."
-    argv = [bwrap, *profile.base("relaxed", "none", "trial"), "true"]
+    argv = [bwrap, *bwrap_args.base("relaxed", "none", "trial"), "true"]
     done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
     if not done.returncode:
         return None

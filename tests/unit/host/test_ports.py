@@ -8,7 +8,7 @@ from plugins.module_utils.host import ports
 from plugins.module_utils.host.membership import Membership
 from plugins.module_utils.model.description import Port
 from plugins.module_utils.model.host import Host, Member
-from plugins.module_utils.plan import switchboard
+from plugins.module_utils.render import switchboard
 from tests.support import services
 
 

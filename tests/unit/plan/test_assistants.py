@@ -10,7 +10,8 @@ from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model import formats, trees
 from plugins.module_utils.model.inference import Choice, Profile
 from plugins.module_utils.model.runnable import Artefacts
-from plugins.module_utils.plan import egress, grants, haproxy, switchboard, wiring
+from plugins.module_utils.plan import egress, grants, wiring
+from plugins.module_utils.render import haproxy, switchboard
 from tests.support.inventory import INFERENCE, describe
 
 # The ports that each one's settings lead to, on a host that has everything.

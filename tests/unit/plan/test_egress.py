@@ -7,7 +7,8 @@ import pytest
 
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model import places
-from plugins.module_utils.plan import egress, limits, squid
+from plugins.module_utils.plan import egress, limits
+from plugins.module_utils.render import squid
 from tests.support.inventory import describe
 
 OWN = [ipaddress.ip_network("198.51.100.7/32"), ipaddress.ip_network("2001:db8:1::/64")]

@@ -7,7 +7,8 @@ from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.host.request import Request
 from plugins.module_utils.model.description import Need
 from plugins.module_utils.model.host import Backup, Host, Member, Pool, Served
-from plugins.module_utils.plan import checks, chores, egress, grants, hostwide, pooling, switchboard
+from plugins.module_utils.plan import checks, egress, grants, hostwide, pooling
+from plugins.module_utils.render import job_units, switchboard
 from plugins.module_utils.system.info import System
 from tests.support.services import assistant, server
 from tests.support.texts import SYNTAX
@@ -120,7 +121,7 @@ def test_no_text_adds_a_line_or_a_word_to_the_switchboard_or_a_line_to_a_unit(se
         config = switchboard.render(
             services, {}, egress.Policy("", 0, []), pooling.Sharing(found, Member("::1", 1, ""))
         )
-        return len(config.split()), len("".join(chores.render(found, System(), metrics=True).values()).splitlines())
+        return len(config.split()), len("".join(job_units.render(found, System(), metrics=True).values()).splitlines())
 
     plain, chance, accepted = shape(settings("")), random.Random(7), 0
     for _ in range(200):

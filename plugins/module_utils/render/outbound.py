@@ -9,7 +9,8 @@ from ..model import places
 from ..model.description import Service
 from ..model.reach import Api
 from ..model.runnable import EGRESS
-from . import egress, haproxy
+from ..plan import egress
+from . import haproxy
 
 # So that no assistant can use up the switchboard's connections.
 _MAX_CONNECTIONS = 128

@@ -10,7 +10,8 @@ from plugins.module_utils.model import envfile, mounts, places
 from plugins.module_utils.model.mounts import Mount
 from plugins.module_utils.model.reach import Api, Egress, Visitors
 from plugins.module_utils.model.runnable import Artefacts
-from plugins.module_utils.plan import checks, egress, limits, squid, switchboard, units, wiring
+from plugins.module_utils.plan import checks, egress, limits, wiring
+from plugins.module_utils.render import squid, switchboard, units
 from plugins.module_utils.sandbox import launch
 from plugins.module_utils.system.info import System
 from tests.support.services import assistant, server

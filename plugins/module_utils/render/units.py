@@ -8,9 +8,9 @@ from pathlib import Path
 from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..model.mounts import Mount
 from ..model.runnable import SWITCHBOARD, Runnable
-from ..sandbox import profile
+from ..plan import limits
 from ..system.info import System
-from . import limits
+from . import bwrap_args
 
 Directives = list[tuple[str, str]]
 
@@ -133,7 +133,7 @@ def _service(service: Runnable, layout: Layout, system: System) -> str:
         *confinement(service, system),
     ]
     if system.unit_namespaces:
-        body += binds(launcher_mounts(service, layout) + profile.fixed_mounts(service, layout), layout)
+        body += binds(launcher_mounts(service, layout) + bwrap_args.fixed_mounts(service, layout), layout)
     return text({"Unit": unit, "Service": body, "Install": [("WantedBy", "default.target")]})
 
 

@@ -9,10 +9,11 @@ from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
 from ..model.description import Fault, Service, Virtual
 from ..model.reach import Visitors
 from ..model.runnable import OWNER, SWITCHBOARD, Runnable
-from . import balancing, egress, haproxy, outbound
-from .grants import Provider, held, holders, providers
-from .pooling import METRICS, Sharing
-from .sources import short_hash
+from ..plan import egress
+from ..plan.grants import Provider, held, holders, providers
+from ..plan.pooling import METRICS, Sharing
+from ..plan.sources import short_hash
+from . import balancing, haproxy, outbound
 
 # Answers with the revision of the config that is really in force.
 REVISION_SOCKET = "revision.sock"

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from ..model import places
 from ..model.keeper import REVISION_STATUS
-from .egress import Policy, Rule
+from ..plan.egress import Policy, Rule
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 

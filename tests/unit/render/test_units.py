@@ -1,5 +1,5 @@
 from plugins.module_utils.model.mounts import Mount
-from plugins.module_utils.plan import units
+from plugins.module_utils.render import units
 from plugins.module_utils.system.info import System
 from tests.support.services import assistant, wired
 from tests.support.texts import awkward

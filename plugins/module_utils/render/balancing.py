@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
 from ..model.host import Member
-from . import chores, haproxy
-from .pooling import CHECK_SECONDS, DRAINING, METRICS, Sharing
-from .sources import short_hash
+from ..plan.pooling import CHECK_SECONDS, DRAINING, METRICS, Sharing
+from ..plan.sources import short_hash
+from . import haproxy, job_units
 
 # Beside the config: this host's key with its certificate, and the authorities of all the others.
 OWN, OTHERS = "pool.pem", "members.pem"
@@ -18,7 +18,7 @@ _CACHING = ("chat", "side-chat")
 _BY_HOLDER = ("balance hash var(txn.holder)", "hash-type consistent sdbm avalanche", "hash-balance-factor 150")
 # The way in for this host's own holders.
 _NEAR = f"unix@{INSIDE_GRANTS}/pool.sock"
-OWN_METRICS = f"backend {METRICS}\n  server local unix@{INSIDE_PORTS}/{chores.METRICS_SOCKET}\n"
+OWN_METRICS = f"backend {METRICS}\n  server local unix@{INSIDE_PORTS}/{job_units.METRICS_SOCKET}\n"
 
 
 def authority_file(name: str) -> str:
