@@ -51,8 +51,8 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import entry
 from ..module_utils.host import installed
-from ..module_utils.host.store import Store
 from ..module_utils.layout import Layout
+from ..module_utils.state.store import Store
 
 
 def run(module: AnsibleModule, layout: Layout) -> dict[str, Any]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import files
-from ..host import history, store
 from ..layout import Layout
 from ..model.runnable import INTERNAL
+from ..state import history, store
 
 FORMAT = 1
 MANIFEST = "/paddock/manifest.json"

@@ -12,10 +12,9 @@ from typing import Any
 
 from .. import files
 from ..errors import PaddockError, redact
-from ..host import confined
 from ..layout import Layout
 from ..model.host import Host
-from ..sandbox import folders
+from ..sandbox import confined, folders
 
 TAG, WARM_UP = "paddock", "paddock-warm-up"
 _SOME_UNREAD = 3

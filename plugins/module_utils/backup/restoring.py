@@ -10,11 +10,12 @@ from typing import Any
 
 from .. import files
 from ..errors import PaddockError, suggestion
-from ..host import history, kept, purge
+from ..host import purge
 from ..host.reconcile import reconcile
 from ..host.request import Request
-from ..host.store import Store
 from ..model import schema, text
+from ..state import history, snapshots
+from ..state.store import Store
 from . import contents
 from .contents import Manifest
 from .restic import Repository
@@ -34,8 +35,8 @@ def restore(names: Sequence[str], stored: Store, *, source: str, snapshot: str, 
     try:
         for name in sorted(chosen.intersection(manifest.folders)):
             home = contents.on_host(name, layout)
-            kept.require_movable(home)
-            stages.append(kept.place(home, kept.INCOMING))
+            snapshots.require_movable(home)
+            stages.append(snapshots.place(home, snapshots.INCOMING))
             request.incoming[home] = Path(f"{stages[-1]}{contents.in_backup(name)}")
             if not check:
                 files.make_folder(stages[-1])

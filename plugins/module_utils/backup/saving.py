@@ -12,10 +12,11 @@ from typing import Any
 
 from .. import files
 from ..errors import PaddockError
-from ..host import health, journal, prepare, runtime
-from ..host.changes import Changes
-from ..host.store import Store
+from ..host import health, prepare, runtime
 from ..render import units
+from ..state import journal
+from ..state.changes import Changes
+from ..state.store import Store
 from ..system.systemd import Manager
 from . import contents
 from .restic import TAG, WARM_UP, Repository

@@ -8,14 +8,15 @@ import shutil
 from pathlib import Path
 
 from ..errors import PaddockError, suggestion
-from ..host import prepare, transient, userfiles
-from ..host.store import Store
+from ..host import prepare, transient
 from ..install import supplied
 from ..layout import Layout
 from ..model import mounts, text
 from ..model.runnable import OWNER, Runnable
 from ..plan import grants, pooling
 from ..sandbox import folders, launch, session
+from ..state import userfiles
+from ..state.store import Store
 
 
 def sandbox(options: argparse.Namespace, argv: list[str], stored: Store) -> int:

@@ -7,8 +7,8 @@ import time
 
 from ..errors import PaddockError, redact
 from ..host import prepare, turn
-from ..host.store import Store
 from ..model.runnable import Runnable
+from ..state.store import Store
 from . import output
 
 

@@ -9,10 +9,11 @@ from typing import Any
 
 from ..audit import auditor
 from ..audit.auditor import Finding
-from ..host import prepare, userfiles
-from ..host.store import Store
+from ..host import prepare
 from ..model.description import Service
 from ..model.runnable import Runnable
+from ..state import userfiles
+from ..state.store import Store
 from . import output
 
 _COLOURS = {"OPEN": "red", "BROKEN": "red", "closed": "green", "works": "green", "holds": "green"}

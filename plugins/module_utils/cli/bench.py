@@ -12,8 +12,8 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..host import clip, prepare, proofs
-from ..host.store import Store
 from ..model.description import Offer
+from ..state.store import Store
 from ..system.inference_client import Client
 from ..system.systemd import Manager
 from . import capacity, output, tuning

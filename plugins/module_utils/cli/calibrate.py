@@ -11,8 +11,8 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..host import prepare
-from ..host.store import Store
 from ..model.runnable import Runnable
+from ..state.store import Store
 from ..system.inference_client import Client
 from ..system.systemd import Manager
 from . import ask, output

@@ -10,10 +10,10 @@ from ..errors import PaddockError
 from ..host import memory_plan
 from ..host.reconcile import reconcile
 from ..host.request import Request
-from ..host.store import Store
 from ..model.runnable import Runnable
 from ..plan import settling
 from ..render import units
+from ..state.store import Store
 from ..system.systemd import Manager
 from . import lifecycle, output
 

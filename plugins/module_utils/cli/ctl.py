@@ -8,8 +8,8 @@ import sys
 
 from ..errors import PaddockError
 from ..host import transient
-from ..host.store import Store
 from ..layout import Layout
+from ..state.store import Store
 from ..system.systemd import Manager
 from . import inside, output
 from .parser import Parser

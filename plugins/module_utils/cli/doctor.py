@@ -8,10 +8,11 @@ import shutil
 from collections.abc import Callable, Iterator
 
 from ..errors import PaddockError, explain
-from ..host import operator, ports, prepare, standing, userfiles
-from ..host.store import Store
+from ..host import operator, ports, prepare, standing
 from ..model.runnable import INTERNAL
 from ..sandbox import trial
+from ..state import userfiles
+from ..state.store import Store
 from ..system import devices
 from ..system.systemd import Manager
 from . import output

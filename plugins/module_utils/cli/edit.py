@@ -12,9 +12,10 @@ from pathlib import Path
 
 from .. import files
 from ..errors import PaddockError
-from ..host import prepare, store, transient, userfiles
-from ..host.changes import Changes, File
+from ..host import prepare, transient
 from ..model.runnable import Runnable
+from ..state import store, userfiles
+from ..state.changes import Changes, File
 from ..system.systemd import Manager
 from . import lifecycle
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..host import egress_log
-from ..host.store import Store
 from ..model import places
 from ..model.description import Service
 from ..plan import egress
+from ..state.store import Store
 from . import output
 
 _MAX_LOOKUPS = 20

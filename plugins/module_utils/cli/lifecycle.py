@@ -5,14 +5,15 @@ from __future__ import annotations
 import dataclasses
 
 from ..errors import PaddockError
-from ..host import health, ports, prepare, transient, userfiles
+from ..host import health, ports, prepare, transient
 from ..host.reconcile import reconcile
 from ..host.request import Request
-from ..host.store import Store
 from ..layout import INSIDE_RUN
 from ..model.runnable import Runnable
 from ..render import units
 from ..sandbox import session
+from ..state import userfiles
+from ..state.store import Store
 from ..system.systemd import Manager
 
 PATIENCE = 60

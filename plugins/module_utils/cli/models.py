@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import PaddockError
-from ..host.store import Store
 from ..install import download, headers, models
 from ..install.depot import Depot
 from ..model.description import Supply
 from ..model.sources import Model
 from ..plan import memory, sources
+from ..state.store import Store
 from . import lifecycle, output
 
 _BAR = 24

@@ -9,9 +9,10 @@ from typing import Any
 from ..backup import contents, restoring, saving
 from ..backup.restic import Repository
 from ..errors import PaddockError
-from ..host import history, kept, metrics, operator, rollback
-from ..host.store import Store
+from ..host import metrics, operator, rollback
 from ..model.description import Service
+from ..state import history, snapshots
+from ..state.store import Store
 from . import output
 
 _STANDING = {"UP": "serving", "NOLB": "draining", "DRAIN": "draining"}
@@ -35,7 +36,7 @@ def _history(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
     services = [stored.description(options.service)] if options.service else stored.present()
     rows = [row for service in services for row in _releases(service, stored)]
     names = [service.name for service in services] + ([] if options.service else [contents.SHARED, contents.PRIVATE])
-    aside = [str(path) for name in names for path in kept.listing(contents.on_host(name, stored.layout))]
+    aside = [str(path) for name in names for path in snapshots.listing(contents.on_host(name, stored.layout))]
     if not options.json:
         cells = [
             [

@@ -6,10 +6,10 @@ import argparse
 import sys
 
 from ..errors import PaddockError
-from ..host.store import Store
 from ..layout import Layout
 from ..model.runnable import OWNER
 from ..render import completion
+from ..state.store import Store
 from . import grammar, output
 
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from ..adapters.signal import rpc
 from ..errors import PaddockError
-from ..host.store import Store
 from ..model import phones
+from ..state.store import Store
 from . import output
 from .parser import Parser
 

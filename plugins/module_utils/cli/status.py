@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..host import ports
 from ..host.standing import Row, survey
-from ..host.store import Store
+from ..state.store import Store
 from ..system.systemd import Manager
 from . import output
 

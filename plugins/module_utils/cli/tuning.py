@@ -9,10 +9,11 @@ from typing import Any
 
 from .. import files
 from ..errors import PaddockError
-from ..host import health, prepare, userfiles
-from ..host.store import Store
+from ..host import health, prepare
 from ..model.description import Offer
 from ..model.runnable import Runnable
+from ..state import userfiles
+from ..state.store import Store
 from ..system.hardware import detect
 from ..system.inference_client import Client
 from ..system.systemd import Manager

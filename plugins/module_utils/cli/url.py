@@ -7,9 +7,9 @@ import shlex
 from typing import Any
 
 from ..host import prepare
-from ..host.store import Store
 from ..model.assistant import Door
 from ..model.description import Service
+from ..state.store import Store
 from . import output
 
 

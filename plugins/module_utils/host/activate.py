@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from ..errors import PaddockError, explain
 from ..model.runnable import INTERNAL, SWITCHBOARD, Runnable
 from ..render import job_units, units
+from ..state import journal, userfiles
 from ..system.systemd import Manager
-from . import health, journal, operator, ports, prepare, runtime, userfiles
+from . import health, operator, ports, prepare, runtime
 from .data import DataPlan
 from .decisions import Action, Decisions
 from .desired import Deployed, Desired

@@ -9,14 +9,14 @@ from ..install.artefacts import Fetch
 from ..layout import Layout
 from ..model.description import Service
 from ..model.runnable import Runnable
-from . import history, kept
-from .journal import Swap
+from ..state import history, snapshots
+from ..state.journal import Swap
 
 
 class DataPlan:
     def __init__(self, layout: Layout, incoming: Mapping[Path, Path], why: str) -> None:
         self.layout, self.incoming = layout, incoming
-        self.swaps: dict[Path, Swap] = {home: kept.swap(home, why) for home in incoming}
+        self.swaps: dict[Path, Swap] = {home: snapshots.swap(home, why) for home in incoming}
         self.notes: list[str] = []
 
     def protect(self, service: Service, services: Sequence[Service]) -> dict[str, str]:
@@ -28,8 +28,8 @@ class DataPlan:
             home = self.layout.data_home(name)
             if not home.is_dir():
                 continue
-            if kept.movable(home):
-                found[name] = self.swaps.setdefault(home, kept.swap(home, kept.UPGRADE)).saved
+            if snapshots.movable(home):
+                found[name] = self.swaps.setdefault(home, snapshots.swap(home, snapshots.UPGRADE)).saved
             else:
                 self.notes.append(f"{home} gets no snapshot, since it cannot be renamed. See docs/operations.md.")
         return found
@@ -46,7 +46,9 @@ class DataPlan:
         saved = Path(swap.saved)
         if home in self.incoming:
             return Fetch(
-                f"set {home} aside", saved, 0, "Free some space.", lambda: kept.replace(swap, self.incoming[home])
+                f"set {home} aside", saved, 0, "Free some space.", lambda: snapshots.replace(swap, self.incoming[home])
             )
         advice = f"Free some space. Older copies are in {saved.parent}."
-        return Fetch(f"snapshot {home}", saved, kept.size(home.resolve()), advice, lambda: kept.copy(home, saved))
+        return Fetch(
+            f"snapshot {home}", saved, snapshots.size(home.resolve()), advice, lambda: snapshots.copy(home, saved)
+        )

@@ -19,9 +19,10 @@ from ..model.host import Host
 from ..model.runnable import EGRESS, OWNER, SWITCHBOARD, Artefacts, Runnable
 from ..plan import egress, grants, settling, wiring
 from ..render import completion, haproxy, job_units, switchboard, units
+from ..state import store, userfiles
+from ..state.changes import Changes, File, Link, masked_json
 from ..system.info import System
-from . import runtime, store, userfiles
-from .changes import Changes, File, Link, masked_json
+from . import runtime
 from .membership import Membership
 
 _MARK = b"Managed by Paddock"

@@ -16,10 +16,10 @@ from .. import files
 from ..errors import PaddockError
 from ..layout import Layout
 from ..model.inference import CPU
+from ..state.store import Store
 from ..system.gpu_memory import card_memory
 from ..system.inference_client import Client
 from . import egress_log, operator, prepare, standing, watchdog
-from .store import Store
 
 Sample = tuple[str, dict[str, str], float]
 

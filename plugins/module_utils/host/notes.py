@@ -8,7 +8,8 @@ from ..layout import Layout
 from ..model.description import Service
 from ..model.runnable import Runnable
 from ..plan import egress
-from . import prepare, userfiles
+from ..state import userfiles
+from . import prepare
 
 
 def unlisted(service: Service) -> str:

@@ -12,9 +12,9 @@ from ..errors import PaddockError
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, Layout
 from ..plan import pooling
 from ..render import switchboard
+from ..state.changes import Changes
 from ..system.info import System
 from . import health, prepare
-from .changes import Changes
 
 
 def check(changes: Changes, layout: Layout, system: System) -> None:

@@ -23,11 +23,11 @@ from ..plan import pooling
 from ..plan.sources import short_hash
 from ..render import bwrap_args, switchboard, units
 from ..sandbox import folders, launch, session
+from ..state import store, userfiles
 from ..system import devices
 from ..system.hardware import detect
 from ..system.info import System
 from ..system.systemd import Manager
-from . import store, userfiles
 
 
 def main(arguments: list[str]) -> int:

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..errors import PaddockError
 from ..layout import Layout
 from ..model.description import Service
-from . import kept, store
+from ..state import snapshots, store
 
 
 def select(names: Iterable[str], known: Sequence[Service], layout: Layout) -> dict[str, list[Path]]:
@@ -19,13 +19,13 @@ def select(names: Iterable[str], known: Sequence[Service], layout: Layout) -> di
     chosen = {}
     for name in names:
         if re.fullmatch(r"sandbox-[a-z0-9-]+", name) and layout.data_home(name).is_dir():
-            chosen[name] = [p for p in (layout.data_home(name), kept.folder(layout.data_home(name))) if p.exists()]
+            chosen[name] = [p for p in (layout.data_home(name), snapshots.folder(layout.data_home(name))) if p.exists()]
             continue
         service = store.find(name, known)
         user_files = (layout.env_file(service.unit), layout.overrides(service.name))
         copies = [copy for path in user_files for copy in sorted(path.parent.glob(f"{path.name}.replaced-*"))]
         paths = (layout.data_home(service.name), *user_files, *copies, layout.service_state(service.name))
-        paths += (kept.folder(layout.data_home(service.name)),)
+        paths += (snapshots.folder(layout.data_home(service.name)),)
         chosen[service.name] = [path for path in paths if os.path.lexists(path)]
     return chosen
 

@@ -15,8 +15,9 @@ from ..model.description import Service, Virtual
 from ..model.runnable import INTERNAL, Artefacts
 from ..plan import checks, grants, hostwide, pooling, settling
 from ..sandbox import trial
+from ..state import history, journal, snapshots, store, userfiles
 from ..system.info import System
-from . import history, journal, kept, notes, prepare, purge, runtime, store, transient, userfiles
+from . import notes, prepare, purge, runtime, transient
 from .activate import Activation
 from .data import DataPlan
 from .desired import Desired
@@ -119,7 +120,9 @@ class _Run:
         try:
             self.activation.carry_out()
         except PaddockError:
-            purge.delete(path for home in self.data.swaps for path in kept.folder(home).glob(f"*.{kept.PARTIAL}"))
+            purge.delete(
+                path for home in self.data.swaps for path in snapshots.folder(home).glob(f"*.{snapshots.PARTIAL}")
+            )
             raise
         for name in self.purged:
             purge.delete(self.purged[name])
@@ -214,7 +217,7 @@ class _Run:
             idle = (found for name, found in self.old_artefacts.items() if name in present - self.artefacts.keys())
             artefacts.prune(self.layout, [*idle, *self.artefacts.values(), *(r.artefacts for r in releases)])
             needed = {path for release in releases for path in release.data.values()}
-            purge.delete(path for name in present for path in kept.disposable(self.layout.data_home(name), needed))
+            purge.delete(path for name in present for path in snapshots.disposable(self.layout.data_home(name), needed))
         if self.layout.code in self.desired.changes.pending:
             runtime.prune(self.layout)
 

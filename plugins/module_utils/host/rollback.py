@@ -10,10 +10,11 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..install import download
-from . import history, kept, purge
+from ..state import history
+from ..state.store import Store
+from . import purge
 from .reconcile import reconcile
 from .request import Request
-from .store import Store
 
 
 def roll_back(name: str, stored: Store, *, number: int | None, keep_data: bool, check: bool) -> dict[str, Any]:
@@ -26,16 +27,16 @@ def roll_back(name: str, stored: Store, *, number: int | None, keep_data: bool, 
     if target is None:
         raise PaddockError(f"{service.name} has no earlier release {number}. See paddock history {service.name}.")
     same = keep_data or history.same_program(target.artefacts, present)
-    snapshots = {} if same else _snapshots(target, releases, stored)
+    copies = {} if same else _snapshots(target, releases, stored)
     wanted = dataclasses.replace(target.service, state=service.state, supply=service.supply, implied=service.implied)
     request = Request([wanted], check=check, occasion="before-rollback")
     if all(map(os.path.exists, (target.artefacts.executable, *target.artefacts.models.values()))):
         request.artefacts = {service.name: target.artefacts}
-    request.incoming = {home: kept.place(home, kept.INCOMING) for home in snapshots}
+    request.incoming = {home: snapshots.place(home, snapshots.INCOMING) for home in copies}
     try:
-        for home, snapshot in () if check else snapshots.items():
-            download.require_space(snapshot, kept.size(snapshot), f"a copy of {snapshot}", "Free some space.")
-            kept.copy(snapshot, request.incoming[home])
+        for home, snapshot in () if check else copies.items():
+            download.require_space(snapshot, snapshots.size(snapshot), f"a copy of {snapshot}", "Free some space.")
+            snapshots.copy(snapshot, request.incoming[home])
         result = reconcile(request, stored.layout)
     finally:
         purge.delete(request.incoming.values())

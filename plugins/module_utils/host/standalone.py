@@ -12,8 +12,8 @@ from ..model.description import Network, Profile
 from ..model.mounts import Mount
 from ..render import bwrap_args, units
 from ..sandbox import folders
+from ..state.changes import Changes, File
 from ..system.info import System
-from .changes import Changes, File
 
 
 def private_mounts(options: dict[str, Any], layout: Layout, *, check: bool) -> dict[str, Any]:

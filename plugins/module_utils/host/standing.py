@@ -10,9 +10,9 @@ from typing import Any
 from ..layout import Layout
 from ..model.description import Service
 from ..model.runnable import INTERNAL, Runnable
+from ..state.store import Store
 from ..system.systemd import Manager, UnitState
 from . import health
-from .store import Store
 
 Row = dict[str, Any]
 

@@ -16,9 +16,10 @@ from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..render import bwrap_args, units
 from ..sandbox import launch, session
+from ..state import store, userfiles
 from ..system.info import System
 from ..system.systemd import Manager
-from . import prepare, store, userfiles
+from . import prepare
 
 _VALIDATION_SECONDS = 120
 

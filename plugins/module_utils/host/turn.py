@@ -14,7 +14,8 @@ from ..errors import PaddockError
 from ..model import text
 from ..model.assistant import Ask
 from ..model.runnable import Runnable
-from . import prepare, store, transient
+from ..state import store
+from . import prepare, transient
 
 MAX_BYTES = 4 * 1024 * 1024
 # A reply that comes sooner is a refusal, and not the end of a wait.

@@ -8,9 +8,10 @@ from .. import files
 from ..errors import PaddockError, explain
 from ..layout import Layout
 from ..render import balancing
+from ..state import journal
+from ..state.store import BusyError, Store
 from ..system import certificates
-from . import journal, operator, watchdog
-from .store import BusyError, Store
+from . import operator, watchdog
 
 
 def main(arguments: list[str]) -> int:

@@ -4,7 +4,7 @@ import pytest
 
 from plugins.module_utils import files
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.host.changes import Changes, File, Link
+from plugins.module_utils.state.changes import Changes, File, Link
 
 
 def listing(folder):

@@ -11,7 +11,7 @@ from pathlib import Path
 from .. import files
 from ..errors import PaddockError
 from ..install import download
-from . import confined
+from ..sandbox import confined
 from .journal import Swap
 
 # Why a copy was made is the end of its name. No kind but these is ever deleted unasked.

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from plugins.module_utils import files
-from plugins.module_utils.host import journal, kept
-from plugins.module_utils.host.changes import Changes, File, Link
+from plugins.module_utils.state import journal, snapshots
+from plugins.module_utils.state.changes import Changes, File, Link
 
 KILLED = 9
 
@@ -24,14 +24,14 @@ def change(layout):
     own, changes = layout.home / "own", Changes()
     for name, entry in {"edited": File(b"new"), "deleted": None, "link": Link("added"), "added": File(b"")}.items():
         changes.want(own / name, entry)
-    snapshot, swap = kept.swap(own / "data", "copy"), kept.swap(own / "restored", "aside")
+    snapshot, swap = snapshots.swap(own / "data", "copy"), snapshots.swap(own / "restored", "aside")
     log = journal.Journal(layout, journal.Record(swaps=[snapshot, swap]))
     log.begin(changes, Path("/code"))
     files.write(layout.home / "copy/memory", b"data/memory")
     files.make_folder(Path(snapshot.saved).parent)
     os.rename(layout.home / "copy", snapshot.saved)
     files.make_folder(Path(swap.saved).parent)
-    kept.replace(swap, own / "incoming")
+    snapshots.replace(swap, own / "incoming")
     log.apply()
     files.write(own / "data/memory", b"migrated")
     log.commit()

@@ -4,8 +4,8 @@ import pytest
 
 from plugins.module_utils import files
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.host import userfiles
 from plugins.module_utils.model.mounts import Mount
+from plugins.module_utils.state import userfiles
 from tests.support.services import assistant, wired
 from tests.support.texts import awkward
 

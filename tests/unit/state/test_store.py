@@ -2,7 +2,7 @@ import pytest
 
 from plugins.module_utils import files
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.host import store
+from plugins.module_utils.state import store
 
 
 def test_a_newer_format_is_refused(layout):

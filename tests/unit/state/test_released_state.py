@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.host import history, store
 from plugins.module_utils.plan import checks, grants, pooling, wiring
+from plugins.module_utils.state import history, store
 
 RELEASED = sorted(Path(__file__).parents[2].glob("fixtures/format-*"))
 
