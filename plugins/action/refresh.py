@@ -8,7 +8,7 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ..module_utils.host import runtime
+from ..module_utils.install import own_code
 from ..plugin_utils import fingerprints, hosts
 from ..plugin_utils.action import Action
 from ..plugin_utils.inventory import Inventory
@@ -25,7 +25,7 @@ class ActionModule(Action):
         host, heard = hosts.with_members(shared, task_vars, with_pool=complete)
         described: dict[str, Any] = {}
         offer = {
-            "version": runtime.version(),
+            "version": own_code.version(),
             "models_dir": shared["paddock_models_dir"],
             "host": dataclasses.asdict(host),
             "roles": list(chosen),

@@ -121,10 +121,13 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import entry
-from ..module_utils.host import runtime
+from ..module_utils import (
+    bundle,  # noqa: F401 - it makes Ansible send the whole package
+    entry,
+)
 from ..module_utils.host.reconcile import reconcile
 from ..module_utils.host.request import Request
+from ..module_utils.install import own_code
 from ..module_utils.model import schema
 from ..module_utils.model.description import Service
 from ..module_utils.model.host import Host
@@ -144,7 +147,7 @@ def run(module: AnsibleModule) -> dict[str, Any]:
         replan=options["replan"],
         lock_timeout=options["lock_timeout"],
     )
-    runtime.sources()
+    own_code.sources()
     return account.as_owner(options["user"], lambda layout: reconcile(request, layout), check=module.check_mode)
 
 

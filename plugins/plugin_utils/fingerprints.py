@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from ansible import release
 
 from ..module_utils.errors import PaddockError
-from ..module_utils.host import runtime
+from ..module_utils.install import own_code
 from . import roles, values
 from .inventory import Inventory
 
@@ -19,7 +19,7 @@ def of_roles(inventory: Inventory, chosen: Mapping[str, roles.Role]) -> dict[str
 
     Any that is not chosen may yet be implied. It gets none if that would take evaluating a template of the user's.
     """
-    common = f"{release.__version__} {runtime.version()} {_collection()} {inventory.shared!r}"
+    common = f"{release.__version__} {own_code.version()} {_collection()} {inventory.shared!r}"
     settings = {name: inventory.settings_of(role) for name, role in chosen.items()}
     for role in (inventory.find(name) for name in roles.own_names() if name not in chosen):
         given = [inventory.task_vars[name] for name in role.options if name in inventory.task_vars]

@@ -12,7 +12,8 @@ from typing import Any
 
 from .. import files
 from ..errors import PaddockError
-from ..host import health, prepare, runtime
+from ..host import health, prepare
+from ..install import own_code
 from ..render import units
 from ..state import journal
 from ..state.changes import Changes
@@ -57,7 +58,7 @@ def _at_rest(stored: Store) -> Iterator[None]:
     running = [service for service in writers if manager.state(f"{service.unit}.service").wanted]
     stopping = [unit for service in writers for unit in units.with_visitors(service)]
     log = journal.Journal(stored.layout, journal.Record(running=[f"{service.unit}.service" for service in running]))
-    log.begin(Changes(), runtime.folder(stored.layout))
+    log.begin(Changes(), own_code.folder(stored.layout))
     try:
         journal.halt(manager, stopping)
         yield

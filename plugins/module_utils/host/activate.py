@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ..errors import PaddockError, explain
+from ..install import own_code
 from ..model.runnable import INTERNAL, SWITCHBOARD, Runnable
 from ..render import job_units, units
 from ..state import journal, userfiles
 from ..system.systemd import Manager
-from . import health, operator, ports, prepare, runtime
+from . import health, operator, ports, prepare
 from .data import DataPlan
 from .decisions import Action, Decisions
 from .desired import Deployed, Desired
@@ -54,7 +55,7 @@ class Activation:
                 return
         log = journal.Journal(self.layout, self._record())
         try:
-            log.begin(self.desired.changes, runtime.folder(self.layout))
+            log.begin(self.desired.changes, own_code.folder(self.layout))
         except OSError as error:
             log.commit()
             raise PaddockError(f"{explain(error)}\nNothing was changed.") from None

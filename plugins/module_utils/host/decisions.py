@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal
 
+from ..install import own_code
 from ..model.runnable import EGRESS, Runnable
 from ..render import units
 from ..system.systemd import UnitState
-from . import health, prepare, runtime
+from . import health, prepare
 from .data import DataPlan
 from .desired import Deployed, Desired
 
@@ -34,7 +35,7 @@ class Decisions:
             return "stop" if state.wanted else "none"
         if not state.wanted:
             return "start"
-        code = runtime.folder(self.layout).name
+        code = own_code.folder(self.layout).name
         wanted = prepare.fingerprint(service, deployed.environment, self.layout, self.desired.system, code)
         rewritten = any(self.layout.units / u in self.desired.changes.pending for u in units.names(service))
         if rewritten or self.data.concerns(service) or prepare.started_with(service.name, self.layout)[0] != wanted:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from .. import files
 from ..errors import PaddockError
+from ..install import own_code
 from ..model import envfile
 from ..model.description import Service
 from ..model.host import Host
@@ -22,7 +23,6 @@ from ..render import completion, haproxy, job_units, switchboard, units
 from ..state import store, userfiles
 from ..state.changes import Changes, File, Link, masked_json
 from ..system.info import System
-from . import runtime
 from .membership import Membership
 
 _MARK = b"Managed by Paddock"
@@ -168,7 +168,7 @@ class Desired:
         if entry_point:
             if not self.stored.path(entry_point[-1], store.DESCRIPTION).exists():
                 _refuse_foreign(script)
-            self.changes.want(script, File(runtime.command(self.layout, *entry_point).encode(), 0o755))
+            self.changes.want(script, File(own_code.command(self.layout, *entry_point).encode(), 0o755))
             self.changes.want(completions / name, File(completion.script("bash", [name]).encode(), 0o644), None)
         elif _MARK in (files.read(script) or b""):
             self.changes.want(script, None)
@@ -176,7 +176,7 @@ class Desired:
 
     def _shared_files(self, commands: list[str]) -> None:
         self.changes.want(self.stored.format_file, File(f"{store.FORMAT}\n".encode()))
-        self.changes.want(self.layout.code, Link(runtime.folder(self.layout).name))
+        self.changes.want(self.layout.code, Link(own_code.folder(self.layout).name))
         self._command(OWNER, "cli.paddock")
         zsh = File(completion.script("zsh", [OWNER, *sorted(commands)]).encode(), 0o644)
         self.changes.want(self.layout.share.parent / "zsh/site-functions/_paddock", zsh, None)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import PaddockError
-from ..install import artefacts, web
+from ..install import artefacts, own_code, web
 from ..install.depot import Depot
 from ..layout import Layout
 from ..model.description import Service, Virtual
@@ -17,7 +17,7 @@ from ..plan import checks, grants, hostwide, pooling, settling
 from ..sandbox import trial
 from ..state import history, journal, snapshots, store, userfiles
 from ..system.info import System
-from . import notes, prepare, purge, runtime, transient
+from . import notes, prepare, purge, transient
 from .activate import Activation
 from .data import DataPlan
 from .desired import Desired
@@ -84,7 +84,7 @@ class _Run:
         should_run = {name: service.state == "started" and request.start for name, service in self.supplied.items()}
         self.paused = [name for name in should_run if should_run[name] and self.layout.pause_mark(name).exists()]
         self.activation = Activation(self.desired, should_run | dict.fromkeys(self.paused, False), self.data)
-        self.code_damaged = bool(self.ordered) and not runtime.intact(self.layout)
+        self.code_damaged = bool(self.ordered) and not own_code.intact(self.layout)
         self.choices: dict[str, userfiles.Choices] = {}
 
     def check(self) -> None:
@@ -110,7 +110,7 @@ class _Run:
         self.memory.refuse_closed_cards(starting)
         self.activation.check_switchboard()
         if self.code_damaged:
-            runtime.install(self.layout)
+            own_code.install(self.layout)
         for fetch in self.fetches:
             fetch.run()
         for depot in self.depots.values():
@@ -171,7 +171,7 @@ class _Run:
 
     def _depot(self, service: Service) -> Depot:
         if service.name not in self.depots:
-            code = runtime.folder(self.layout)
+            code = own_code.folder(self.layout)
             self.depots[service.name] = Depot(self.layout, service.supply, code, self.request.relay)
         return self.depots[service.name]
 
@@ -195,7 +195,7 @@ class _Run:
             ):
                 contents = prepare.fill(deployed.runnable, deployed.environment, self.choices[name], self.layout)
                 if complaint := transient.validate(
-                    deployed.runnable, contents, self.layout, runtime.folder(self.layout)
+                    deployed.runnable, contents, self.layout, own_code.folder(self.layout)
                 ):
                     raise PaddockError(f"{name} refuses its config. Correct {service.role}_config:\n{complaint}")
 
@@ -219,7 +219,7 @@ class _Run:
             needed = {path for release in releases for path in release.data.values()}
             purge.delete(path for name in present for path in snapshots.disposable(self.layout.data_home(name), needed))
         if self.layout.code in self.desired.changes.pending:
-            runtime.prune(self.layout)
+            own_code.prune(self.layout)
 
     def _summary(self, service: Service) -> dict[str, Any]:
         return {

@@ -13,13 +13,13 @@ from typing import Any
 
 from .. import files
 from ..errors import PaddockError, explain
-from ..install import web
+from ..install import own_code, web
 from ..layout import Layout
 from ..model import schema
 from ..model.description import Service, implied_roles
 from ..model.host import Host
 from ..system import packages
-from . import needs, runtime
+from . import needs
 from .reconcile import reconcile
 from .request import Request
 
@@ -51,7 +51,7 @@ def main(_arguments: list[str]) -> int:
 
 def refresh(offer: Offer, layout: Layout) -> dict[str, Any]:
     """Unless the answer is `done`, no service was touched. `wanted` then has any roles to describe."""
-    if offer.version != runtime.version() or not runtime.intact(layout) or not layout.run.is_dir():
+    if offer.version != own_code.version() or not own_code.intact(layout) or not layout.run.is_dir():
         return {"done": False}
     known = recall(offer, layout)
     services: list[Service] = []

@@ -10,21 +10,10 @@ import subprocess
 from collections.abc import Iterator
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from .. import files
 from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..plan.sources import short_hash
-
-if TYPE_CHECKING:
-    # Ansible sends a module only the files that some import statement names, and the copy has to be whole.
-    from ..adapters import alerts, egress, postgresql, speech, squid_config, tools  # noqa: F401
-    from ..adapters.signal import courier, gate  # noqa: F401
-    from ..audit import probe  # noqa: F401
-    from ..cli import inside, paddock  # noqa: F401
-    from ..install import conda  # noqa: F401
-    from ..sandbox import init, launcher  # noqa: F401
-    from . import handover, installed, metrics, refresh, standalone, upkeep  # noqa: F401
 
 _RUN = """\
 import sys
