@@ -12,10 +12,10 @@ from typing import Any
 
 from .. import files
 from ..errors import PaddockError
-from ..host import health, prepare
+from ..host import health
 from ..install import own_code
 from ..render import units
-from ..state import journal
+from ..state import environments, journal
 from ..state.changes import Changes
 from ..state.store import Store
 from ..system.systemd import Manager
@@ -66,7 +66,7 @@ def _at_rest(stored: Store) -> Iterator[None]:
         failures = []
         for service in sorted(running, key=lambda service: len(service.grants)):
             try:
-                health.restart(service, manager, prepare.stored_environment(service.name, stored))
+                health.restart(service, manager, environments.stored_environment(service.name, stored))
             except PaddockError as error:
                 failures.append(str(error))
         log.commit()

@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 from ..errors import PaddockError, suggestion
-from ..host import prepare, transient
+from ..host import sandbox_setup, transient
 from ..install import supplied
 from ..layout import Layout
 from ..model import mounts, text
@@ -51,7 +51,7 @@ def sandbox(options: argparse.Namespace, argv: list[str], stored: Store) -> int:
     environment: dict[str, str] = {}
     if "chat" in service.grants:
         environment |= {"OPENAI_BASE_URL": f"http://127.0.0.1:{service.grants['chat']}/v1", "OPENAI_API_KEY": "local"}
-    contents = prepare.fill(service, environment | _variables(options.env), userfiles.Choices(), layout)
+    contents = sandbox_setup.fill(service, environment | _variables(options.env), userfiles.Choices(), layout)
     ticket = transient.issue(service, contents, launch.Visit(folder=str(here or "")), layout)
     return session.run(ticket, [program, *argv[1:]])
 

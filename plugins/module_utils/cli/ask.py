@@ -6,8 +6,9 @@ import sys
 import time
 
 from ..errors import PaddockError, redact
-from ..host import prepare, turn
+from ..host import turn
 from ..model.runnable import Runnable
+from ..state import environments
 from ..state.store import Store
 from . import output
 
@@ -35,7 +36,7 @@ def find(name: str, stored: Store) -> Runnable:
 
 
 def answer(service: Runnable, question: str, stored: Store, timeout: float) -> str:
-    environment = prepare.full_environment(service, stored)
+    environment = environments.full_environment(service, stored)
     try:
         return turn.take(service, question, stored, timeout)
     except PaddockError as error:

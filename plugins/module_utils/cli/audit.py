@@ -9,7 +9,7 @@ from typing import Any
 
 from ..audit import auditor
 from ..audit.auditor import Finding
-from ..host import prepare
+from ..host import sandbox_setup
 from ..model.description import Service
 from ..model.runnable import Runnable
 from ..state import userfiles
@@ -40,7 +40,7 @@ def audit(name: str | None, stored: Store, *, as_json: bool) -> int:
 
 def _examine(service: Runnable, described: Service | None, stored: Store) -> list[Finding]:
     choices = userfiles.Choices() if service.internal else userfiles.read(service, stored.layout)
-    contents = prepare.fill(service, {}, choices, stored.layout)
+    contents = sandbox_setup.fill(service, {}, choices, stored.layout)
     findings = auditor.examine(service, contents, stored.layout, at_start=False)
     mounts = [(mount.path, "writable" if mount.writable else "read-only") for mount in contents.listed]
     chosen = [*mounts, *(_openings(described) if described else ())]

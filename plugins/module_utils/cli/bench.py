@@ -11,8 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from ..errors import PaddockError
-from ..host import clip, prepare, proofs
+from ..host import clip, proofs
 from ..model.description import Offer
+from ..state import environments
 from ..state.store import Store
 from ..system.inference_client import Client
 from ..system.systemd import Manager
@@ -41,7 +42,7 @@ def main(options: argparse.Namespace, stored: Store) -> None:
     rows: list[dict[str, Any]] = []
     for service, offer in offers:
         print(f"Measuring {service.name}", file=sys.stderr)
-        client = Client.of(service, offer, prepare.full_environment(service, stored))
+        client = Client.of(service, offer, environments.full_environment(service, stored))
         for measure, value, unit, clients in _measure(client, offer, options):
             rows.append({"service": service.name, "measure": measure, "clients": clients, "value": value, "unit": unit})
     if options.json:

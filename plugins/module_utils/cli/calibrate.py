@@ -10,8 +10,8 @@ import time
 from typing import Any
 
 from ..errors import PaddockError
-from ..host import prepare
 from ..model.runnable import Runnable
+from ..state import environments
 from ..state.store import Store
 from ..system.inference_client import Client
 from ..system.systemd import Manager
@@ -38,7 +38,7 @@ def calibrate(name: str, stored: Store, *, timeout: float, as_json: bool) -> int
     offer = server.offers["chat"]
     print(f"Measuring {assistant.name}. Keep other users off {server.name} meanwhile.", file=sys.stderr)
     prompt = _prompt_tokens(assistant, server, stored, timeout)
-    reading, writing = _speeds(Client.of(server, offer, prepare.full_environment(server, stored)))
+    reading, writing = _speeds(Client.of(server, offer, environments.full_environment(server, stored)))
     context, seconds = advice(prompt, reading, writing, need.at_least.get("context", 0))
     report: dict[str, Any] = {
         "assistant": assistant.name,

@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Callable, Iterator
 
 from ..errors import PaddockError, explain
-from ..host import operator, ports, prepare, standing
+from ..host import operator, ports, sandbox_setup, standing
 from ..model.runnable import INTERNAL
 from ..sandbox import trial
 from ..state import userfiles
@@ -76,7 +76,7 @@ def _groups(stored: Store) -> Findings:
 def _cards(stored: Store) -> Findings:
     for name, service in stored.runnables().items():
         try:
-            nodes = [node for card in prepare.card_nodes(service) for node in card]
+            nodes = [node for card in sandbox_setup.card_nodes(service) for node in card]
         except PaddockError as error:
             yield f"{name} has lost its card.", str(error)
             continue
@@ -121,7 +121,7 @@ def _settings(stored: Store) -> Findings:
         if service.installed:
             try:
                 runnable = stored.runnable(service.name)
-                prepare.vet_mounts(runnable, userfiles.read(runnable, stored.layout), stored.layout)
+                sandbox_setup.vet_mounts(runnable, userfiles.read(runnable, stored.layout), stored.layout)
             except (PaddockError, OSError) as error:
                 yield explain(error), f"{service.command} edit"
 

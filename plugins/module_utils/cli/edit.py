@@ -12,9 +12,9 @@ from pathlib import Path
 
 from .. import files
 from ..errors import PaddockError
-from ..host import prepare, transient
+from ..host import sandbox_setup, transient
 from ..model.runnable import Runnable
-from ..state import store, userfiles
+from ..state import environments, store, userfiles
 from ..state.changes import Changes, File
 from ..system.systemd import Manager
 from . import lifecycle
@@ -70,9 +70,9 @@ def _run_editor(drafts: list[Path]) -> None:
 def _check(service: Runnable, drafts: dict[Path, Path], stored: store.Store) -> None:
     layout = stored.layout
     choices = userfiles.read(service, layout, drafts)
-    prepare.vet_mounts(service, choices, layout)
+    sandbox_setup.vet_mounts(service, choices, layout)
     if choices.config:
-        contents = prepare.fill(service, prepare.stored_environment(service.name, stored), choices, layout)
+        contents = sandbox_setup.fill(service, environments.stored_environment(service.name, stored), choices, layout)
         if complaint := transient.validate(service, contents, layout, layout.code):
             draft = drafts[layout.overrides(service.name)]
             raise PaddockError(f"{draft}{_suspect_line(draft, complaint)}: {service.name} refuses this:\n{complaint}")

@@ -5,14 +5,14 @@ from __future__ import annotations
 import dataclasses
 
 from ..errors import PaddockError
-from ..host import health, ports, prepare, transient
+from ..host import fingerprints, health, ports, sandbox_setup, transient
 from ..host.reconcile import reconcile
 from ..host.request import Request
 from ..layout import INSIDE_RUN
 from ..model.runnable import Runnable
 from ..render import units
 from ..sandbox import session
-from ..state import userfiles
+from ..state import environments, userfiles
 from ..state.store import Store
 from ..system.systemd import Manager
 
@@ -71,15 +71,17 @@ def stop(name: str, stored: Store) -> None:
 def in_force(service: Runnable, stored: Store) -> bool:
     """Whether the service was started with the user's files as they are now, and its folders are still there."""
     choices = userfiles.read(service, stored.layout)
-    same = prepare.started_with(service.name, stored.layout)[1] == prepare.choices_fingerprint(choices)
-    return same and not prepare.lost_a_folder(service.name, stored.layout)
+    same = fingerprints.started_with(service.name, stored.layout)[1] == fingerprints.choices_fingerprint(choices)
+    return same and not fingerprints.lost_a_folder(service.name, stored.layout)
 
 
 def relaunch(service: Runnable, stored: Store) -> None:
     """Check first, so that a mistake in the user's files leaves a running service alone."""
     manager = Manager(stored.layout)
     choices = userfiles.read(service, stored.layout)
-    prepare.vet_mounts(service, choices, stored.layout)
+    sandbox_setup.vet_mounts(service, choices, stored.layout)
     ports.refuse_taken([service], ports.held_now(stored.runnables(), manager))
-    remarks = health.restart(service, manager, prepare.stored_environment(service.name, stored) | choices.environment)
+    remarks = health.restart(
+        service, manager, environments.stored_environment(service.name, stored) | choices.environment
+    )
     print(*remarks, f"{service.name} answers.", sep="\n")

@@ -9,10 +9,10 @@ from typing import Any
 
 from .. import files
 from ..errors import PaddockError
-from ..host import health, prepare
+from ..host import health
 from ..model.description import Offer
 from ..model.runnable import Runnable
-from ..state import userfiles
+from ..state import environments, userfiles
 from ..state.store import Store
 from ..system.hardware import detect
 from ..system.inference_client import Client
@@ -26,7 +26,7 @@ _BATCHES = (128, 256, 512, 1024, 2048)
 def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: Store) -> None:
     """Vary one setting at a time, keeping the best so far of the other."""
     knobs, manager = knobs_of(service, stored), Manager(stored.layout)
-    environment = prepare.full_environment(service, stored)
+    environment = environments.full_environment(service, stored)
     for variable in knobs.values() & userfiles.read(service, stored.layout).environment.keys():
         raise PaddockError(f"{stored.layout.env_file(service.unit)} sets {variable}. Remove that line first.")
     cores, prompt = detect().cores, options.prompt or 2048

@@ -6,16 +6,16 @@ import os
 import shlex
 from typing import Any
 
-from ..host import prepare
 from ..model.assistant import Door
 from ..model.description import Service
+from ..state import environments
 from ..state.store import Store
 from . import output
 
 
 def show(name: str, stored: Store, *, reveal: bool, as_json: bool) -> int:
     service = stored.description(name)
-    environment = prepare.full_environment(stored.runnable(name), stored) if reveal else {}
+    environment = environments.full_environment(stored.runnable(name), stored) if reveal else {}
     doors = service.doors or [Door(port, port, path="/v1" if service.inference else "/") for port in service.ports]
     rows = [_row(door, service, environment, stored) for door in doors]
     ports = dict.fromkeys(number for door in doors if (number := service.ports[door.port].number))

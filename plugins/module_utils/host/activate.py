@@ -8,9 +8,9 @@ from ..errors import PaddockError, explain
 from ..install import own_code
 from ..model.runnable import INTERNAL, SWITCHBOARD, Runnable
 from ..render import job_units, units
-from ..state import journal, userfiles
+from ..state import environments, journal, userfiles
 from ..system.systemd import Manager
-from . import health, operator, ports, prepare
+from . import health, operator, ports, purge
 from .data import DataPlan
 from .decisions import Action, Decisions
 from .desired import Deployed, Desired
@@ -65,7 +65,7 @@ class Activation:
             raise PaddockError(f"{explain(error)}\n{self._backward(log)}") from None
         log.commit()
         for name in self.desired.previous.keys() - self.desired.deployed.keys():
-            prepare.sweep(self.desired.previous[name], self.layout)
+            purge.sweep(self.desired.previous[name], self.layout)
 
     def _record(self) -> journal.Record:
         """What would have to be stopped and started again, if this run were cut short."""
@@ -173,13 +173,13 @@ class Activation:
         except (PaddockError, OSError) as error:
             failures.append(f"Going back to the previous set-up failed too: {explain(error)}")
         for service in (service for service in idle if service.name not in previous):
-            prepare.sweep(service, self.layout)
+            purge.sweep(service, self.layout)
         return "\n".join([*aside, *(failures or ["Every service is back as it was before this run."])])
 
     def _bring_back(self, service: Runnable) -> str:
         """Return a failure instead of raising it, so that the other services still come back."""
         try:
-            old = Deployed(service, prepare.stored_environment(service.name, self.desired.stored))
+            old = Deployed(service, environments.stored_environment(service.name, self.desired.stored))
             self._act("reload" if self.actions[service.name] == "reload" else "restart", old)
         except (PaddockError, OSError) as error:
             return f"Going back to the previous set-up failed too: {error}"

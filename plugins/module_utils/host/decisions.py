@@ -9,7 +9,7 @@ from ..install import own_code
 from ..model.runnable import EGRESS, Runnable
 from ..render import units
 from ..system.systemd import UnitState
-from . import health, prepare
+from . import fingerprints, health
 from .data import DataPlan
 from .desired import Deployed, Desired
 
@@ -36,15 +36,19 @@ class Decisions:
         if not state.wanted:
             return "start"
         code = own_code.folder(self.layout).name
-        wanted = prepare.fingerprint(service, deployed.environment, self.layout, self.desired.system, code)
+        wanted = fingerprints.fingerprint(service, deployed.environment, self.layout, self.desired.system, code)
         rewritten = any(self.layout.units / u in self.desired.changes.pending for u in units.names(service))
-        if rewritten or self.data.concerns(service) or prepare.started_with(service.name, self.layout)[0] != wanted:
+        if (
+            rewritten
+            or self.data.concerns(service)
+            or fingerprints.started_with(service.name, self.layout)[0] != wanted
+        ):
             return "restart"
         if service.internal:
             return self._decide_internal(service, active=state.active)
         if service.name not in self.should_run:
             return "none"
-        if prepare.lost_a_folder(service.name, self.layout):
+        if fingerprints.lost_a_folder(service.name, self.layout):
             return "restart"
         sockets = (self.states[f"{units.port_unit(service, name)}.socket"] for name in service.published)
         return "none" if state.active and all(socket.active for socket in sockets) else "restart"

@@ -9,7 +9,7 @@ from ..model.description import Service
 from ..model.runnable import Runnable
 from ..plan import egress
 from ..state import userfiles
-from . import prepare
+from . import fingerprints
 
 
 def unlisted(service: Service) -> str:
@@ -26,5 +26,5 @@ def on_settings(
     if names := userfiles.shadowed(service, choices):
         where = " and ".join(map(str, userfiles.paths(runnable, layout)))
         yield f"Your settings in {where} shadow these inventory values: {', '.join(names)}."
-    if left_running and prepare.started_with(service.name, layout)[1] != prepare.choices_fingerprint(choices):
+    if left_running and fingerprints.started_with(service.name, layout)[1] != fingerprints.choices_fingerprint(choices):
         yield f"Your edits to the settings of {service.name} are not in force yet. Run {service.command} restart."

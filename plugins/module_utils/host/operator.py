@@ -8,13 +8,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from .. import files
 from ..errors import PaddockError
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, Layout
 from ..plan import pooling
 from ..render import switchboard
 from ..state.changes import Changes
 from ..system.info import System
-from . import health, prepare
+from . import health
 
 
 def check(changes: Changes, layout: Layout, system: System) -> None:
@@ -34,7 +35,7 @@ def check(changes: Changes, layout: Layout, system: System) -> None:
 
 def reload(layout: Layout) -> None:
     """HAProxy hands its sockets to a new worker, and the old one finishes its streams."""
-    prepare.make_grant_folders(layout)
+    make_grant_folders(layout)
     health.exchange(str(layout.all_grants / switchboard.CONTROL_SOCKET), b"reload\n", 30)
 
 
@@ -49,3 +50,11 @@ def counters(layout: Layout) -> list[dict[str, str]]:
                 return list(csv.DictReader(stream.read().removeprefix("# ").splitlines()))
     except OSError:
         return []
+
+
+def make_grant_folders(layout: Layout) -> None:
+    """These are never deleted: a sandbox that has one mounted would be cut off for good."""
+    for holder, capability in switchboard.granted_in(layout.switchboard_config.read_text()):
+        files.make_folder(layout.all_grants / holder / capability)
+    if not (layout.all_grants / pooling.DRAINING).exists():
+        files.write(layout.all_grants / pooling.DRAINING, b"", durable=False)

@@ -10,7 +10,7 @@ from ..model.runnable import Runnable
 from ..system import devices
 from ..system.inference_client import Client
 from ..system.systemd import Manager
-from . import clip, prepare
+from . import clip, sandbox_setup
 
 # A model that is no reranker still gives scores. One question would let it pass by luck; these, once in 256 times.
 ANSWERS = {
@@ -33,7 +33,7 @@ def prove(service: Runnable, manager: Manager, environment: Mapping[str, str]) -
                 raise PaddockError(f"{fault}. Check that its model is made for this job")
             if offer.api == "chat":
                 remarks += [f"{service.name} {remark}" for remark in _chat_remarks(client, offer.facts["context"])]
-    if cards := prepare.card_nodes(service):
+    if cards := sandbox_setup.card_nodes(service):
         used = devices.in_use(manager.state(f"{service.unit}.service").processes)
         for address, nodes in zip(service.cards, cards, strict=True):
             if nodes[0] not in used:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,6 +13,7 @@ from pathlib import Path
 from ..errors import PaddockError
 from ..layout import Layout
 from ..model.description import Service
+from ..model.runnable import Runnable
 from ..state import snapshots, store
 
 
@@ -38,3 +41,14 @@ def delete(paths: Iterable[Path]) -> None:
         done = subprocess.run(["rm", "-rf", "--one-file-system", "--", path], capture_output=True, check=False)
         if done.returncode:
             raise PaddockError(f"Could not delete all of {path}: {done.stderr.decode(errors='replace')[:500]}")
+
+
+def sweep(service: Runnable, layout: Layout) -> None:
+    """Clear away what starting a service made, now that it is gone. Launch files hold its secrets."""
+    for folder in (layout.launch(service.name), layout.all_ports / service.name):
+        shutil.rmtree(folder, ignore_errors=True)
+    drop_in = layout.mounts_drop_in(service.unit)
+    drop_in.unlink(missing_ok=True)
+    for folder in (drop_in.parent, layout.service_state(service.name)):
+        with contextlib.suppress(OSError):  # One that still holds something stays.
+            folder.rmdir()

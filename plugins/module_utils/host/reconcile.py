@@ -17,7 +17,7 @@ from ..plan import checks, grants, hostwide, pooling, settling
 from ..sandbox import trial
 from ..state import history, journal, snapshots, store, userfiles
 from ..system.info import System
-from . import notes, prepare, purge, transient
+from . import notes, purge, sandbox_setup, transient
 from .activate import Activation
 from .data import DataPlan
 from .desired import Desired
@@ -96,7 +96,7 @@ class _Run:
             if name not in INTERNAL and (starting or name in self.supplied):
                 renewed = self.request.new_config and any(name == given.name for given in self.request.services)
                 self.choices[name] = userfiles.Choices() if renewed else userfiles.read(deployed.runnable, self.layout)
-                prepare.vet_mounts(deployed.runnable, self.choices[name], self.layout)
+                sandbox_setup.vet_mounts(deployed.runnable, self.choices[name], self.layout)
         self.activation.refuse_taken_ports()
         artefacts.require_space([*self.fetches, *self.activation.data_steps])
         self.activation.chores.check()
@@ -193,7 +193,7 @@ class _Run:
                 and service.config.overrides
                 and (not before or before.config != deployed.runnable.config)
             ):
-                contents = prepare.fill(deployed.runnable, deployed.environment, self.choices[name], self.layout)
+                contents = sandbox_setup.fill(deployed.runnable, deployed.environment, self.choices[name], self.layout)
                 if complaint := transient.validate(
                     deployed.runnable, contents, self.layout, own_code.folder(self.layout)
                 ):

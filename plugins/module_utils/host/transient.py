@@ -16,10 +16,10 @@ from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..render import bwrap_args, units
 from ..sandbox import launch, session
-from ..state import store, userfiles
+from ..state import environments, store, userfiles
 from ..system.info import System
 from ..system.systemd import Manager
-from . import prepare
+from . import sandbox_setup
 
 _VALIDATION_SECONDS = 120
 
@@ -56,8 +56,10 @@ def issue_and_keep(name: str, stored: store.Store) -> dict[str, Any]:
     marks = {str(path): session.content_mark(str(path)) for path in own}
     service = stored.runnable(name)
     marks |= {str(path): session.content_mark(str(path)) for path in userfiles.paths(service, layout)}
-    contents = prepare.fill(service, prepare.stored_environment(name, stored), userfiles.read(service, layout), layout)
-    prepare.open_fence(service, contents.listed, layout)
+    contents = sandbox_setup.fill(
+        service, environments.stored_environment(name, stored), userfiles.read(service, layout), layout
+    )
+    sandbox_setup.open_fence(service, contents.listed, layout)
     ticket = issue(service, contents, launch.Visit(), layout)
     sources = [source for _, source, _, _ in ticket["launch"]["mounts"]] + [f"{layout.run}/systemd/private"]
     ticket |= {"issuer": session.__file__, "contents": marks, "places": {s: session.place_mark(s) for s in sources}}

@@ -14,8 +14,8 @@ from ..errors import PaddockError
 from ..model import text
 from ..model.assistant import Ask
 from ..model.runnable import Runnable
-from ..state import store
-from . import prepare, transient
+from ..state import environments, store
+from . import transient
 
 MAX_BYTES = 4 * 1024 * 1024
 # A reply that comes sooner is a refusal, and not the end of a wait.
@@ -25,7 +25,7 @@ _LEAST_WAIT = 5
 def take(service: Runnable, question: str, stored: store.Store, timeout: float) -> str:
     if not (how := service.ask):
         raise PaddockError("it takes no questions.")
-    token = prepare.full_environment(service, stored).get(how.token, "")
+    token = environments.full_environment(service, stored).get(how.token, "")
     values = {"$question": question, "$session": f"paddock-ask-{os.urandom(6).hex()}", "$token": token}
     try:
         if how.command:

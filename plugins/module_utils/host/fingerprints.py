@@ -1,0 +1,37 @@
+"""Tell whether a running service was started with what it would be given now."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+
+from .. import files
+from ..layout import Layout
+from ..model.runnable import Runnable
+from ..plan.sources import short_hash
+from ..render import units
+from ..sandbox import session
+from ..state import userfiles
+from ..system.info import System
+
+
+def fingerprint(service: Runnable, environment: dict[str, str], layout: Layout, system: System, code: str) -> str:
+    """Changes when anything of Paddock's that the service started with does."""
+    parts = (dataclasses.asdict(service), sorted(environment.items()), units.render(service, layout, system))
+    return short_hash(code, files.as_json(parts).decode())
+
+
+def choices_fingerprint(choices: userfiles.Choices) -> str:
+    return short_hash(repr((sorted(choices.environment.items()), choices.mounts, choices.config)))
+
+
+def started_with(name: str, layout: Layout) -> tuple[str, str]:
+    """Both fingerprints, as they were at the service's last start."""
+    managed, _, chosen = (files.read(layout.launch(name) / "fingerprints") or b"").decode().partition(" ")
+    return managed, chosen
+
+
+def lost_a_folder(name: str, layout: Layout) -> bool:
+    """A sandbox keeps the folder that it started with, even if that is deleted and another is made in its place."""
+    marks = json.loads(files.read(layout.launch(name) / "folders") or "{}")
+    return any(repr(session.place_mark(path)) != mark for path, mark in marks.items())
