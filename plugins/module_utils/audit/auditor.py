@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..errors import PaddockError
-from ..host import transient
 from ..layout import INSIDE_RUN, PYTHON, PYTHON_FLAGS, Layout
 from ..model.runnable import Runnable
 from ..sandbox import launch, session, trial
+from ..service import transient
 from ..system.systemd import Manager, UnitState
 from . import likeness
 from .checks import Attempt, Check, Checks

@@ -12,9 +12,9 @@ from typing import Any
 
 from .. import files
 from ..errors import PaddockError
-from ..host import health
 from ..install import own_code
 from ..render import units
+from ..service import health
 from ..state import environments, journal
 from ..state.changes import Changes
 from ..state.store import Store

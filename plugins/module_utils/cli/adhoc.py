@@ -8,13 +8,13 @@ import shutil
 from pathlib import Path
 
 from ..errors import PaddockError, suggestion
-from ..host import sandbox_setup, transient
 from ..install import supplied
 from ..layout import Layout
 from ..model import mounts, text
 from ..model.runnable import OWNER, Runnable
 from ..plan import grants, pooling
 from ..sandbox import folders, launch, session
+from ..service import sandbox_setup, transient
 from ..state import userfiles
 from ..state.store import Store
 

@@ -6,8 +6,8 @@ import sys
 import time
 
 from ..errors import PaddockError, redact
-from ..host import turn
 from ..model.runnable import Runnable
+from ..service import assistant_client
 from ..state import environments
 from ..state.store import Store
 from . import output
@@ -15,7 +15,7 @@ from . import output
 
 def ask(name: str, words: list[str], stored: Store, *, timeout: float, as_json: bool) -> int:
     service = find(name, stored)
-    question = sys.stdin.read(turn.MAX_BYTES) if words == ["-"] else " ".join(words)
+    question = sys.stdin.read(assistant_client.MAX_BYTES) if words == ["-"] else " ".join(words)
     if not question.strip():
         raise PaddockError("The question is empty. Give some text, or - to read it from standard input.")
     began = time.monotonic()
@@ -38,7 +38,7 @@ def find(name: str, stored: Store) -> Runnable:
 def answer(service: Runnable, question: str, stored: Store, timeout: float) -> str:
     environment = environments.full_environment(service, stored)
     try:
-        return turn.take(service, question, stored, timeout)
+        return assistant_client.take(service, question, stored, timeout)
     except PaddockError as error:
         cause = output.printable(redact(str(error), [environment.get(key, "") for key in service.secret_names]))
         raise PaddockError(f"{service.name} gave no answer: {cause}\nRun paddock status to see what is down.") from None

@@ -9,9 +9,9 @@ from typing import Any
 
 from ..audit import auditor
 from ..audit.auditor import Finding
-from ..host import sandbox_setup
 from ..model.description import Service
 from ..model.runnable import Runnable
+from ..service import sandbox_setup
 from ..state import userfiles
 from ..state.store import Store
 from . import output

@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from ..errors import PaddockError
-from ..host import clip, proofs
 from ..model.description import Offer
+from ..service import sample_audio, smoke_tests
 from ..state import environments
 from ..state.store import Store
 from ..system.inference_client import Client
@@ -22,7 +22,7 @@ from . import capacity, output, tuning
 # A measure, its value, its unit, and how many clients there were.
 Result = tuple[str, float, str, int]
 
-_TEXTS = [f"Note {number}: {' '.join(proofs.DOCUMENTS[:2])}" for number in range(32)]
+_TEXTS = [f"Note {number}: {' '.join(smoke_tests.DOCUMENTS[:2])}" for number in range(32)]
 _MAX_CLIENTS = 256
 
 
@@ -61,9 +61,19 @@ def _measure(client: Client, offer: Offer, options: argparse.Namespace) -> Itera
     elif offer.api == "embedding":
         yield "embeddings", len(_TEXTS) / _seconds(lambda: client.embed(_TEXTS)), "a second", 1
     elif offer.api == "rerank":
-        yield "documents ranked", len(_TEXTS) / _seconds(lambda: client.rerank(proofs.QUERY, _TEXTS)), "a second", 1
+        yield (
+            "documents ranked",
+            len(_TEXTS) / _seconds(lambda: client.rerank(smoke_tests.QUERY, _TEXTS)),
+            "a second",
+            1,
+        )
     elif offer.api == "transcription":
-        yield "real-time factor", _seconds(lambda: client.transcribe(clip.OGG)) / clip.SECONDS, "s for each s", 1
+        yield (
+            "real-time factor",
+            _seconds(lambda: client.transcribe(sample_audio.OGG)) / sample_audio.SECONDS,
+            "s for each s",
+            1,
+        )
     else:
         lengths: list[float] = []
         taken = _seconds(lambda: lengths.append(client.speak(_TEXTS[0]).seconds))

@@ -7,8 +7,8 @@ import os
 import sys
 
 from ..errors import PaddockError
-from ..host import transient
 from ..layout import Layout
+from ..service import transient
 from ..state.store import Store
 from ..system.systemd import Manager
 from . import inside, output

@@ -8,9 +8,9 @@ import shutil
 from collections.abc import Callable, Iterator
 
 from ..errors import PaddockError, explain
-from ..host import operator, ports, sandbox_setup, standing
 from ..model.runnable import INTERNAL
 from ..sandbox import trial
+from ..service import ports, sandbox_setup, status, switchboard_control
 from ..state import userfiles
 from ..state.store import Store
 from ..system import devices
@@ -127,7 +127,7 @@ def _settings(stored: Store) -> Findings:
 
 
 def _services(stored: Store) -> Findings:
-    for row in standing.survey(stored):
+    for row in status.survey(stored):
         name = row["name"]
         if name in INTERNAL:
             logs, start = f"journalctl --user -u {name} -n 30", f"systemctl --user restart {name}"
@@ -141,7 +141,7 @@ def _services(stored: Store) -> Findings:
 
 
 def _pool(stored: Store) -> Findings:
-    for row in operator.counters(stored.layout) if stored.host().pool else ():
+    for row in switchboard_control.counters(stored.layout) if stored.host().pool else ():
         kind, _, capability = row["pxname"].partition(".")
         if kind == "pool" and row["svname"] != "BACKEND" and row["status"].startswith("DOWN"):
             yield (

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from .. import files
 from ..errors import PaddockError
-from ..host import sandbox_setup, transient
 from ..model.runnable import Runnable
+from ..service import sandbox_setup, transient
 from ..state import environments, store, userfiles
 from ..state.changes import Changes, File
 from ..system.systemd import Manager

@@ -8,10 +8,10 @@ import socket
 from typing import Any
 
 from ..errors import PaddockError
-from ..host import egress_log
 from ..model import places
 from ..model.description import Service
 from ..plan import egress
+from ..service import egress_log
 from ..state.store import Store
 from . import output
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import dataclasses
 
 from ..errors import PaddockError
-from ..host import fingerprints, health, ports, sandbox_setup, transient
 from ..host.reconcile import reconcile
 from ..host.request import Request
 from ..layout import INSIDE_RUN
 from ..model.runnable import Runnable
 from ..render import units
 from ..sandbox import session
+from ..service import fingerprints, health, ports, sandbox_setup, transient
 from ..state import environments, userfiles
 from ..state.store import Store
 from ..system.systemd import Manager

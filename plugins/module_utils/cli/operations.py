@@ -9,8 +9,9 @@ from typing import Any
 from ..backup import contents, restoring, saving
 from ..backup.restic import Repository
 from ..errors import PaddockError
-from ..host import metrics, operator, rollback
+from ..host import metrics, rollback
 from ..model.description import Service
+from ..service import switchboard_control
 from ..state import history, snapshots
 from ..state.store import Store
 from . import output
@@ -115,7 +116,7 @@ def _pool(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
     pool = stored.host().pool
     if pool is None:
         raise PaddockError("This host is in no pool. Set paddock_pool, and run site.yml.")
-    counters = operator.counters(stored.layout)
+    counters = switchboard_control.counters(stored.layout)
     if not counters:
         raise PaddockError("The switchboard is not answering. Run paddock doctor.")
     successors = {(r["pxname"], r["svname"]) for r in counters if r["status"].startswith("UP")}

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..host import ports
-from ..host.standing import Row, survey
+from ..service import ports
+from ..service.status import Row, survey
 from ..state.store import Store
 from ..system.systemd import Manager
 from . import output

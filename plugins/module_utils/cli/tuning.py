@@ -9,9 +9,9 @@ from typing import Any
 
 from .. import files
 from ..errors import PaddockError
-from ..host import health
 from ..model.description import Offer
 from ..model.runnable import Runnable
+from ..service import health
 from ..state import environments, userfiles
 from ..state.store import Store
 from ..system.hardware import detect

@@ -8,9 +8,10 @@ from ..errors import PaddockError, explain
 from ..install import own_code
 from ..model.runnable import INTERNAL, SWITCHBOARD, Runnable
 from ..render import job_units, units
+from ..service import health, ports, switchboard_control
 from ..state import environments, journal, userfiles
 from ..system.systemd import Manager
-from . import health, operator, ports, purge
+from . import purge
 from .data import DataPlan
 from .decisions import Action, Decisions
 from .desired import Deployed, Desired
@@ -43,7 +44,7 @@ class Activation:
         self.desired.membership.refuse_taken_port()
 
     def check_switchboard(self) -> None:
-        operator.check(self.desired.changes, self.layout, self.desired.system)
+        switchboard_control.check(self.desired.changes, self.layout, self.desired.system)
 
     def carry_out(self) -> None:
         if not (self.desired.changes.pending or self.data_steps or set(self.actions.values()) - {"none"}):
@@ -144,7 +145,7 @@ class Activation:
     def _reload(self, service: Runnable) -> None:
         if service.name == SWITCHBOARD:
             ports.await_free(service, self.layout)
-            operator.reload(self.layout)
+            switchboard_control.reload(self.layout)
         if problem := health.await_answer(service, self.manager, service.start_timeout):
             raise PaddockError(f"{service.name} did not reload: {problem}. See journalctl --user -u {service.unit}.")
 

@@ -8,8 +8,8 @@ from typing import Literal
 from ..install import own_code
 from ..model.runnable import EGRESS, Runnable
 from ..render import units
+from ..service import fingerprints, health
 from ..system.systemd import UnitState
-from . import fingerprints, health
 from .data import DataPlan
 from .desired import Deployed, Desired
 

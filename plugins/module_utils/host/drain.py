@@ -12,7 +12,7 @@ from ..model.host import Host, Pool
 from ..model.runnable import Runnable
 from ..plan import pooling
 from ..render import balancing
-from . import operator
+from ..service import switchboard_control
 
 # Long enough for every other host to have asked twice.
 _NOTICE = 2 * pooling.CHECK_SECONDS + 1
@@ -49,7 +49,7 @@ class Drain:
         listing = "".join(f"{capability}\n" for capability in capabilities)
         files.write(self.layout.all_grants / pooling.DRAINING, listing.encode(), durable=False)
         if self.layout.switchboard_config.exists():
-            operator.reload(self.layout)
+            switchboard_control.reload(self.layout)
             time.sleep(_NOTICE)
 
 

@@ -19,9 +19,9 @@ from ..model.host import Host, Member, Pool
 from ..plan import hostwide, pooling
 from ..plan.sources import short_hash
 from ..render import balancing, switchboard
+from ..service import ports
 from ..state.store import DESCRIPTION, Store
 from ..system import addresses, certificates
-from . import ports
 
 
 class Membership:

@@ -16,11 +16,12 @@ from .. import files
 from ..errors import PaddockError
 from ..layout import Layout
 from ..model.inference import CPU
+from ..service import egress_log, status, switchboard_control
 from ..state import environments
 from ..state.store import Store
 from ..system.gpu_memory import card_memory
 from ..system.inference_client import Client
-from . import egress_log, operator, standing, watchdog
+from . import watchdog
 
 Sample = tuple[str, dict[str, str], float]
 
@@ -66,7 +67,7 @@ def text(stored: Store) -> str:
 
 
 def _services(stored: Store) -> Iterator[Sample]:
-    for row in standing.survey(stored):
+    for row in status.survey(stored):
         labels = {"service": row["name"]}
         if row["health"] != "off":
             yield "paddock_service_healthy", labels, row["health"] == "healthy"
@@ -99,7 +100,7 @@ def _tokens(stored: Store) -> Iterator[Sample]:
 
 
 def _switchboard(stored: Store) -> Iterator[Sample]:
-    for row in operator.counters(stored.layout):
+    for row in switchboard_control.counters(stored.layout):
         kind, _, rest = row["pxname"].partition(".")
         if kind == "grant" and row["svname"] == "FRONTEND":
             holder, _, capability = rest.partition(".")

@@ -8,8 +8,8 @@ from ..layout import Layout
 from ..model.description import Service
 from ..model.runnable import Runnable
 from ..plan import egress
+from ..service import fingerprints
 from ..state import userfiles
-from . import fingerprints
 
 
 def unlisted(service: Service) -> str:

@@ -13,9 +13,9 @@ from ..layout import Layout
 from ..model.runnable import SWITCHBOARD
 from ..render import bwrap_args
 from ..sandbox import launch, session
+from ..service import fingerprints, sandbox_setup, switchboard_control
 from ..state import environments, store, userfiles
 from ..system.info import System
-from . import fingerprints, operator, sandbox_setup
 
 
 def main(arguments: list[str]) -> int:
@@ -33,7 +33,7 @@ def _prepare(name: str, stored: store.Store, system: System) -> None:
     for path in (layout.trial(name), layout.pause_mark(name)):
         path.unlink(missing_ok=True)
     if name == SWITCHBOARD:
-        operator.make_grant_folders(layout)
+        switchboard_control.make_grant_folders(layout)
     choices = userfiles.Choices() if service.internal else userfiles.read(service, layout)
     contents = sandbox_setup.fill(service, environment, choices, layout)
     sandbox_setup.open_fence(service, contents.listed, layout)

@@ -15,9 +15,10 @@ from ..model.description import Service, Virtual
 from ..model.runnable import INTERNAL, Artefacts
 from ..plan import checks, grants, hostwide, pooling, settling
 from ..sandbox import trial
+from ..service import sandbox_setup, transient
 from ..state import history, journal, snapshots, store, userfiles
 from ..system.info import System
-from . import notes, purge, sandbox_setup, transient
+from . import notes, purge
 from .activate import Activation
 from .data import DataPlan
 from .desired import Desired

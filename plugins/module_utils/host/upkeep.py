@@ -8,10 +8,11 @@ from .. import files
 from ..errors import PaddockError, explain
 from ..layout import Layout
 from ..render import balancing
+from ..service import switchboard_control
 from ..state import journal
 from ..state.store import BusyError, Store
 from ..system import certificates
-from . import operator, watchdog
+from . import watchdog
 
 
 def main(arguments: list[str]) -> int:
@@ -39,5 +40,5 @@ def _tend(stored: Store, *, booting: bool) -> None:
     if host.pool and not certificates.lasts(own, layout.authority):
         with stored.lock(0):
             files.write(own, certificates.new_certificate(layout.authority.read_bytes()))
-            operator.reload(layout)
+            switchboard_control.reload(layout)
         print("This host's certificate is renewed.", flush=True)

@@ -11,9 +11,9 @@ from .. import files
 from ..layout import Layout
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..plan.watching import Sight, Watch, judge
+from ..service import health
 from ..state.store import Store
 from ..system.systemd import Manager, UnitState
-from . import health
 
 
 def look(stored: Store, patience: float) -> None:

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from plugins.module_utils.host import clip
+from plugins.module_utils.service import sample_audio
 from tests.support.background import eventually
 from tests.support.machine import ON_DEBIAN_12
 from tests.support.scripted import ask, await_reply, call, deliver, shell
@@ -59,7 +59,7 @@ def test_librefang_stores_vectors_of_the_real_length_and_speaks_by_itself(full):
 
 @ON_DEBIAN_12
 def test_nanobots_own_transcription_reaches_the_real_whisper(full):
-    full.write("agent-shared/clip.ogg", clip.OGG)
+    full.write("agent-shared/clip.ogg", sample_audio.OGG)
     script = (
         "import asyncio; from nanobot.audio import transcription as t; from nanobot.config.loader import load_config;"
         "settings = t.resolve_transcription_config(load_config());"

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from plugins.module_utils.host import clip
+from plugins.module_utils.service import sample_audio
 from tests.support import together
 from tests.support.background import eventually
 from tests.support.machine import ON_DEBIAN_12, ON_DEBIAN_13
@@ -68,7 +68,7 @@ def test_attachments_travel_both_ways_between_the_sandboxes(full):
 
 @ON_DEBIAN_12
 def test_hermes_hears_a_voice_note_through_the_real_whisper_that_takes_over_30_seconds(full):
-    note = attached("voice.ogg", "audio/ogg", clip.OGG)
+    note = attached("voice.ogg", "audio/ogg", sample_audio.OGG)
     full.sh("systemctl --user kill --signal=STOP local-speech-to-text")
     try:
         deliver(full, ACCOUNTS["hermes"], FRIEND, "SAY:heard", attachments=[note])

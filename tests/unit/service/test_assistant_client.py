@@ -3,8 +3,8 @@ import json
 import pytest
 
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.host import turn
 from plugins.module_utils.model.assistant import Ask
+from plugins.module_utils.service import assistant_client
 
 HOW = Ask("api", "TOKEN", failures=["Error:"])
 
@@ -14,7 +14,7 @@ def body(content):
 
 
 def test_an_answer_may_mention_an_error():
-    assert turn.reply(200, body(" It prints Error: 1\n"), HOW) == "It prints Error: 1"
+    assert assistant_client.reply(200, body(" It prints Error: 1\n"), HOW) == "It prints Error: 1"
 
 
 @pytest.mark.parametrize(
@@ -23,4 +23,4 @@ def test_an_answer_may_mention_an_error():
 )
 def test_a_failure_is_no_answer(status, reply):
     with pytest.raises(PaddockError):
-        turn.reply(status, reply, HOW)
+        assistant_client.reply(status, reply, HOW)

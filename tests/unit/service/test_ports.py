@@ -4,11 +4,11 @@ import struct
 import pytest
 
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.host import ports
 from plugins.module_utils.host.membership import Membership
 from plugins.module_utils.model.description import Port
 from plugins.module_utils.model.host import Host, Member
 from plugins.module_utils.render import switchboard
+from plugins.module_utils.service import ports
 from tests.support import services
 
 

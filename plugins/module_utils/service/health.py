@@ -14,7 +14,7 @@ from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
 from ..plan.sources import short_hash
 from ..render import switchboard
 from ..system.systemd import Manager
-from . import ports, proofs
+from . import ports, smoke_tests
 
 
 def exchange(address: int | str, request: bytes, timeout: float = 5) -> bytes:
@@ -99,7 +99,7 @@ def restart(service: Runnable, manager: Manager, environment: Mapping[str, str])
         problem = "it could not be started"
     if not problem:
         try:
-            return proofs.prove(service, manager, environment)
+            return smoke_tests.prove(service, manager, environment)
         except PaddockError as error:
             problem = str(error).rstrip(".")
     time.sleep(0.3)  # The journal lags a little behind.

@@ -5,9 +5,9 @@ import tempfile
 import threading
 from pathlib import Path
 
-from plugins.module_utils.host import health
 from plugins.module_utils.layout import Layout
 from plugins.module_utils.model.description import Port
+from plugins.module_utils.service import health
 from tests.support import services
 
 

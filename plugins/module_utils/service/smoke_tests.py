@@ -10,7 +10,7 @@ from ..model.runnable import Runnable
 from ..system import devices
 from ..system.inference_client import Client
 from ..system.systemd import Manager
-from . import clip, sandbox_setup
+from . import sample_audio, sandbox_setup
 
 # A model that is no reranker still gives scores. One question would let it pass by luck; these, once in 256 times.
 ANSWERS = {
@@ -73,7 +73,7 @@ def _rerank(client: Client) -> str:
 
 
 def _transcription(client: Client) -> str:
-    return "" if client.transcribe(clip.OGG) else "it heard nothing in a spoken sentence"
+    return "" if client.transcribe(sample_audio.OGG) else "it heard nothing in a spoken sentence"
 
 
 def _speech(client: Client) -> str:
