@@ -125,8 +125,8 @@ from ..module_utils import (
     bundle,  # noqa: F401 - it makes Ansible send the whole package
     entry,
 )
-from ..module_utils.host.reconcile import reconcile
-from ..module_utils.host.request import Request
+from ..module_utils.deploy.reconcile import reconcile
+from ..module_utils.deploy.request import Request
 from ..module_utils.install import own_code
 from ..module_utils.model import schema
 from ..module_utils.model.description import Service

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from .. import files
+from ..deploy import purge
+from ..deploy.reconcile import reconcile
+from ..deploy.request import Request
 from ..errors import PaddockError, suggestion
-from ..host import purge
-from ..host.reconcile import reconcile
-from ..host.request import Request
 from ..model import schema, text
 from ..state import history, snapshots
 from ..state.store import Store

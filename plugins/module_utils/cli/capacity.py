@@ -6,10 +6,10 @@ import argparse
 import sys
 
 from .. import files
+from ..deploy import memory_plan
+from ..deploy.reconcile import reconcile
+from ..deploy.request import Request
 from ..errors import PaddockError
-from ..host import memory_plan
-from ..host.reconcile import reconcile
-from ..host.request import Request
 from ..model.runnable import Runnable
 from ..plan import settling
 from ..render import units

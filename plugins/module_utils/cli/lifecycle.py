@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 
+from ..deploy.reconcile import reconcile
+from ..deploy.request import Request
 from ..errors import PaddockError
-from ..host.reconcile import reconcile
-from ..host.request import Request
 from ..layout import INSIDE_RUN
 from ..model.runnable import Runnable
 from ..render import units

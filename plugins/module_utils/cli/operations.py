@@ -8,8 +8,9 @@ from typing import Any
 
 from ..backup import contents, restoring, saving
 from ..backup.restic import Repository
+from ..deploy import rollback
 from ..errors import PaddockError
-from ..host import metrics, rollback
+from ..host import metrics
 from ..model.description import Service
 from ..service import switchboard_control
 from ..state import history, snapshots

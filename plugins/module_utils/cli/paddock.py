@@ -84,8 +84,8 @@ def _inference(options: argparse.Namespace, stored: Store) -> int:
 
 
 def _purge(options: argparse.Namespace, stored: Store) -> int:
-    from ..host.reconcile import reconcile
-    from ..host.request import Request
+    from ..deploy.reconcile import reconcile
+    from ..deploy.request import Request
 
     steps = reconcile(Request(purge=[options.service], check=True), stored.layout)["steps"]
     if not options.yes:

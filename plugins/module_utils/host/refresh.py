@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .. import files
+from ..deploy.reconcile import reconcile
+from ..deploy.request import Request
 from ..errors import PaddockError, explain
 from ..install import own_code, web
 from ..layout import Layout
@@ -20,8 +22,6 @@ from ..model.description import Service, implied_roles
 from ..model.host import Host
 from ..system import packages
 from . import needs
-from .reconcile import reconcile
-from .request import Request
 
 
 @dataclass

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
+from plugins.module_utils.deploy.request import Request
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.host.request import Request
 from plugins.module_utils.model.description import Need
 from plugins.module_utils.model.host import Backup, Host, Member, Pool, Served
 from plugins.module_utils.plan import checks, egress, grants, hostwide, pooling

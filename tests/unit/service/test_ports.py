@@ -3,8 +3,8 @@ import struct
 
 import pytest
 
+from plugins.module_utils.deploy.membership import Membership
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.host.membership import Membership
 from plugins.module_utils.model.description import Port
 from plugins.module_utils.model.host import Host, Member
 from plugins.module_utils.render import switchboard
