@@ -56,8 +56,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import entry
-from ..module_utils.host import standalone
+from ..module_utils.bridge import entry, standalone
 from ..module_utils.system import account
 
 

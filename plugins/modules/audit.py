@@ -41,14 +41,13 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import entry
+from ..module_utils.bridge import entry, installed_command
 from ..module_utils.errors import PaddockError
-from ..module_utils.host import installed
 from ..module_utils.layout import Layout
 
 
 def run(name: str | None, layout: Layout) -> dict[str, Any]:
-    services = installed.paddock(layout, "audit", "audit", *(["--", name] if name else []))["services"]
+    services = installed_command.paddock(layout, "audit", "audit", *(["--", name] if name else []))["services"]
     failures = [
         f"{service['name']}: {check['verdict']}: {check['check']} {check['detail'] or ''}".rstrip()
         for service in services

@@ -30,13 +30,12 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import entry
-from ..module_utils.host import installed
+from ..module_utils.bridge import entry, installed_command
 from ..module_utils.layout import Layout
 
 
 def run(module: AnsibleModule, layout: Layout) -> dict[str, Any]:
-    return {"changed": True} if module.check_mode else installed.paddock(layout, "backup", "backup")
+    return {"changed": True} if module.check_mode else installed_command.paddock(layout, "backup", "backup")
 
 
 def main() -> None:

@@ -41,7 +41,7 @@ import dataclasses
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import entry
+from ..module_utils.bridge import entry
 from ..module_utils.system.hardware import detect
 
 

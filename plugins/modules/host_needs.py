@@ -86,8 +86,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import entry
-from ..module_utils.host import needs
+from ..module_utils.bridge import entry, needs
 from ..module_utils.model import schema
 from ..module_utils.model.inference import Inference
 

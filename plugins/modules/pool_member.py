@@ -36,7 +36,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import entry
+from ..module_utils.bridge import entry
 from ..module_utils.deploy import membership
 from ..module_utils.layout import Layout
 from ..module_utils.model import schema

@@ -49,8 +49,7 @@ done:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import entry
-from ..module_utils.host import handover
+from ..module_utils.bridge import entry, handover
 
 
 def main() -> None:

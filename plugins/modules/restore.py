@@ -51,15 +51,16 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import entry
-from ..module_utils.host import installed
+from ..module_utils.bridge import entry, installed_command
 from ..module_utils.layout import Layout
 
 
 def run(module: AnsibleModule, layout: Layout) -> dict[str, Any]:
     given = module.params
     words = [f"--from={given['source']}", f"--snapshot={given['snapshot']}", *["--dry-run"] * module.check_mode]
-    return installed.paddock(layout, "backup", "restore", *words, *(["--", *given["names"]] if given["names"] else []))
+    return installed_command.paddock(
+        layout, "backup", "restore", *words, *(["--", *given["names"]] if given["names"] else [])
+    )
 
 
 def main() -> None:

@@ -49,8 +49,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import entry
-from ..module_utils.host import installed
+from ..module_utils.bridge import entry, installed_command
 from ..module_utils.layout import Layout
 from ..module_utils.state.store import Store
 
@@ -60,7 +59,7 @@ def run(module: AnsibleModule, layout: Layout) -> dict[str, Any]:
     if not any(name in (service.name, service.role, service.unit) for service in Store(layout).present()):
         return {"changed": False, "notes": [f"This host has no service called {name}."]}
     words = ["--dry-run"] * module.check_mode + ["--keep-data"] * module.params["keep_data"]
-    return installed.paddock(
+    return installed_command.paddock(
         layout, "backup", "rollback", *words, *([f"--to={release}"] if release else []), "--", name
     )
 

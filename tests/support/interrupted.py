@@ -11,8 +11,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path.home().joinpath(".local/share/paddock/code/current").resolve()))
 
-from paddock.host.reconcile import reconcile
-from paddock.host.request import Request
+from paddock.deploy.reconcile import reconcile
+from paddock.deploy.request import Request
 from paddock.layout import Layout
 from paddock.model.description import Port, Service
 from paddock.model.sources import Program

@@ -10,7 +10,7 @@ from ..backup import contents, restoring, saving
 from ..backup.restic import Repository
 from ..deploy import rollback
 from ..errors import PaddockError
-from ..host import metrics
+from ..jobs import metrics
 from ..model.description import Service
 from ..service import switchboard_control
 from ..state import history, snapshots

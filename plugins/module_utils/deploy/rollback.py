@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..install import download
-from ..state import history
+from ..state import history, snapshots
 from ..state.store import Store
 from . import purge
 from .reconcile import reconcile

@@ -15,14 +15,21 @@ from .. import files
 from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..plan.sources import short_hash
 
-_RUN = """\
+# Units and stored descriptions of earlier releases start these modules by their old names.
+RENAMED = {
+    "host.prepare": "jobs.prestart",
+    "host.upkeep": "jobs.upkeep",
+    "host.metrics": "jobs.metrics",
+}
+_RUN = f"""\
 import sys
 folder = __file__.rpartition("/")[0]
 if folder.endswith("/current"):  # An upgrade moves this link.
     import os
     folder = os.path.realpath(folder)
 sys.path.insert(0, folder)
-sys.exit(__import__("paddock." + sys.argv[1], fromlist=["main"]).main(sys.argv[2:]))
+name = {RENAMED}.get(sys.argv[1], sys.argv[1])
+sys.exit(__import__("paddock." + name, fromlist=["main"]).main(sys.argv[2:]))
 """
 _COMPLETE = "complete"
 

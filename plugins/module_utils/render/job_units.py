@@ -24,7 +24,7 @@ def render(host: Host, system: System, *, metrics: bool) -> dict[str, str]:
     pause = str(max(1, min(30, host.watchdog_seconds // 3)))
     timing = [("OnActiveSec", pause), ("OnUnitInactiveSec", pause), ("AccuracySec", "1")]
     found = _pair(
-        UPKEEP, "watchdog and upkeep", timing, "host.upkeep", _QUIET + units.for_chores(system, devices=False)
+        UPKEEP, "watchdog and upkeep", timing, "jobs.upkeep", _QUIET + units.for_chores(system, devices=False)
     )
     if host.backup.schedule:
         timing = [("OnCalendar", host.backup.schedule), ("Persistent", "yes"), ("RandomizedDelaySec", "10min")]
@@ -34,7 +34,7 @@ def render(host: Host, system: System, *, metrics: bool) -> dict[str, str]:
         listening += [("DirectoryMode", "0700"), ("Accept", "yes"), ("MaxConnections", "4")]
         answering = [("StandardInput", "socket"), ("StandardError", "journal"), ("TimeoutStartSec", "60"), *_QUIET]
         found |= _pair(
-            METRICS, "metrics", listening, "host.metrics", answering + units.for_chores(system, devices=True)
+            METRICS, "metrics", listening, "jobs.metrics", answering + units.for_chores(system, devices=True)
         )
     return found
 
@@ -42,7 +42,7 @@ def render(host: Host, system: System, *, metrics: bool) -> dict[str, str]:
 def recovery(code: Path, layout: Layout) -> str:
     """It runs the code that wrote the journal, and before any service: all of them wait for basic.target."""
     about = [("Description", "Paddock: undo a change that was cut short"), ("DefaultDependencies", "no")]
-    start = f'{PYTHON} {" ".join(PYTHON_FLAGS)} "{units.specified(code / "run.py", layout)}" host.upkeep boot'
+    start = f'{PYTHON} {" ".join(PYTHON_FLAGS)} "{units.specified(code / "run.py", layout)}" jobs.upkeep boot'
     body = [("Type", "oneshot"), ("ExecStart", start)]
     return units.text({"Unit": [*about, ("Before", "basic.target sockets.target timers.target")], "Service": body})
 

@@ -122,7 +122,7 @@ def _service(service: Runnable, layout: Layout, system: System) -> str:
         unit += [("Wants", f"{SWITCHBOARD}.service"), ("After", f"{SWITCHBOARD}.service")]
     body = [
         ("Type", "exec"),
-        ("ExecStartPre", f"+{RUN} host.prepare {service.name}"),
+        ("ExecStartPre", f"+{RUN} jobs.prestart {service.name}"),
         ("ExecStart", f"{RUN} sandbox.launcher %t/paddock/launch/{service.name}/service"),
         ("SyslogIdentifier", service.unit),
         ("Restart", "always"),

@@ -1,6 +1,6 @@
 """Runs inside the unit and outside bwrap: opens what the sandbox is handed, then becomes bwrap.
 
-It carries out a launch file that host.prepare wrote. Every `exec` waits for it, so it imports little.
+It carries out a launch file that jobs.prestart wrote. Every `exec` waits for it, so it imports little.
 """
 
 from __future__ import annotations

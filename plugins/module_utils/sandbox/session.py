@@ -1,4 +1,4 @@
-"""Run one command in a sandbox, from a ticket that host.transient drew up.
+"""Run one command in a sandbox, from a ticket that service.transient drew up.
 
 A ticket is kept between calls, with the state of every path that it was drawn from. While none of
 them has changed, `exec` needs only this file, which keeps to Python's built-in modules.

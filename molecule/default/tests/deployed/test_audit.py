@@ -122,7 +122,7 @@ def test_the_playbook_audits_every_service(host):
 )
 def test_a_weakened_sandbox_fails_and_the_opening_is_named(host, more, opened):
     patch = WEAKENING.format(without=[], more=[word.format(home=host.home) for word in more])
-    with appended(host, {"sandbox/launch.py": patch, "plan/units.py": NO_FENCE}):
+    with appended(host, {"sandbox/launch.py": patch, "render/units.py": NO_FENCE}):
         assert verdicts(host)["open"].keys() >= set(opened.split(", "))
 
 
@@ -130,7 +130,7 @@ def test_a_sandbox_that_shares_the_hosts_processes_and_is_not_strict_fails(host)
     without = ["--unshare-all", "--as-pid-1", "--disable-userns"]
     patch = WEAKENING.format(without=without, more=["--unshare-net", "--unshare-uts"])
     lax = "_all = confinement\nconfinement = lambda *a: [d for d in _all(*a) if d[0] != 'MemoryDenyWriteExecute']"
-    with appended(host, {"sandbox/launch.py": patch, "plan/units.py": NO_FENCE + lax}):
+    with appended(host, {"sandbox/launch.py": patch, "render/units.py": NO_FENCE + lax}):
         opened = verdicts(host)["open"].keys()
         assert opened >= {"seeing processes", "signalling processes", "shared memory"}
         assert opened >= {"making namespaces", "write-execute memory"}

@@ -16,7 +16,7 @@ from ..layout import PYTHON, Layout
 from ..model import mounts
 from ..model.inference import Inference
 from ..system import account, info, packages
-from . import card_needs
+from . import gpu_needs
 
 APPARMOR_PROFILE = "/etc/apparmor.d/paddock-bwrap"
 
@@ -37,7 +37,7 @@ def lacking(user: str | None, models_dir: str, extra_packages: list[str], wishes
     mounts.check_path(str(layout.home), f"The home of {name} (paddock_user)")
     is_root, is_owner = os.geteuid() == 0, pwd.getpwuid(os.geteuid()).pw_name == name
     tool = packages.manager()
-    cards = card_needs.survey(wishes, name)
+    cards = gpu_needs.survey(wishes, name)
     absent = packages.missing(tool, packages.names(tool, extra_packages + cards.pop("packages")))
     folders = _folders(layout, layout.expand(models_dir), is_owner=is_owner)
     needs: dict[str, Any] = {

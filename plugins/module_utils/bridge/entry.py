@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from .errors import PaddockError, explain
-from .system import account
+from ..errors import PaddockError, explain
+from ..system import account
 
 if TYPE_CHECKING:
     from ansible.module_utils.basic import AnsibleModule

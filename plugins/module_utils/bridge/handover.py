@@ -25,7 +25,7 @@ def _ask(layout: Layout, offer: str) -> dict[str, Any]:
     copy = layout.code.parent / json.loads(offer)["version"]
     if not (copy / "run.py").exists():
         return {"done": False}
-    argv = [PYTHON, *PYTHON_FLAGS, str(copy / "run.py"), "host.refresh"]
+    argv = [PYTHON, *PYTHON_FLAGS, str(copy / "run.py"), "bridge.refresh"]
     done = subprocess.run(argv, input=offer.encode(), capture_output=True, check=False)
     if done.returncode < 0:
         raise PaddockError("The run was killed on the host. Run it again.")

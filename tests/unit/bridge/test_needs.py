@@ -5,8 +5,8 @@ import platform
 
 import pytest
 
+from plugins.module_utils.bridge import needs
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.host import needs
 from plugins.module_utils.system import info, packages
 
 
@@ -39,6 +39,6 @@ def test_a_machine_without_systemd_is_pointed_to_the_demo(monkeypatch):
 @pytest.mark.parametrize(("switch", "bwrap"), [("1\n", info.APPARMOR_BWRAP), ("0\n", "/usr/bin/bwrap")])
 def test_apparmors_limit_selects_the_bwrap_that_has_a_profile(monkeypatch, tmp_path, switch, bwrap):
     (tmp_path / "switch").write_text(switch)
-    monkeypatch.setattr(system, "APPARMOR_LIMIT", str(tmp_path / "switch"))
+    monkeypatch.setattr(info, "APPARMOR_LIMIT", str(tmp_path / "switch"))
     found = info.System.detect()
     assert (found.bwrap, found.unit_namespaces) == (bwrap, switch == "0\n")
