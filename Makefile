@@ -30,6 +30,7 @@ check: .venv/test.ready ## Lint, type-check and run the unit tests
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/python scripts/reference --check
 	$(BIN)/yamllint --strict .
 	$(BIN)/ansible-lint </dev/null

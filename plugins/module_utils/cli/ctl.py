@@ -11,7 +11,7 @@ from ..layout import Layout
 from ..service import transient
 from ..state.store import Store
 from ..system.systemd import Manager
-from . import inside, output
+from . import exec_shell, output
 from .parser import Parser
 
 
@@ -21,8 +21,8 @@ def main(arguments: list[str]) -> int:
 
 
 def _dispatch(command: str, name: str, arguments: list[str], stored: Store) -> int:
-    if inside.enters(arguments):
-        return inside.enter(transient.issue_and_keep(name, stored), arguments)
+    if exec_shell.enters(arguments):
+        return exec_shell.enter(transient.issue_and_keep(name, stored), arguments)
     if arguments[:1] == ["logs"]:
         return _logs(name, arguments[1:], stored)
     parser = _parser(command, name)

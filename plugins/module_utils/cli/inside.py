@@ -3,37 +3,18 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from ..sandbox import session
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..sandbox.session import Ticket
+from . import exec_shell
 
 
 def main(arguments: list[str]) -> int:
     name, words = arguments[1], arguments[2:]
-    if enters(words) and (ticket := session.load(f"/run/user/{os.getuid()}/paddock/launch/{name}/ticket")):
+    if exec_shell.enters(words) and (ticket := session.load(f"/run/user/{os.getuid()}/paddock/launch/{name}/ticket")):
         try:
-            return enter(ticket, words)
+            return exec_shell.enter(ticket, words)
         except OSError:
             pass  # The long way round meets the same fault, and explains it.
     from . import ctl
 
     return ctl.main(arguments)
-
-
-def enters(words: list[str]) -> bool:
-    """Everything after `exec` belongs to another program, --help included."""
-    return words[:1] == ["exec"] or words == ["shell"]
-
-
-def enter(ticket: Ticket, words: list[str]) -> int:
-    if words == ["shell"]:
-        return session.run(ticket, ["bash" if os.path.exists("/usr/bin/bash") else "sh"])
-    argv = words[2:] if words[1:2] == ["--"] else [ticket["executable"], *words[1:]]
-    if not argv or not argv[0]:
-        print("Name a command after --, such as: exec -- ls -la", file=sys.stderr)
-        return 2
-    return session.run(ticket, argv)

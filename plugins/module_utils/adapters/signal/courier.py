@@ -27,9 +27,7 @@ _MAX_ATTACHMENT = 100 * 1024 * 1024
 _KEPT_ATTACHMENTS = 32
 
 
-class Courier(socketserver.ThreadingTCPServer):
-    daemon_threads = allow_reuse_address = True
-
+class Courier(serving.Server):
     def __init__(self, gate: str, address: tuple[str, int], dialect: str, folder: str) -> None:
         super().__init__(address, _handler(dialect))
         self.gate, self.mailbox, self.folder = rpc.Client(gate, self._received), Mailbox(), folder

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import socket
+import socketserver
 import threading
 from collections.abc import Callable
 
@@ -36,3 +37,13 @@ def _push(line: Line, mailbox: Mailbox, reader: object) -> None:
             if message:
                 mailbox.put(message, again=True)
             return
+
+
+class Server(socketserver.ThreadingTCPServer):
+    """What a handler needs of its server, whichever protocol it speaks."""
+
+    daemon_threads = allow_reuse_address = True
+    mailbox: Mailbox
+
+    def call(self, method: str, params: Json) -> Any:
+        raise NotImplementedError

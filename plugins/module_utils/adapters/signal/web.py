@@ -7,21 +7,19 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler
 
-from . import rpc
+from . import rpc, serving
 from .rpc import RpcError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .courier import Courier
-
 # Clients give up on a silent stream. NanoBot's limit is a minute.
 _KEEP_ALIVE_SECONDS = 15
 
 
 class Handler(BaseHTTPRequestHandler):
-    server: Courier
+    server: serving.Server
 
     def do_GET(self) -> None:
         path = self.path.partition("?")[0]
