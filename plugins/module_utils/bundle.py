@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .adapters import alerts, egress, postgresql, speech, squid_config, tools
-    from .adapters.signal import courier, gate
+    from .adapters.signal import message_filter, translator
     from .audit import probe
     from .bridge import entry, handover, installed_command, refresh, standalone
     from .cli import inside, paddock

@@ -93,8 +93,8 @@ from ..module_utils.model.inference import Inference
 
 def run(module: AnsibleModule) -> dict[str, Any]:
     options = module.params
-    wishes = schema.load(list[Inference], options["inference"], "inference")
-    found = needs.survey(options["user"], options["models_dir"], options["packages"], wishes)
+    inferences = schema.load(list[Inference], options["inference"], "inference")
+    found = needs.survey(options["user"], options["models_dir"], options["packages"], inferences)
     diff = {"prepared": "".join(f"plan: {step}\n" for step in found["steps"])}
     return {**found, "changed": module.check_mode and bool(found["steps"]), "diff": diff}
 

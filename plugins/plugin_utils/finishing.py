@@ -11,7 +11,7 @@ from ..module_utils.errors import PaddockError, suggestion
 from ..module_utils.model import places, schema, text
 from ..module_utils.model.description import Need, Service
 from ..module_utils.model.inference import AUTO
-from ..module_utils.model.reach import Api, Egress, Visitors
+from ..module_utils.model.reach import Api, Callers, Egress
 from ..module_utils.model.sources import Program
 from ..module_utils.plan import egress, limits, signal
 from . import roles
@@ -29,7 +29,7 @@ def finished(service: Service, settings: Mapping[str, Any], shared: Mapping[str,
     _add_checksums(service)
     if any(offer.api for offer in service.offers.values()):
         hosts, origins = (shared[f"paddock_allowed_{kind}"] for kind in ("hosts", "origins"))
-        service.visitors = Visitors([host.lower() for host in hosts], [url.lower().rstrip("/") for url in origins])
+        service.visitors = Callers([host.lower() for host in hosts], [url.lower().rstrip("/") for url in origins])
     if service.state != "absent" and not service.part_of:
         _add_signal(service, settings)
         _add_peers(service, settings.get("peers", []))

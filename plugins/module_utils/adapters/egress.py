@@ -15,7 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from ..model.keeper import CONTROL, REVISION_STATUS
+from ..model.egress_control import CONTROL, REVISION_STATUS
 from ..system.addresses import own_networks
 from . import streams
 
@@ -24,7 +24,7 @@ _ADDRESS_CHANGES = 0x10 | 0x100
 _PATIENCE = 20
 
 
-class Keeper:
+class Supervisor:
     def __init__(self, program: str, path: str) -> None:
         self.path, self.lock = path, threading.Lock()
         self.written: tuple[str, list[str]] | None = None
@@ -82,7 +82,7 @@ class Keeper:
 def main(arguments: list[str]) -> int:
     changes = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW)
     changes.bind((0, _ADDRESS_CHANGES))
-    keeper = Keeper(arguments[0], arguments[1])
+    keeper = Supervisor(arguments[0], arguments[1])
     _in_thread(_serve, CONTROL, keeper.report)
     for name in keeper.tunnels:
         _in_thread(_serve, name, functools.partial(keeper.tunnel, name))
@@ -97,7 +97,7 @@ def _give_up(why: str) -> None:
     os._exit(1)
 
 
-def _follow(changes: socket.socket, keeper: Keeper) -> None:
+def _follow(changes: socket.socket, keeper: Supervisor) -> None:
     """A laptop's addresses change with every network."""
     while True:
         select.select([changes], [], [])

@@ -16,7 +16,7 @@ from ..model.runnable import Runnable
 from ..sandbox import launch, session, trial
 from ..service import transient
 from ..system.systemd import Manager, UnitState
-from . import likeness
+from . import comparison
 from .checks import Attempt, Check, Checks
 from .dummies import Dummies
 
@@ -36,19 +36,21 @@ def examine(service: Runnable, contents: launch.Contents, layout: Layout, *, at_
     """Before a start only openings count: what is granted may not be up yet."""
     manager = Manager(layout)
     # None of the user's variables, since some would steer the probe.
-    ticket = transient.issue(service, dataclasses.replace(contents, environment={}), launch.Visit(audit=True), layout)
+    spec = transient.exec_spec(
+        service, dataclasses.replace(contents, environment={}), launch.ExecOptions(audit=True), layout
+    )
     with Dummies() as dummies:
         checks = Checks(service, contents, layout, dummies).all(granted=not at_start)
         controls = [check.control for check in checks if check.control]
         outside = _start([PYTHON, *PYTHON_FLAGS, str(layout.code / "run.py"), "audit.probe"], controls, manager)
         dummies.enter_context(outside)
-        path, unit, command = session.stage(ticket, [*INSIDE_RUN, "audit.probe"], terminal=False)
+        path, unit, command = session.stage(spec, [*INSIDE_RUN, "audit.probe"], terminal=False)
         dummies.callback(os.unlink, path)
         inside = dummies.enter_context(_start(command, [check.inside for check in checks], manager))
         through = _results(inside, [check.inside for check in checks], service.name)
         proved = iter(_results(outside, controls, "the control"))
         findings = [_judge(c, got, bool(c.control and next(proved))) for c, got in zip(checks, through, strict=True)]
-        own, probe = likeness.look(manager, f"{service.unit}.service", unit)
+        own, probe = comparison.look(manager, f"{service.unit}.service", unit)
         return [*findings, *_compare(service, own, probe, at_start)]
 
 
@@ -80,13 +82,13 @@ def _judge(check: Check, through: bool, proved: bool) -> Finding:
 
 
 def _compare(service: Runnable, unit: UnitState, probe: UnitState, at_start: bool) -> Iterator[Finding]:
-    differences = {"the unit is as audited": list(likeness.of_units(unit, probe))}
+    differences = {"the unit is as audited": list(comparison.of_units(unit, probe))}
     if unit.get("SubState") == "running" and not at_start:
-        found = list(likeness.of_processes(unit, probe))
+        found = list(comparison.of_processes(unit, probe))
         differences["the running service is as audited"] = [*found[:5], "restart it"] if found else []
     for name, found in differences.items():
         yield Finding("service", name, "OPEN" if found else "closed", "; ".join(found))
-    missing = likeness.unenforced(probe, service.limits)
+    missing = comparison.unenforced(probe, service.limits)
     for name in service.limits:
         detail = "this host gives the account no such cgroup controller" if name in missing else ""
         yield Finding("limits", name, "unenforced" if detail else "works", detail)

@@ -45,7 +45,7 @@ def describe(stored: store.Store) -> Manifest:
             service.role,
             artefacts.version if artefacts else "",
             {kind: base64.b64encode(raw).decode() for kind, raw in found.items() if raw is not None},
-            list(history.keepers(service, stored.present())),
+            list(history.databases(service, stored.present())),
         )
     without_data = {*INTERNAL, *(name for name, service in known.items() if service.inference)}
     homes = (path.name for path in layout.data_homes.glob("[!.]*"))

@@ -86,15 +86,15 @@ def _choose(names: Sequence[str], manifest: Manifest, stored: Store) -> set[str]
     for name in set(names) - known.keys():
         raise PaddockError(f"This backup has nothing called {name}. {suggestion(name, set(known.values()))}")
     named = {known[name] for name in names or known}
-    keepers = {keeper for name in named & manifest.services.keys() for keeper in manifest.services[name].keepers}
+    databases = {database for name in named & manifest.services.keys() for database in manifest.services[name].keepers}
     services = stored.present()
     for service in (service for service in services if service.name not in named):
-        for keeper in history.keepers(service, services).keys() & keepers - named:
+        for database in history.databases(service, services).keys() & databases - named:
             raise PaddockError(
-                f"{keeper} also has the data of {service.name} here, which would be set aside too. "
-                f"If that is what you want, name {keeper} as well."
+                f"{database} also has the data of {service.name} here, which would be set aside too. "
+                f"If that is what you want, name {database} as well."
             )
-    return named | keepers
+    return named | databases
 
 
 def _notes(chosen: set[str], manifest: Manifest, stored: Store) -> list[str]:

@@ -56,7 +56,7 @@ def _at_rest(stored: Store) -> Iterator[None]:
     manager = Manager(stored.layout)
     writers = [stored.runnable(s.name) for s in stored.present() if s.installed and not (s.inference or s.on_demand)]
     running = [service for service in writers if manager.state(f"{service.unit}.service").wanted]
-    stopping = [unit for service in writers for unit in units.with_visitors(service)]
+    stopping = [unit for service in writers for unit in units.with_exec_units(service)]
     log = journal.Journal(stored.layout, journal.Record(running=[f"{service.unit}.service" for service in running]))
     log.begin(Changes(), own_code.folder(stored.layout))
     try:

@@ -17,10 +17,12 @@ from ..system.hardware import detect
 NVIDIA_UNIT = "/etc/systemd/system/multi-user.target.wants/paddock-nvidia.service"
 
 
-def survey(wishes: Sequence[Inference], user: str) -> dict[str, Any]:
+def survey(inferences: Sequence[Inference], user: str) -> dict[str, Any]:
     """Cover every place that the memory plan might choose, so that `paddock plan --redo` needs no root."""
-    hardware = detect() if wishes else None
-    places = [(wish, place) for wish in wishes if hardware for place in placing.places(wish, hardware)]
+    hardware = detect() if inferences else None
+    places = [
+        (inference, place) for inference in inferences if hardware for place in placing.places(inference, hardware)
+    ]
     cards = [(card, place.backend) for _, place in places for card in place.cards]
     needed = devices.groups(node for card, backend in cards for node in card.nodes[backend])
     member, manager = set(), None
@@ -31,7 +33,7 @@ def survey(wishes: Sequence[Inference], user: str) -> dict[str, Any]:
             devices.manager_groups(entry.pw_uid) if cards else None,
         )
     return {
-        "packages": [name for wish, place in places for name in wish.builds[place.backend].packages],
+        "packages": [name for inference, place in places for name in inference.builds[place.backend].packages],
         "groups": sorted(grp.getgrgid(number).gr_name for number in needed - member),
         "fresh_manager": manager is not None and bool(needed - manager) and _nobody_is_logged_in(user),
         "nvidia": any(card.vendor == "nvidia" for card, _ in cards) and not os.path.exists(NVIDIA_UNIT),

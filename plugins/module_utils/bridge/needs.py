@@ -21,15 +21,17 @@ from . import gpu_needs
 APPARMOR_PROFILE = "/etc/apparmor.d/paddock-bwrap"
 
 
-def survey(user: str | None, models_dir: str, extra_packages: list[str], wishes: list[Inference]) -> dict[str, Any]:
-    found = lacking(user, models_dir, extra_packages, wishes)
+def survey(user: str | None, models_dir: str, extra_packages: list[str], inferences: list[Inference]) -> dict[str, Any]:
+    found = lacking(user, models_dir, extra_packages, inferences)
     needs = found["needs"]
     root_needed = found["become"] or any(needs[key] for key in needs if key != "folders")
     root_needed = root_needed or any(folder["become"] for folder in needs["folders"])
     return found | {"needs_password": root_needed and not found["is_root"] and not _sudo_is_free()}
 
 
-def lacking(user: str | None, models_dir: str, extra_packages: list[str], wishes: list[Inference]) -> dict[str, Any]:
+def lacking(
+    user: str | None, models_dir: str, extra_packages: list[str], inferences: list[Inference]
+) -> dict[str, Any]:
     _require_platform()
     mounts.check_path(models_dir, "paddock_models_dir")
     name = account.owner(user)
@@ -37,7 +39,7 @@ def lacking(user: str | None, models_dir: str, extra_packages: list[str], wishes
     mounts.check_path(str(layout.home), f"The home of {name} (paddock_user)")
     is_root, is_owner = os.geteuid() == 0, pwd.getpwuid(os.geteuid()).pw_name == name
     tool = packages.manager()
-    cards = gpu_needs.survey(wishes, name)
+    cards = gpu_needs.survey(inferences, name)
     absent = packages.missing(tool, packages.names(tool, extra_packages + cards.pop("packages")))
     folders = _folders(layout, layout.expand(models_dir), is_owner=is_owner)
     needs: dict[str, Any] = {

@@ -25,7 +25,7 @@ from . import needs
 
 
 @dataclass
-class Offer:
+class RefreshRequest:
     """What the controller sends."""
 
     version: str
@@ -42,14 +42,14 @@ class Offer:
 
 def main(_arguments: list[str]) -> int:
     try:
-        answer = refresh(schema.load(Offer, json.load(sys.stdin), "The request"), Layout.of())
+        answer = refresh(schema.load(RefreshRequest, json.load(sys.stdin), "The request"), Layout.of())
     except (PaddockError, OSError) as error:
         answer = {"error": explain(error)}
     json.dump(answer, sys.stdout)
     return 0
 
 
-def refresh(offer: Offer, layout: Layout) -> dict[str, Any]:
+def refresh(offer: RefreshRequest, layout: Layout) -> dict[str, Any]:
     """Unless the answer is `done`, no service was touched. `wanted` then has any roles to describe."""
     if offer.version != own_code.version() or not own_code.intact(layout) or not layout.run.is_dir():
         return {"done": False}
@@ -61,8 +61,8 @@ def refresh(offer: Offer, layout: Layout) -> dict[str, Any]:
             return {"done": False, "wanted": wanted}
         found = (service for role in roles for service in schema.load(list[Service], known[role], role))
         services += [dataclasses.replace(service, implied=implied) for service in found]
-    wishes = [service.inference for service in services if service.inference and service.installed]
-    if needs.lacking(layout.user, offer.models_dir, packages.wanted(services, offer.host), wishes)["steps"]:
+    inferences = [service.inference for service in services if service.inference and service.installed]
+    if needs.lacking(layout.user, offer.models_dir, packages.wanted(services, offer.host), inferences)["steps"]:
         return {"done": False}
     request = Request(services, offer.host, complete=offer.complete, check=offer.check, replan=offer.replan)
     try:
@@ -71,7 +71,7 @@ def refresh(offer: Offer, layout: Layout) -> dict[str, Any]:
         return {"done": False}
 
 
-def recall(offer: Offer, layout: Layout) -> dict[str, Any]:
+def recall(offer: RefreshRequest, layout: Layout) -> dict[str, Any]:
     """The descriptions that still hold, and the new ones. Only those are remembered."""
     try:
         before = json.loads(files.read(layout.described) or "{}")

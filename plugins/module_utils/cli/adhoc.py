@@ -52,8 +52,8 @@ def sandbox(options: argparse.Namespace, argv: list[str], stored: Store) -> int:
     if "chat" in service.grants:
         environment |= {"OPENAI_BASE_URL": f"http://127.0.0.1:{service.grants['chat']}/v1", "OPENAI_API_KEY": "local"}
     contents = sandbox_setup.fill(service, environment | _variables(options.env), userfiles.Choices(), layout)
-    ticket = transient.issue(service, contents, launch.Visit(folder=str(here or "")), layout)
-    return session.run(ticket, [program, *argv[1:]])
+    spec = transient.exec_spec(service, contents, launch.ExecOptions(folder=str(here or "")), layout)
+    return session.run(spec, [program, *argv[1:]])
 
 
 def _absolute(entry: str) -> str:

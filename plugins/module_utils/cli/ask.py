@@ -38,7 +38,7 @@ def find(name: str, stored: Store) -> Runnable:
 def answer(service: Runnable, question: str, stored: Store, timeout: float) -> str:
     environment = environments.full_environment(service, stored)
     try:
-        return assistant_client.take(service, question, stored, timeout)
+        return assistant_client.ask(service, question, stored, timeout)
     except PaddockError as error:
         cause = output.printable(redact(str(error), [environment.get(key, "") for key in service.secret_names]))
         raise PaddockError(f"{service.name} gave no answer: {cause}\nRun paddock status to see what is down.") from None

@@ -11,7 +11,7 @@ from ..deploy.reconcile import reconcile
 from ..deploy.request import Request
 from ..errors import PaddockError
 from ..model.runnable import Runnable
-from ..plan import settling
+from ..plan import memory_report
 from ..render import units
 from ..state.store import Store
 from ..system.systemd import Manager
@@ -27,11 +27,11 @@ def plan(options: argparse.Namespace, stored: Store) -> None:
         steps = reconcile(Request(replan=True), stored.layout)["steps"]
     services = stored.present()
     room = memory_plan.room(services)
-    devices = settling.report(services, room)
+    devices = memory_report.report(services, room)
     if options.json:
         output.print_json({"devices": devices, "steps": steps, "remarks": room.hardware.remarks})
     else:
-        print(*steps, *settling.table(devices), *room.hardware.remarks, sep="\n")
+        print(*steps, *memory_report.table(devices), *room.hardware.remarks, sep="\n")
 
 
 def pause(options: argparse.Namespace, stored: Store) -> None:

@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> int:
 
 def _dispatch(command: str, name: str, arguments: list[str], stored: Store) -> int:
     if exec_shell.enters(arguments):
-        return exec_shell.enter(transient.issue_and_keep(name, stored), arguments)
+        return exec_shell.enter(transient.cached_exec_spec(name, stored), arguments)
     if arguments[:1] == ["logs"]:
         return _logs(name, arguments[1:], stored)
     parser = _parser(command, name)

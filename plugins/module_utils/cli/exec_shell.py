@@ -9,7 +9,7 @@ from ..sandbox import session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..sandbox.session import Ticket
+    from ..sandbox.session import ExecSpec
 
 
 def enters(words: list[str]) -> bool:
@@ -17,11 +17,11 @@ def enters(words: list[str]) -> bool:
     return words[:1] == ["exec"] or words == ["shell"]
 
 
-def enter(ticket: Ticket, words: list[str]) -> int:
+def enter(spec: ExecSpec, words: list[str]) -> int:
     if words == ["shell"]:
-        return session.run(ticket, ["bash" if os.path.exists("/usr/bin/bash") else "sh"])
-    argv = words[2:] if words[1:2] == ["--"] else [ticket["executable"], *words[1:]]
+        return session.run(spec, ["bash" if os.path.exists("/usr/bin/bash") else "sh"])
+    argv = words[2:] if words[1:2] == ["--"] else [spec["executable"], *words[1:]]
     if not argv or not argv[0]:
         print("Name a command after --, such as: exec -- ls -la", file=sys.stderr)
         return 2
-    return session.run(ticket, argv)
+    return session.run(spec, argv)

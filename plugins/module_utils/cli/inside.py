@@ -10,9 +10,9 @@ from . import exec_shell
 
 def main(arguments: list[str]) -> int:
     name, words = arguments[1], arguments[2:]
-    if exec_shell.enters(words) and (ticket := session.load(f"/run/user/{os.getuid()}/paddock/launch/{name}/ticket")):
+    if exec_shell.enters(words) and (spec := session.load(f"/run/user/{os.getuid()}/paddock/launch/{name}/exec-spec")):
         try:
-            return exec_shell.enter(ticket, words)
+            return exec_shell.enter(spec, words)
         except OSError:
             pass  # The long way round meets the same fault, and explains it.
     from . import ctl

@@ -30,7 +30,7 @@ def install(name: str, stored: Store, *, start: bool, new_config: bool) -> None:
     runnable = stored.runnable(name)
     if new_config and runnable.config_path and not runnable.config_path.startswith("/"):
         reset = [*INSIDE_RUN, "sandbox.merge", str(stored.layout.data_home(name) / runnable.config_path)]
-        session.run(transient.issue_and_keep(name, stored), reset)
+        session.run(transient.cached_exec_spec(name, stored), reset)
     if new_config and start:
         result = reconcile(Request([service]), stored.layout)
     for note in result["notes"]:

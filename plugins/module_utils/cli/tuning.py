@@ -74,8 +74,8 @@ def _report_tuning(trials: dict[Any, float], settings: dict[str, int], *, as_jso
 
 
 def knobs_of(service: Runnable, stored: Store) -> dict[str, str]:
-    wish = stored.description(service.name).inference
-    return wish.tuning if wish else {}
+    inference = stored.description(service.name).inference
+    return inference.tuning if inference else {}
 
 
 def filler(tokens: int) -> str:

@@ -29,7 +29,7 @@ class Activation:
         self.new_units = units.names(*(deployed.runnable for deployed in desired.deployed.values()))
         self.both = [*desired.previous.values(), *(deployed.runnable for deployed in desired.deployed.values())]
         self.states = self.manager.states(dict.fromkeys([*self.old_units, *self.new_units, *job_units.TRIGGERS]))
-        self.chores = Triggers(desired, self.states, self.manager)
+        self.jobs = Triggers(desired, self.states, self.manager)
         self.should_run = {**should_run, **dict.fromkeys(INTERNAL, True)}
         self.actions = Decisions(desired, self.states, self.should_run, data).all()
         self.touched = {name for name, action in self.actions.items() if action == "remove"}
@@ -52,7 +52,7 @@ class Activation:
             self.actions |= dict.fromkeys(hung, "restart")
             if not hung:
                 self._reload_units()
-                self.chores.start()
+                self.jobs.start()
                 return
         log = journal.Journal(self.layout, self._record())
         try:
@@ -77,7 +77,7 @@ class Activation:
         return journal.Record(swaps=list(self.data.swaps.values()), units=list(involved), running=running)
 
     def _users_of_data(self) -> list[str]:
-        return [unit for service in self.both if self.data.concerns(service) for unit in units.with_visitors(service)]
+        return [unit for service in self.both if self.data.concerns(service) for unit in units.with_exec_units(service)]
 
     def _draining(self) -> list[Runnable]:
         leaving = {name for name, action in self.actions.items() if action in ("restart", "stop", "remove")}
@@ -93,9 +93,9 @@ class Activation:
         self.drain.begin(self._draining())
         self.touched |= {name for name, old in previous.items() if self._loses_a_unit(old) or self.data.concerns(old)}
         for name in sorted(previous.keys() - self.desired.deployed.keys()):
-            journal.halt(self.manager, units.with_visitors(previous[name]))
+            journal.halt(self.manager, units.with_exec_units(previous[name]))
         self.manager.stop(unit for unit in self.old_units if unit not in self.new_units)
-        self.chores.stop()
+        self.jobs.stop()
         journal.halt(self.manager, self._users_of_data())
         for step in self.data_steps:
             step.run()
@@ -110,7 +110,7 @@ class Activation:
                 self.touched.add(name)
                 self._act(self.actions[name], deployed)
         self.drain.end()
-        self.chores.start()
+        self.jobs.start()
 
     def _reload_units(self) -> None:
         stale = any(state.get("NeedDaemonReload") == "yes" for state in self.states.values())
@@ -156,9 +156,9 @@ class Activation:
         try:
             idle = [d.runnable for name, d in self.desired.deployed.items() if name not in was_running]
             self.manager.stop([u for u in self.new_units if u not in self.old_units] + units.names(*idle))
-            stopped = [unit for s in previous.values() if s.name in self.touched for unit in units.with_visitors(s)]
+            stopped = [unit for s in previous.values() if s.name in self.touched for unit in units.with_exec_units(s)]
             journal.halt(self.manager, set(stopped).intersection(self._users_of_data()))
-            self.chores.stop_new()
+            self.jobs.stop_new()
             aside = [f"The data as the failed attempt left it is kept in {path}." for path in log.undo()]
             self.manager.call("daemon-reload")
             self.manager.stop(units.names(*(s for s in previous.values() if s.models and s.name in self.touched)))
@@ -169,7 +169,7 @@ class Activation:
         failures = [failure for service in in_order if (failure := self._bring_back(service))]
         try:
             self.drain.end()
-            self.chores.bring_back()
+            self.jobs.bring_back()
             log.commit()
         except (PaddockError, OSError) as error:
             failures.append(f"Going back to the previous set-up failed too: {explain(error)}")

@@ -23,7 +23,7 @@ class DataPlan:
         """Return, by service, where its present data will lie."""
         found = {}
         for name in (
-            [] if service.inference or service.on_demand else [service.name, *history.keepers(service, services)]
+            [] if service.inference or service.on_demand else [service.name, *history.databases(service, services)]
         ):
             home = self.layout.data_home(name)
             if not home.is_dir():

@@ -18,7 +18,7 @@ from ..model import envfile
 from ..model.description import Service
 from ..model.host import Host
 from ..model.runnable import EGRESS, OWNER, SWITCHBOARD, Artefacts, Runnable
-from ..plan import egress, grants, settling, wiring
+from ..plan import egress, grants, memory_choice, wiring
 from ..render import completion, haproxy, job_units, switchboard, units
 from ..state import store, userfiles
 from ..state.changes import Changes, File, Link, masked_json
@@ -61,7 +61,7 @@ class Desired:
         self.replaced_files: list[Path] = []
         self.restored: Mapping[Path, bytes] = {}
         # Each of Paddock's timers and sockets, and the units that they start.
-        self.chores: dict[str, str] = {}
+        self.jobs: dict[str, str] = {}
 
     def restore(self, contents: Mapping[Path, bytes]) -> None:
         """To be called first."""
@@ -71,7 +71,9 @@ class Desired:
 
     def describe(self, ordered: Sequence[Service], absent: Iterable[Service], found: Mapping[str, Artefacts]) -> None:
         everything = [*ordered, *self.membership.virtual]
-        wired = {s.name: self._wire(settling.concrete(s), everything, found[s.name]) for s in ordered if s.installed}
+        wired = {
+            s.name: self._wire(memory_choice.concrete(s), everything, found[s.name]) for s in ordered if s.installed
+        }
         offered = grants.providers(everything)
         if wired:
             keys = {name: self._key(provider, OWNER, wired) for name, provider in offered.items()}
@@ -187,12 +189,12 @@ class Desired:
         for path, content in self.membership.files(running=running).items():
             self.changes.want(path, None if content is None else File(content), None)
         self.changes.lasting.add(self.layout.authority)
-        self.chores = job_units.render(host, self.system, metrics=self.membership.measured) if running else {}
+        self.jobs = job_units.render(host, self.system, metrics=self.membership.measured) if running else {}
         for name in job_units.UNITS:
             unit = self.layout.units / name
-            self.changes.want(unit, File(self.chores[name].encode(), 0o644) if name in self.chores else None)
+            self.changes.want(unit, File(self.jobs[name].encode(), 0o644) if name in self.jobs else None)
             if name in job_units.TRIGGERS:
-                link = Link(str(unit)) if name in self.chores else None
+                link = Link(str(unit)) if name in self.jobs else None
                 self.changes.want(self.layout.units / "default.target.wants" / name, link)
 
     def _leftovers(self) -> None:

@@ -9,11 +9,11 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..install.depot import Depot
-from ..install.headers import Profiles
+from ..install.headers import HeaderCache
 from ..model.description import Service
 from ..model.hardware import Hardware
 from ..model.inference import Budget, Choice
-from ..plan import memory, settling
+from ..plan import memory, memory_report
 from ..plan.sizing import Sizing
 from ..system import devices
 from ..system.hardware import detect
@@ -41,17 +41,17 @@ class MemoryPlan:
         chosen: dict[str, Choice] = {}
         # Removing a service must work even on a host that has lost a card or some memory.
         if (supplied or afresh) and any(service.inference and service.installed for service in services):
-            chosen = Sizing(services, self.room, Profiles(depot_for)).choose(supplied, afresh=afresh)
+            chosen = Sizing(services, self.room, HeaderCache(depot_for)).choose(supplied, afresh=afresh)
         self.moved = {s.name for s in services if s.name in chosen and chosen[s.name] != s.choice}
         self.services = [self._planned(s, chosen[s.name]) if s.name in chosen else s for s in services]
 
     def _planned(self, service: Service, choice: Choice) -> Service:
         """A confirmation holds for one run, and so is not stored."""
-        wish = dataclasses.replace(service.inference, change_confirmed=False) if service.inference else None
-        return dataclasses.replace(service, inference=wish, choice=choice, budget=self.room.budget)
+        inference = dataclasses.replace(service.inference, change_confirmed=False) if service.inference else None
+        return dataclasses.replace(service, inference=inference, choice=choice, budget=self.room.budget)
 
     def report(self) -> list[dict[str, Any]]:
-        return settling.report(self.services, self.room) if self.room.hardware.memory else []
+        return memory_report.report(self.services, self.room) if self.room.hardware.memory else []
 
     def refuse_closed_cards(self, starting: Iterable[str]) -> None:
         names = set(starting)
@@ -65,12 +65,12 @@ class MemoryPlan:
                     )
 
     def notes(self) -> Iterator[str]:
-        wishes = [(service, service.inference) for service in self.supplied.values() if service.inference]
-        if any(wish.device != "cpu" for _, wish in wishes):
+        inferences = [(service, service.inference) for service in self.supplied.values() if service.inference]
+        if any(inference.device != "cpu" for _, inference in inferences):
             yield from self.room.hardware.remarks
-        for service, wish in wishes:
-            for flag in sorted(wish.planned_flags.keys() & {*service.extra_args, *service.env}):
+        for service, inference in inferences:
+            for flag in sorted(inference.planned_flags.keys() & {*service.extra_args, *service.env}):
                 yield (
                     f"The settings of {service.role} have {flag}, which the memory plan and the assistants do not "
-                    f"learn of. Use {wish.prefix}_{wish.planned_flags[flag]} instead."
+                    f"learn of. Use {inference.prefix}_{inference.planned_flags[flag]} instead."
                 )

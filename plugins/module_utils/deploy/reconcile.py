@@ -13,7 +13,7 @@ from ..install.depot import Depot
 from ..layout import Layout
 from ..model.description import Service, Virtual
 from ..model.runnable import INTERNAL, Artefacts
-from ..plan import checks, grants, hostwide, pooling, settling
+from ..plan import checks, grants, hostwide, memory_choice, memory_report, pooling
 from ..sandbox import trial
 from ..service import sandbox_setup, transient
 from ..state import history, journal, snapshots, store, userfiles
@@ -100,7 +100,7 @@ class _Run:
                 sandbox_setup.vet_mounts(deployed.runnable, self.choices[name], self.layout)
         self.activation.refuse_taken_ports()
         artefacts.require_space([*self.fetches, *self.activation.data_steps])
-        self.activation.chores.check()
+        self.activation.jobs.check()
 
     def apply(self) -> None:
         if self.desired.deployed or self.desired.previous:
@@ -138,7 +138,7 @@ class _Run:
         steps += ["install Paddock's own code"] if self.code_damaged else []
         steps += [step.what for step in self.activation.data_steps]
         steps += [f"{action} {name}" for name, action in actions.items() if action != "none"]
-        steps += self.activation.chores.steps()
+        steps += self.activation.jobs.steps()
         steps += [f"delete {path}" for path in deletions]
         secrets = [secret for deployed in self.desired.deployed.values() for secret in deployed.secrets]
         plan = [{"prepared": "".join(f"plan: {step}\n" for step in steps)}] if steps else []
@@ -149,7 +149,7 @@ class _Run:
             "kept": [str(path) for path in self.desired.replaced_files],
             "services": {service.name: self._summary(service) for service in self.ordered},
             "memory": memory,
-            "memory_table": list(settling.table(memory)),
+            "memory_table": list(memory_report.table(memory)),
             "member": dataclasses.asdict(self.membership.own) if self.membership.own else None,
             "aside": [swap.saved for swap in self.data.swaps.values()],
             "notes": [*self._notes(), *self.memory.notes(), *self.data.notes, *self.activation.remarks],
@@ -182,7 +182,7 @@ class _Run:
             return self.request.artefacts[service.name]
         if service.name in self.old_artefacts.keys() - self.supplied.keys() - self.memory.moved:
             return self.old_artefacts[service.name]
-        found, fetches = artefacts.locate(settling.concrete(service), self._depot(service))
+        found, fetches = artefacts.locate(memory_choice.concrete(service), self._depot(service))
         self.fetches += [fetch for fetch in fetches if all(fetch.target != other.target for other in self.fetches)]
         return found
 

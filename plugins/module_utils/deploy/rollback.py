@@ -56,10 +56,10 @@ def _snapshots(target: history.Release, releases: Sequence[history.Release], sto
             f"There is no snapshot of the data that release {target.number} of {service.name} left. "
             "To give it today's data, add --keep-data."
         )
-    for keeper, others in history.keepers(service, services).items():
-        if keeper in data and others:
+    for database, others in history.databases(service, services).items():
+        if database in data and others:
             raise PaddockError(
-                f"{keeper} also has the data of {', '.join(others)}, which would go back too. "
+                f"{database} also has the data of {', '.join(others)}, which would go back too. "
                 f"To give the old {service.name} today's data, add --keep-data."
             )
     return {stored.layout.data_home(name): Path(path) for name, path in data.items()}

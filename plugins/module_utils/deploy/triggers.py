@@ -17,7 +17,7 @@ class Triggers:
         self.active = [unit for unit in job_units.TRIGGERS if states[unit].active]
         rewritten = [unit for unit in job_units.TRIGGERS if desired.layout.units / unit in desired.changes.pending]
         self.stopping = [unit for unit in self.active if unit in rewritten]
-        wanted = (unit for unit in job_units.TRIGGERS if unit in desired.chores)
+        wanted = (unit for unit in job_units.TRIGGERS if unit in desired.jobs)
         self.starting = [unit for unit in wanted if unit in rewritten or unit not in self.active]
 
     def check(self) -> None:

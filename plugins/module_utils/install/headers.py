@@ -1,4 +1,4 @@
-"""Profile model files: from the disk if they are there, and otherwise from the first bytes of their download."""
+"""ModelHeader model files: from the disk if they are there, and otherwise from the first bytes of their download."""
 
 from __future__ import annotations
 
@@ -9,27 +9,27 @@ from collections.abc import Callable
 from ..errors import PaddockError
 from ..model import gguf
 from ..model.description import Service
-from ..model.inference import Profile
+from ..model.inference import ModelHeader
 from ..model.sources import Model
 from ..plan.sources import ModelPlace, parts
 from . import models, supplied
 from .depot import Depot
 
 
-class Profiles:
+class HeaderCache:
     """A profile that a service's last choice holds is not read again."""
 
     def __init__(self, depot_for: Callable[[Service], Depot]) -> None:
         self.depot_for = depot_for
-        self.known: dict[tuple[str, str, str], Profile] = {}
+        self.known: dict[tuple[str, str, str], ModelHeader] = {}
 
-    def __call__(self, service: Service, model: Model) -> Profile:
+    def __call__(self, service: Service, model: Model) -> ModelHeader:
         key = (model.source, model.sha256, model.format)
         if key not in self.known:
             self.known[key] = self._read(service, model)
         return self.known[key]
 
-    def _read(self, service: Service, model: Model) -> Profile:
+    def _read(self, service: Service, model: Model) -> ModelHeader:
         depot = self.depot_for(service)
         place = depot.place(model)
         if not place.url:
@@ -43,7 +43,7 @@ class Profiles:
         return dataclasses.replace(read(model, place, depot), stamp=stamp)
 
 
-def read(model: Model, place: ModelPlace, depot: Depot) -> Profile:
+def read(model: Model, place: ModelPlace, depot: Depot) -> ModelHeader:
     if place.url and not models.present(model, place, depot):
         try:
             return depot.web.persist(place.url, lambda: _from_web(model, place, depot))
@@ -53,7 +53,7 @@ def read(model: Model, place: ModelPlace, depot: Depot) -> Profile:
         return gguf.profile(file.read, place.path.stat().st_size, model.format, f"{model.variable}: {place.path}")
 
 
-def _from_web(model: Model, place: ModelPlace, depot: Depot) -> Profile:
+def _from_web(model: Model, place: ModelPlace, depot: Depot) -> ModelHeader:
     """The connection is closed as soon as the header has been read, whether or not the range was honoured."""
     headers = {"Range": f"bytes=0-{gguf.MAX_HEADER_BYTES - 1}"}
     with depot.web.open(place.url, headers, models.token(place, depot)) as response:

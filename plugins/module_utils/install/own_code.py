@@ -20,6 +20,8 @@ RENAMED = {
     "host.prepare": "jobs.prestart",
     "host.upkeep": "jobs.upkeep",
     "host.metrics": "jobs.metrics",
+    "adapters.signal.gate": "adapters.signal.message_filter",
+    "adapters.signal.courier": "adapters.signal.translator",
 }
 _RUN = f"""\
 import sys

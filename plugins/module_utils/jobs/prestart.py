@@ -7,7 +7,7 @@ import marshal
 import sys
 
 from .. import files
-from ..audit import gate
+from ..audit import start_check
 from ..errors import PaddockError, explain
 from ..layout import Layout
 from ..model.runnable import SWITCHBOARD
@@ -38,7 +38,7 @@ def _prepare(name: str, stored: store.Store, system: System) -> None:
     contents = sandbox_setup.fill(service, environment, choices, layout)
     sandbox_setup.open_fence(service, contents.listed, layout)
     plan = launch.build(service, contents, layout, system)
-    gate.require(service, contents, plan, layout)
+    start_check.require(service, contents, plan, layout)
     files.write(layout.launch(name) / "service", marshal.dumps(plan), durable=False)
     mounted = (*bwrap_args.own_folders(name, layout, shared=service.sees_shared), *contents.listed)
     marks = {mount.path: repr(session.place_mark(mount.path)) for mount in mounted}

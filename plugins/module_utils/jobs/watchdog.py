@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from .. import files
 from ..layout import Layout
 from ..model.runnable import SWITCHBOARD, Runnable
-from ..plan.watching import Sight, Watch, judge
+from ..plan.hang_detection import Observation, Watch, judge
 from ..service import health
 from ..state.store import Store
 from ..system.systemd import Manager, UnitState
@@ -26,7 +26,7 @@ def look(stored: Store, patience: float) -> None:
         if service.fronted and complaints.get(SWITCHBOARD, "down"):
             continue  # It is asked through the switchboard, and so may be blameless.
         problem, state = complaints[service.name], states[service.name]
-        watch, hung = judge(remembered(service.name, layout), _sight(service, state, problem, layout), patience)
+        watch, hung = judge(remembered(service.name, layout), _observe(service, state, problem, layout), patience)
         if hung:
             with stored.lock(0):
                 if manager.state(f"{service.unit}.service").get("MainPID") == state.get("MainPID"):
@@ -39,9 +39,9 @@ def remembered(name: str, layout: Layout) -> Watch:
     return Watch(**json.loads(files.read(layout.launch(name) / "watch") or "{}"))
 
 
-def _sight(service: Runnable, state: UnitState, problem: str, layout: Layout) -> Sight:
+def _observe(service: Runnable, state: UnitState, problem: str, layout: Layout) -> Observation:
     process, mark = state.get("MainPID"), layout.answer_mark(service.name)
     if not problem:
         files.write(mark, process.encode(), durable=False)
     loading = files.read(mark) != process.encode() and state.uptime < service.start_timeout
-    return Sight(time.monotonic(), process, not problem, loading, state.cpu_seconds)
+    return Observation(time.monotonic(), process, not problem, loading, state.cpu_seconds)

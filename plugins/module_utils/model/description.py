@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from .assistant import Ask, Config, Door, Signal
 from .inference import Budget, Build, Choice, Inference
-from .reach import Egress, Visitors
+from .reach import Callers, Egress
 from .sources import Model, Program
 
 Profile = Literal["strict", "relaxed"]
@@ -175,7 +175,7 @@ class Service:
     private_mounts: list[str] = field(default_factory=list)
     extra_mounts: list[str] = field(default_factory=list)
     egress: Egress = field(default_factory=Egress)
-    visitors: Visitors = field(default_factory=Visitors)
+    visitors: Callers = field(default_factory=Callers)
     # By systemd's directive.
     limits: dict[str, str] = field(default_factory=dict)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import PaddockError
 from . import shapes
-from .inference import MIB, Profile
+from .inference import MIB, ModelHeader
 
 MAX_HEADER_BYTES = 64 * MIB
 _MAX_ENTRIES = 65_536
@@ -77,7 +77,7 @@ class _Reader:
         return PaddockError(f"{self.where} is damaged: {how}. Download it again.")
 
 
-def profile(read: Callable[[int], bytes], size: int, kind: str, where: str) -> Profile:
+def profile(read: Callable[[int], bytes], size: int, kind: str, where: str) -> ModelHeader:
     """Refuse a file that is not whole, or not a model of this kind."""
     reader = _Reader(read, size, where)
     start = reader.take(min(4, size))
@@ -95,7 +95,7 @@ def profile(read: Callable[[int], bytes], size: int, kind: str, where: str) -> P
         except (TypeError, ValueError, ArithmeticError):
             raise reader.damaged("its header describes no possible model") from None
     reader.take(min(_SAMPLE_BYTES, min(size, MAX_HEADER_BYTES) - reader.position))
-    return Profile(size, reader.digest.hexdigest()[:16], shape, experts, dimensions)
+    return ModelHeader(size, reader.digest.hexdigest()[:16], shape, experts, dimensions)
 
 
 def _refuse_impostor(start: bytes, kind: str, where: str) -> None:

@@ -89,7 +89,7 @@ class Shape:
 
 
 @dataclass
-class Profile:
+class ModelHeader:
     """What the start of a model file says about it."""
 
     size: int
@@ -119,7 +119,7 @@ class Choice:
     # A digest of the settings that it was chosen under. It is kept while they stay the same.
     settings: str = ""
     # The rest follows from the above, and is worked out afresh at every run.
-    profiles: dict[str, Profile] = field(default_factory=dict)
+    profiles: dict[str, ModelHeader] = field(default_factory=dict)
     cells: int = 0
     batch: int = 0
     threads: int = 0

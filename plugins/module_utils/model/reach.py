@@ -25,7 +25,7 @@ class Egress:
 
 
 @dataclass
-class Visitors:
+class Callers:
     """Who may call an inference port on the host, beside programs and pages on loopback."""
 
     hosts: list[str] = field(default_factory=list)

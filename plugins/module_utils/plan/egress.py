@@ -12,7 +12,7 @@ from ..errors import PaddockError
 from ..layout import INSIDE_CONFIG, INSIDE_RUN
 from ..model import places, text
 from ..model.description import Port, Service
-from ..model.keeper import CONTROL
+from ..model.egress_control import CONTROL
 from ..model.reach import Api
 from ..model.runnable import EGRESS, Runnable
 from .sources import short_hash

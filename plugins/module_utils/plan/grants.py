@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ..errors import PaddockError, suggestion
 from ..model.description import Offer, Service
-from . import references, settling
+from . import memory_choice, references
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def providers(services: Sequence[Service]) -> dict[str, Provider]:
 def settled(offer: Offer, service: Service) -> Offer:
     if not service.choice:
         return offer
-    facts = settling.facts(service)
+    facts = memory_choice.facts(service)
     more = {"dimensions": facts["plan.dimensions"]} if offer.api == "embedding" else {}
     return dataclasses.replace(offer, facts=references.fill(offer.facts, facts) | more)
 

@@ -52,24 +52,24 @@ def cache_bytes(shape: Shape, slots: int, cells: int, cache_type: str, batch: in
     return slots * (int(values * _VALUE_BYTES[cache_type]) + 4 * shape.state)
 
 
-def weigh(choice: Choice, wish: Inference, room: Room) -> Choice:
+def weigh(choice: Choice, inference: Inference, room: Room) -> Choice:
     """Fill in all that follows from a choice and its models' profiles."""
     main = choice.profiles.get(MAIN)
     shape = (main.shape if main else None) or Shape()
-    pooling = shape.pooling if wish.pooling == AUTO else wish.pooling
-    whole = bool(wish.pooling) and not (shape.causal and pooling in wish.splits_under)
+    pooling = shape.pooling if inference.pooling == AUTO else inference.pooling
+    whole = bool(inference.pooling) and not (shape.causal and pooling in inference.splits_under)
     # An input that is split into batches needs one cell to spare.
-    cells = _padded(choice.context + (bool(wish.pooling) and not whole))
-    batch = cells if whole else wish.batch
+    cells = _padded(choice.context + (bool(inference.pooling) and not whole))
+    batch = cells if whole else inference.batch
     weights = sum(profile.size for profile in choice.profiles.values())
     cache = cache_bytes(shape, choice.slots, cells, choice.cache_type, batch)
-    working = 4 * batch * (shape.working_width + cells) + wish.working_mb * MIB
+    working = 4 * batch * (shape.working_width + cells) + inference.working_mb * MIB
 
     on_cards = weights + cache if choice.cards else 0
     if choice.experts_on_cpu:
         on_cards -= sum(profile.expert_bytes for profile in choice.profiles.values())
-    if wish.gpu_layers:
-        on_cards = on_cards * min(wish.gpu_layers, shape.layers + 1) // (shape.layers + 1)
+    if inference.gpu_layers:
+        on_cards = on_cards * min(inference.gpu_layers, shape.layers + 1) // (shape.layers + 1)
     limits = [room.limit(card) + 1 for card in choice.cards]
     use = {CPU: weights + cache - on_cards + (0 if choice.cards else working)}
     for card, limit in zip(choice.cards, limits, strict=True):
@@ -78,12 +78,12 @@ def weigh(choice: Choice, wish: Inference, room: Room) -> Choice:
         choice,
         cells=cells,
         batch=batch,
-        threads=wish.threads or min(room.hardware.cores, 8),
+        threads=inference.threads or min(room.hardware.cores, 8),
         shares=[round(100 * limit / sum(limits)) for limit in limits],
         weight_bytes=weights,
         cache_bytes=cache,
         use=use,
-        vector_space=f"{main.mark} {pooling}" if main and wish.guards_vectors else "",
+        vector_space=f"{main.mark} {pooling}" if main and inference.guards_vectors else "",
     )
 
 

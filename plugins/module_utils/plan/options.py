@@ -10,20 +10,20 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ..errors import PaddockError
 from ..model.description import Service
-from ..model.inference import AUTO, CPU, Choice, Inference, Profile, Shape
+from ..model.inference import AUTO, CPU, Choice, Inference, ModelHeader, Shape
 from ..model.sources import Model
 from . import memory, placing
 from .sources import parts, short_hash
 
 # Reads the start of one of a service's model files.
-Profiler = Callable[[Service, Model], Profile]
+HeaderReader = Callable[[Service, Model], ModelHeader]
 
 
 class Options:
     def __init__(
-        self, service: Service, wish: Inference, others: Sequence[Service], room: memory.Room, read: Profiler
+        self, service: Service, inference: Inference, others: Sequence[Service], room: memory.Room, read: HeaderReader
     ) -> None:
-        self.service, self.wish, self.room, self.read = service, wish, room, read
+        self.service, self.inference, self.room, self.read = service, inference, room, read
         needs = [(o.needs[name], o.role) for o in others if o.installed for name in o.needs.keys() & service.offers]
         self.least, self.needer = max(
             ((need.at_least.get("context", 0), role) for need, role in needs if not need.optional), default=(0, "")
@@ -32,15 +32,18 @@ class Options:
     @functools.cached_property
     def settings(self) -> str:
         """The catalogue's entries are left out, so that a release with a new one moves nobody to it."""
-        wish = self.wish
+        inference = self.inference
         files = {
-            backend: sorted({name for entry in self._catalogue(backend) for name in entry}) for backend in wish.builds
+            backend: sorted({name for entry in self._catalogue(backend) for name in entry})
+            for backend in inference.builds
         }
         own = [(name, model.source, model.sha256) for name, model in sorted(self.service.models.items())]
-        sizes = (wish.contexts, wish.slots, wish.cache_types)
+        sizes = (inference.contexts, inference.slots, inference.cache_types)
         chosen = [values if len(values) == 1 else AUTO for values in sizes]
         return short_hash(
-            repr((wish.device.lower(), wish.backend, wish.gpu_layers, chosen, sorted(files.items()), own))
+            repr(
+                (inference.device.lower(), inference.backend, inference.gpu_layers, chosen, sorted(files.items()), own)
+            )
         )
 
     def kept(self, before: Choice | None) -> Choice | None:
@@ -50,11 +53,11 @@ class Options:
         choice = dataclasses.replace(before, profiles=self._profiles(before.models))
         old, new = (c.profiles[memory.MAIN].shape if memory.MAIN in c.profiles else None for c in (before, choice))
         fits_model = old == new and (new is None or before.context <= self._trained(new))
-        return memory.weigh(choice, self.wish, self.room) if fits_model else None
+        return memory.weigh(choice, self.inference, self.room) if fits_model else None
 
     def all(self, before: Choice | None = None, *, frugal: bool = False) -> Iterator[Choice]:
         """A header is read only when its turn comes. The models of an earlier choice are tried first."""
-        places = placing.places(self.wish, self.room.hardware)
+        places = placing.places(self.inference, self.room.hardware)
         ranked = [
             (place.backend == CPU, not before or entry | self.service.models != before.models, rank, entry, place)
             for place in places
@@ -67,48 +70,52 @@ class Options:
             yield from sorted(choices, key=_bulk) if frugal else choices
 
     def _catalogue(self, backend: str) -> list[dict[str, Model]]:
-        listed = self.wish.builds[backend].catalogue or self.wish.catalogue
+        listed = self.inference.builds[backend].catalogue or self.inference.catalogue
         return listed if listed and memory.MAIN not in self.service.models else [{}]
 
     def _with(self, models: dict[str, Model], places: list[placing.Place]) -> Iterator[Choice]:
         profiles = self._profiles(models)
         shape = profiles[memory.MAIN].shape if memory.MAIN in profiles else None
         self._check_pooling(shape, models)
-        experts = self.wish.leads and not self.wish.gpu_layers and any(p.expert_bytes for p in profiles.values())
+        experts = (
+            self.inference.leads and not self.inference.gpu_layers and any(p.expert_bytes for p in profiles.values())
+        )
         for on_cpu in (False, True) if experts and places[0].cards else (False,):
             for context, slots, cache_type, place in itertools.product(*self._sizes(shape, models), places):
                 cards = [card.address for card in place.cards]
                 choice = Choice(
                     place.backend, cards, models, slots, context, cache_type, on_cpu, self.settings, profiles
                 )
-                yield memory.weigh(choice, self.wish, self.room)
+                yield memory.weigh(choice, self.inference, self.room)
 
     def _sizes(self, shape: Shape | None, models: dict[str, Model]) -> tuple[list[int], list[int], list[str]]:
-        wish = self.wish
-        if shape is None or not wish.contexts:
+        inference = self.inference
+        if shape is None or not inference.contexts:
             return [0], [1], ["f16"]
         trained, model = self._trained(shape), models[memory.MAIN]
-        if len(wish.contexts) == 1 and wish.contexts[0] > trained:
+        if len(inference.contexts) == 1 and inference.contexts[0] > trained:
             raise PaddockError(
-                f"{wish.prefix}_context is {wish.contexts[0]}, but {model.source} was trained on {trained} tokens, "
-                f"and the server would use no more. Set it to {trained} or less."
+                f"{inference.prefix}_context is {inference.contexts[0]}, but {model.source} was trained on "
+                f"{trained} tokens, and the server would use no more. Set it to {trained} or less."
             )
         if trained < self.least:
             raise PaddockError(
                 f"{model.source} was trained on {trained} tokens, and {self.needer} needs {self.least}. "
                 f"Choose another {model.variable}."
             )
-        cache_types = [kind for kind in wish.cache_types if kind == "f16" or shape.quantisable]
+        cache_types = [kind for kind in inference.cache_types if kind == "f16" or shape.quantisable]
         if not cache_types:
-            raise PaddockError(f"The cache of {model.source} cannot be quantised. Set {wish.prefix}_cache_type to f16.")
-        contexts = dict.fromkeys(min(max(context, self.least), trained) for context in wish.contexts)
-        return list(contexts), wish.slots, list(cache_types)
+            raise PaddockError(
+                f"The cache of {model.source} cannot be quantised. Set {inference.prefix}_cache_type to f16."
+            )
+        contexts = dict.fromkeys(min(max(context, self.least), trained) for context in inference.contexts)
+        return list(contexts), inference.slots, list(cache_types)
 
     def _check_pooling(self, shape: Shape | None, models: dict[str, Model]) -> None:
-        if shape and self.wish.pooling == AUTO and shape.pooling in ("", "none", "rank"):
+        if shape and self.inference.pooling == AUTO and shape.pooling in ("", "none", "rank"):
             raise PaddockError(
                 f"{models[memory.MAIN].source} does not say how to pool an embedding. "
-                f"Choose an embedding model, or set {self.wish.prefix}_pooling."
+                f"Choose an embedding model, or set {self.inference.prefix}_pooling."
             )
 
     def _trained(self, shape: Shape) -> int:
@@ -117,7 +124,7 @@ class Options:
         told = re.findall(pattern, " ".join(self.service.extra_args))
         return int(told[-1]) if told else shape.trained_context or 2**31
 
-    def _profiles(self, models: dict[str, Model]) -> dict[str, Profile]:
+    def _profiles(self, models: dict[str, Model]) -> dict[str, ModelHeader]:
         return {name: self.read(self.service, model) for name, model in parts(models).items()}
 
 

@@ -74,11 +74,11 @@ def facts(service: Service, signal: Signal) -> dict[str, Any]:
     return {f"{CAPABILITY}.{name}": value for name, value in found.items()}
 
 
-def courier(service: Service, signal: Signal) -> list[str]:
+def translator(service: Service, signal: Signal) -> list[str]:
     """The adapter that speaks the program's protocol, in the program's own sandbox."""
     folder = ATTACHMENTS if signal.attachments_on_disk else ""
     gate = f"{INSIDE_GRANTS}/{CAPABILITY}/socket"
-    return ["signal.courier", gate, _address(service), str(_PORTS[signal.dialect]), signal.dialect, folder]
+    return ["signal.translator", gate, _address(service), str(_PORTS[signal.dialect]), signal.dialect, folder]
 
 
 def _heard(signal: Signal) -> list[str]:

@@ -11,14 +11,14 @@ from ..errors import PaddockError
 from ..model.description import Service
 from ..model.inference import AUTO, CPU, MIB, Choice, Inference
 from . import memory
-from .options import Options, Profiler
+from .options import HeaderReader, Options
 
 # Gives a service's choices: the best first or, if asked to be frugal, the smallest.
 Menu = Callable[[bool], Iterable[Choice]]
 
 
 class Sizing:
-    def __init__(self, services: Sequence[Service], room: memory.Room, read: Profiler) -> None:
+    def __init__(self, services: Sequence[Service], room: memory.Room, read: HeaderReader) -> None:
         """Each service comes with its earlier choice, if it has had one."""
         self.services, self.room, self.read = services, room, read
         self.sized = sorted(
@@ -32,21 +32,21 @@ class Sizing:
         chosen = self._fit(menus)
         if chosen is None:
             raise PaddockError(f"{self._shortfall(menus)} {self._nearest(supplied, afresh=afresh)}")
-        for service, wish in self.sized:
+        for service, inference in self.sized:
             before, now = service.choice, chosen[service.name]
-            if before and before.vector_space not in ("", now.vector_space) and not wish.change_confirmed:
+            if before and before.vector_space not in ("", now.vector_space) and not inference.change_confirmed:
                 raise PaddockError(
-                    f"{wish.prefix}_model or its pooling has changed, so vectors that are already stored would no "
+                    f"{inference.prefix}_model or its pooling has changed, so vectors that are already stored would no "
                     "longer match new ones. Put it back or, if you will index everything again, run once with "
-                    f"-e {wish.prefix}_confirm_change=true."
+                    f"-e {inference.prefix}_confirm_change=true."
                 )
         return chosen
 
     def _menus(self, supplied: Collection[str], *, afresh: bool) -> dict[str, Menu]:
         menus: dict[str, Menu] = {}
-        for service, wish in self.sized:
-            options, before = Options(service, wish, self.services, self.room, self.read), service.choice
-            if afresh and not wish.guards_vectors:
+        for service, inference in self.sized:
+            options, before = Options(service, inference, self.services, self.room, self.read), service.choice
+            if afresh and not inference.guards_vectors:
                 before = None
             if afresh:
                 kept = None
@@ -125,13 +125,14 @@ class Sizing:
         if not afresh and self._fit(self._menus(supplied, afresh=True)):
             return "They fit if the earlier choices are made again: run once with -e paddock_replan=true."
         for count in (1, 2, 3, 4):
-            for service, wish in self.sized:
-                for changes in itertools.combinations(_relaxations(wish), count):
-                    relaxed = dataclasses.replace(wish, **dict(changes))
+            for service, inference in self.sized:
+                for changes in itertools.combinations(_relaxations(inference), count):
+                    relaxed = dataclasses.replace(inference, **dict(changes))
                     options = Options(service, relaxed, self.services, self.room, self.read)
                     if chosen := self._fit(menus | {service.name: _menu(options, service.choice)}):
                         lines = (_setting(field, chosen[service.name]) for field, _ in changes)
-                        return f"The nearest setting that fits: {', '.join(f'{wish.prefix}_{line}' for line in lines)}."
+                        settings = ", ".join(f"{inference.prefix}_{line}" for line in lines)
+                        return f"The nearest setting that fits: {settings}."
         return "No context is small enough. Choose a smaller model, or stop a service."
 
 
@@ -143,16 +144,16 @@ def _menu(options: Options, before: Choice | None) -> Menu:
     return lambda frugal: options.all(before, frugal=frugal)
 
 
-def _relaxations(wish: Inference) -> Iterator[tuple[str, Any]]:
+def _relaxations(inference: Inference) -> Iterator[tuple[str, Any]]:
     """What the user could give up, the least loss first."""
-    if wish.cache_types == ["f16"] and wish.leads:
+    if inference.cache_types == ["f16"] and inference.leads:
         yield "cache_types", ["f16", "q8_0"]
-    if wish.slots[-1] > 1:
-        yield "slots", list(range(min(wish.slots[0], 64), 0, -1))
-    if wish.contexts and (top := min(wish.contexts[-1], 2**20)) > 1024:
+    if inference.slots[-1] > 1:
+        yield "slots", list(range(min(inference.slots[0], 64), 0, -1))
+    if inference.contexts and (top := min(inference.contexts[-1], 2**20)) > 1024:
         step = 1024 * (1 + top // 2**16)
         yield "contexts", [top, *range(top - top % step, 0, -step), 1024]
-    if wish.device.lower() not in (AUTO, CPU) and wish.backend == AUTO:
+    if inference.device.lower() not in (AUTO, CPU) and inference.backend == AUTO:
         yield "device", AUTO
 
 

@@ -12,7 +12,7 @@ from ..model import mounts, schema, trees
 from ..model.assistant import Seed
 from ..model.description import Port, Service
 from ..model.runnable import Artefacts, Runnable
-from . import egress, grants, references, settling, signal
+from . import egress, grants, memory_choice, references, signal
 
 
 def wire(
@@ -91,7 +91,9 @@ def _processes(service: Service, artefacts: Artefacts, facts: dict[str, Any]) ->
     processes += _commands(service.commands, facts)
     processes[0] += service.extra_args
     adapters = references.words(service.adapters, facts)
-    adapters += [signal.courier(service, service.signal)] if service.signal and service.signal.dialect != "none" else []
+    adapters += (
+        [signal.translator(service, service.signal)] if service.signal and service.signal.dialect != "none" else []
+    )
     return processes + [[*INSIDE_RUN, f"adapters.{module}", *arguments] for module, *arguments in adapters]
 
 
@@ -126,7 +128,7 @@ def _facts(service: Service, services: Sequence[Service], artefacts: Artefacts, 
     facts |= {f"programs.{name}": path for name, path in artefacts.programs.items()}
     facts |= {f"programs.{name}.prefix": str(Path(path).parents[1]) for name, path in artefacts.programs.items()}
     facts |= {f"models.{name}": path for name, path in (artefacts.models | artefacts.aliases).items()}
-    facts |= settling.facts(service)
+    facts |= memory_choice.facts(service)
     for capability in service.offers:
         terms = {holder.name: holder.needs[capability].terms for holder in grants.holders(capability, services)}
         facts[f"{capability}.holders"] = json.dumps(terms)

@@ -23,9 +23,7 @@ _QUIET = [("LogLevelMax", "notice"), ("SyslogLevel", "notice")]
 def render(host: Host, system: System, *, metrics: bool) -> dict[str, str]:
     pause = str(max(1, min(30, host.watchdog_seconds // 3)))
     timing = [("OnActiveSec", pause), ("OnUnitInactiveSec", pause), ("AccuracySec", "1")]
-    found = _pair(
-        UPKEEP, "watchdog and upkeep", timing, "jobs.upkeep", _QUIET + units.for_chores(system, devices=False)
-    )
+    found = _pair(UPKEEP, "watchdog and upkeep", timing, "jobs.upkeep", _QUIET + units.for_jobs(system, devices=False))
     if host.backup.schedule:
         timing = [("OnCalendar", host.backup.schedule), ("Persistent", "yes"), ("RandomizedDelaySec", "10min")]
         found |= _pair(BACKUP, "backup", timing, "cli.paddock backup", [])
@@ -33,9 +31,7 @@ def render(host: Host, system: System, *, metrics: bool) -> dict[str, str]:
         listening = [("ListenStream", f"%t/paddock/ports/{METRICS_SOCKET}"), ("SocketMode", "0600")]
         listening += [("DirectoryMode", "0700"), ("Accept", "yes"), ("MaxConnections", "4")]
         answering = [("StandardInput", "socket"), ("StandardError", "journal"), ("TimeoutStartSec", "60"), *_QUIET]
-        found |= _pair(
-            METRICS, "metrics", listening, "jobs.metrics", answering + units.for_chores(system, devices=True)
-        )
+        found |= _pair(METRICS, "metrics", listening, "jobs.metrics", answering + units.for_jobs(system, devices=True))
     return found
 
 

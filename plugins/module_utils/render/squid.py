@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from ..model import places
-from ..model.keeper import REVISION_STATUS
+from ..model.egress_control import REVISION_STATUS
 from ..plan.egress import Policy, Rule
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
 from ..model.description import Fault, Service, Virtual
-from ..model.reach import Visitors
+from ..model.reach import Callers
 from ..model.runnable import OWNER, SWITCHBOARD, Runnable
 from ..plan import egress
 from ..plan.grants import Provider, held, holders, providers
@@ -127,7 +127,7 @@ def _ways_to(capability: str, provider: Provider, services: Sequence[Service], s
         yield from balancing.to_metrics(sharing)[1]
     elif isinstance(provider.service, Virtual):
         if any(holder.network == "host" for holder in holders(capability, services)):
-            rules = _known_visitors(provider.service.visitors) + _routes(provider)
+            rules = _known_callers(provider.service.visitors) + _routes(provider)
             yield _front(capability, provider, rules + balancing.to_pool("host", capability, sharing))
     else:
         yield _backend(capability, provider)
@@ -164,7 +164,7 @@ def _front(capability: str, provider: Provider, rules: str) -> str:
 
 
 def _rules(provider: Provider) -> str:
-    rules = _known_visitors(provider.service.visitors) if provider.offer.api else ""
+    rules = _known_callers(provider.service.visitors) if provider.offer.api else ""
     rules += _routes(provider) if provider.offer.closed else ""
     if blocked := provider.offer.blocked:
         refusal = haproxy.error(403, f"This route is open only through {provider.service.command} exec.")
@@ -172,7 +172,7 @@ def _rules(provider: Provider) -> str:
     return rules
 
 
-def _known_visitors(visitors: Visitors) -> str:
+def _known_callers(visitors: Callers) -> str:
     """A web page can make a browser call loopback: under its own origin, or under its own name by DNS rebinding."""
     hosts = " ".join(("localhost", "127.0.0.1", *visitors.hosts))
 

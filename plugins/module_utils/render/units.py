@@ -62,7 +62,7 @@ def confinement(service: Runnable, system: System) -> Directives:
     return [*directives, *limits.for_unit(service.limits, system.cores), ("TimeoutStopSec", str(service.stop_timeout))]
 
 
-def for_chores(system: System, *, devices: bool) -> Directives:
+def for_jobs(system: System, *, devices: bool) -> Directives:
     """For Paddock's own code, which reads what services answer, and needs the home and the user manager."""
     directives = [*_FILTERS, ("SystemCallFilter", "@system-service"), ("SystemCallFilter", "~@keyring @privileged")]
     directives += [("RestrictAddressFamilies", "AF_UNIX AF_INET"), ("RestrictNamespaces", "yes")]
@@ -102,7 +102,7 @@ def names(*services: Runnable) -> list[str]:
     return found
 
 
-def with_visitors(service: Runnable) -> list[str]:
+def with_exec_units(service: Runnable) -> list[str]:
     """Its units, and a pattern for those of `exec` and `shell`."""
     return [*names(service), f"{service.unit}-exec-*.service"]
 

@@ -30,7 +30,7 @@ class Contents:
 
 
 @dataclass(frozen=True)
-class Visit:
+class ExecOptions:
     """How a command, instead of the service, is to run in the service's sandbox."""
 
     folder: str = ""
@@ -43,7 +43,7 @@ class Visit:
 
 
 def build(
-    service: Runnable, contents: Contents, layout: Layout, system: System, visit: Visit | None = None
+    service: Runnable, contents: Contents, layout: Layout, system: System, exec_options: ExecOptions | None = None
 ) -> dict[str, Any]:
     home = str(layout.data_home(service.name))
     by_filter = service.profile == "strict" and not system.writable_sysctls
@@ -53,19 +53,19 @@ def build(
     base += ["--dir", str(layout.private)] if service.assistant else []  # Configs name it, mounts or none.
     base += ["--tmpfs", os.path.dirname(names.SOCKET)] if egress.PROXY in service.grants else []
     mounts = _mounts(service, contents, layout)
-    mounts[INSIDE_CODE] = (Mount(str((visit.code if visit else None) or layout.code), False), None)
+    mounts[INSIDE_CODE] = (Mount(str((exec_options.code if exec_options else None) or layout.code), False), None)
     inbound, outbound = [], []
     if service.network != "host":
         outbound = [(port, f"{INSIDE_GRANTS}/{name}/socket") for name, port in service.grants.items() if port]
-    if visit is None:
+    if exec_options is None:
         inbound = [
             (str(layout.port_socket(service.name, name)), port.socket or f"127.0.0.1:{port.number}")
             for name, port in service.ports.items()
         ]
-    elif service.ports and service.network != "host" and not visit.audit:
+    elif service.ports and service.network != "host" and not exec_options.audit:
         mounts[INSIDE_PORTS] = (Mount(str(layout.all_ports / service.name), False), None)
         outbound += [(p.number, f"{INSIDE_PORTS}/{name}.sock") for name, p in service.ports.items() if p.number]
-    if visit and visit.scratch:
+    if exec_options and exec_options.scratch:
         del mounts[home]
         base += ["--tmpfs", home]
     init = [*INSIDE_RUN, "sandbox.init"]
@@ -85,16 +85,16 @@ def build(
             "outbound": outbound,
             "links": [str(layout.shared), str(layout.private)] if service.assistant else [],
             "homes": service.homes,
-            "planted": [] if visit and visit.audit else planted,
-            "audit": bool(visit and visit.audit),
+            "planted": [] if exec_options and exec_options.audit else planted,
+            "audit": bool(exec_options and exec_options.audit),
             "names": egress.PROXY in service.grants,
-            "setup": [] if visit else service.setup,
+            "setup": [] if exec_options else service.setup,
             "relay": system.relay,
             "grace": service.stop_timeout,
             "processes": service.processes,
             "environment": _usual_environment(service, layout) | contents.environment,
             "terminal": False,
-            "folder": (visit.folder if visit else "") or service.folder or home,
+            "folder": (exec_options.folder if exec_options else "") or service.folder or home,
         },
     }
 

@@ -1,6 +1,6 @@
-"""Run one command in a sandbox, from a ticket that service.transient drew up.
+"""Run one command in a sandbox, from an exec spec that service.transient drew up.
 
-A ticket is kept between calls, with the state of every path that it was drawn from. While none of
+an exec spec is kept between calls, with the state of every path that it was drawn from. While none of
 them has changed, `exec` needs only this file, which keeps to Python's built-in modules.
 """
 
@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Ticket = dict[str, Any]
+    ExecSpec = dict[str, Any]
 
 _CALLER_VARIABLES = ("TERM", "COLORTERM", "NO_COLOR")
 _STOP_SIGNALS = (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP, _signal.SIGQUIT)
@@ -37,38 +37,38 @@ def place_mark(path: str) -> object:
     return status.st_dev, status.st_ino, os.path.realpath(path)
 
 
-def load(path: str) -> Ticket | None:
-    """Return the kept ticket if it still holds."""
+def load(path: str) -> ExecSpec | None:
+    """Return the cached exec spec if it still holds."""
     try:
         with open(path, "rb") as file:
-            ticket: Ticket = marshal.load(file)
+            spec: ExecSpec = marshal.load(file)
     except (OSError, EOFError, ValueError):
         return None
     fresh = (
-        ticket["issuer"] == __file__
-        and all(content_mark(path) == mark for path, mark in ticket["contents"].items())
-        and all(place_mark(path) == mark for path, mark in ticket["places"].items())
+        spec["made_by"] == __file__
+        and all(content_mark(path) == mark for path, mark in spec["contents"].items())
+        and all(place_mark(path) == mark for path, mark in spec["places"].items())
     )
-    return ticket if fresh else None
+    return spec if fresh else None
 
 
-def stage(ticket: Ticket, argv: list[str], *, terminal: bool) -> tuple[str, str, list[str]]:
+def stage(spec: ExecSpec, argv: list[str], *, terminal: bool) -> tuple[str, str, list[str]]:
     """Write a launch file for this command. Return its path, the unit's name, and the command that starts it."""
-    inside = ticket["launch"]["inside"]
+    inside = spec["launch"]["inside"]
     inherited = {name: os.environ[name] for name in _CALLER_VARIABLES if name in os.environ}
     inside |= {"processes": [argv], "terminal": terminal, "environment": inherited | inside["environment"]}
-    unit = f"{ticket['unit']}-exec-{os.urandom(6).hex()}.service"
-    path = f"{ticket['folder']}/{unit}"
+    unit = f"{spec['unit']}-exec-{os.urandom(6).hex()}.service"
+    path = f"{spec['folder']}/{unit}"
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-        marshal.dump(ticket["launch"], file)
+        marshal.dump(spec["launch"], file)
     options = [f"--unit={unit}", "--pty" if terminal else "--pipe"]
-    return path, unit, [*ticket["systemd_run"], *options, "--", *ticket["launcher"], path]
+    return path, unit, [*spec["systemd_run"], *options, "--", *spec["launcher"], path]
 
 
-def run(ticket: Ticket, argv: list[str]) -> int:
+def run(spec: ExecSpec, argv: list[str]) -> int:
     """Pass the standard streams and the exit status through. A signal ends the command too."""
-    path, unit, command = stage(ticket, argv, terminal=all(map(os.isatty, (0, 1, 2))))
-    environment = {**os.environ, **ticket["manager"]}
+    path, unit, command = stage(spec, argv, terminal=all(map(os.isatty, (0, 1, 2))))
+    environment = {**os.environ, **spec["manager"]}
     signals = [number for number in _STOP_SIGNALS if _signal.getsignal(number) != _signal.SIG_IGN]  # nohup's choice.
     _signal.pthread_sigmask(_signal.SIG_BLOCK, [*signals, _signal.SIGCHLD])
     try:

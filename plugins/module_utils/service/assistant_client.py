@@ -22,7 +22,7 @@ MAX_BYTES = 4 * 1024 * 1024
 _LEAST_WAIT = 5
 
 
-def take(service: Runnable, question: str, stored: store.Store, timeout: float) -> str:
+def ask(service: Runnable, question: str, stored: store.Store, timeout: float) -> str:
     if not (how := service.ask):
         raise PaddockError("it takes no questions.")
     token = environments.full_environment(service, stored).get(how.token, "")
@@ -93,8 +93,8 @@ def _post(
 
 def _by_command(service: Runnable, how: Ask, values: dict[str, str], stored: store.Store, timeout: float) -> str:
     text.check_value(values["$question"], "The question")
-    ticket = transient.issue_and_keep(service.name, stored)
-    done = transient.capture(ticket, [service.executable, *_filled(how.command, values)], stored.layout, timeout)
+    spec = transient.cached_exec_spec(service.name, stored)
+    done = transient.capture(spec, [service.executable, *_filled(how.command, values)], stored.layout, timeout)
     found = re.search(how.answer, done.stdout, re.DOTALL)
     if done.returncode or not found:
         raise PaddockError((done.stderr.strip() or done.stdout.strip())[-600:] or "the reply was empty.")

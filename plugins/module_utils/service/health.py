@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from .. import files
 from ..errors import PaddockError, redact
 from ..layout import Layout
-from ..model.keeper import CONTROL
+from ..model.egress_control import CONTROL
 from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
 from ..plan.sources import short_hash
 from ..render import switchboard

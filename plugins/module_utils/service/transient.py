@@ -1,4 +1,4 @@
-"""Tickets: all that it takes to run commands in a service's sandbox, as transient units confined like it."""
+"""Exec specs: all that it takes to run commands in a service's sandbox, as transient units confined like it."""
 
 from __future__ import annotations
 
@@ -24,20 +24,22 @@ from . import sandbox_setup
 _VALIDATION_SECONDS = 120
 
 
-def issue(service: Runnable, contents: launch.Contents, visit: launch.Visit, layout: Layout) -> dict[str, Any]:
+def exec_spec(
+    service: Runnable, contents: launch.Contents, exec_options: launch.ExecOptions, layout: Layout
+) -> dict[str, Any]:
     manager, system = Manager(layout), System.detect()
     manager.require()
     properties = units.confinement(service, system)
     if system.unit_namespaces:
         fenced = (*units.launcher_mounts(service, layout), *bwrap_args.fixed_mounts(service, layout), *contents.listed)
         properties += [(units.bind_directive(mount), f'"-{mount.path}"') for mount in fenced]
-    if visit.scratch or visit.audit:
+    if exec_options.scratch or exec_options.audit:
         properties.append(("RuntimeMaxSec", str(_VALIDATION_SECONDS)))
     elif service.grants:
         properties += [("Wants", f"{SWITCHBOARD}.service"), ("After", f"{SWITCHBOARD}.service")]
     # The description would otherwise be the command line, and go to the journal.
     options = ["--quiet", "--collect", "--wait", f"--description=Paddock: a command in the sandbox of {service.name}"]
-    launcher = (PYTHON, *PYTHON_FLAGS, str((visit.code or layout.code) / "run.py"), "sandbox.launcher")
+    launcher = (PYTHON, *PYTHON_FLAGS, str((exec_options.code or layout.code) / "run.py"), "sandbox.launcher")
     return {
         "unit": service.unit,
         "folder": str(layout.launch(service.name)),
@@ -45,12 +47,12 @@ def issue(service: Runnable, contents: launch.Contents, visit: launch.Visit, lay
         "manager": manager.address,
         "systemd_run": ["systemd-run", "--user", *options, *(f"--property={key}={value}" for key, value in properties)],
         "launcher": [word.replace("$", "$$") for word in launcher],
-        "launch": launch.build(service, contents, layout, system, visit),
+        "launch": launch.build(service, contents, layout, system, exec_options),
     }
 
 
-def issue_and_keep(name: str, stored: store.Store) -> dict[str, Any]:
-    """A ticket for an installed service. Files are marked before they are read, so no edit can slip between."""
+def cached_exec_spec(name: str, stored: store.Store) -> dict[str, Any]:
+    """an exec spec for an installed service. Files are marked before they are read, so no edit can slip between."""
     layout = stored.layout
     own = [stored.path(name, file) for file in (store.RUNNABLE, store.MANAGED, store.TOKENS, store.SECRETS)]
     marks = {str(path): session.content_mark(str(path)) for path in own}
@@ -60,19 +62,17 @@ def issue_and_keep(name: str, stored: store.Store) -> dict[str, Any]:
         service, environments.stored_environment(name, stored), userfiles.read(service, layout), layout
     )
     sandbox_setup.open_fence(service, contents.listed, layout)
-    ticket = issue(service, contents, launch.Visit(), layout)
-    sources = [source for _, source, _, _ in ticket["launch"]["mounts"]] + [f"{layout.run}/systemd/private"]
-    ticket |= {"issuer": session.__file__, "contents": marks, "places": {s: session.place_mark(s) for s in sources}}
-    files.write(layout.launch(name) / "ticket", marshal.dumps(ticket), durable=False)
-    return ticket
+    spec = exec_spec(service, contents, launch.ExecOptions(), layout)
+    sources = [source for _, source, _, _ in spec["launch"]["mounts"]] + [f"{layout.run}/systemd/private"]
+    spec |= {"made_by": session.__file__, "contents": marks, "places": {s: session.place_mark(s) for s in sources}}
+    files.write(layout.launch(name) / "exec-spec", marshal.dumps(spec), durable=False)
+    return spec
 
 
-def capture(
-    ticket: dict[str, Any], argv: list[str], layout: Layout, timeout: float
-) -> subprocess.CompletedProcess[str]:
+def capture(spec: dict[str, Any], argv: list[str], layout: Layout, timeout: float) -> subprocess.CompletedProcess[str]:
     """Run a command with no input, and return what it prints, less its colours."""
     manager = Manager(layout)
-    path, unit, command = session.stage(ticket, argv, terminal=False)
+    path, unit, command = session.stage(spec, argv, terminal=False)
     try:
         done = subprocess.run(
             command,
@@ -98,8 +98,8 @@ def validate(service: Runnable, contents: launch.Contents, layout: Layout, code:
     """Let the program judge its config, in a home that is thrown away. Return its complaint, if any."""
     if not service.validate:
         return ""
-    ticket = issue(service, contents, launch.Visit(scratch=True, code=code), layout)
-    done = capture(ticket, [service.executable, *service.validate], layout, 2 * _VALIDATION_SECONDS)
+    spec = exec_spec(service, contents, launch.ExecOptions(scratch=True, code=code), layout)
+    done = capture(spec, [service.executable, *service.validate], layout, 2 * _VALIDATION_SECONDS)
     secrets = [contents.environment.get(name, "") for name in service.secret_names]
     output = redact(done.stdout + done.stderr, secrets).strip()
     if service.complaint and (found := re.search(service.complaint, output, re.MULTILINE)):

@@ -48,7 +48,7 @@ def same_program(old: Artefacts, new: Artefacts) -> bool:
     return (old.executable, old.stamps) == (new.executable, new.stamps)
 
 
-def keepers(service: Service, services: Sequence[Service]) -> dict[str, list[str]]:
+def databases(service: Service, services: Sequence[Service]) -> dict[str, list[str]]:
     """The databases that hold data of this service's, each with the other services whose data it holds."""
     return {
         provider.service.name: [s.name for s in grants.holders(capability, services) if s.name != service.name]

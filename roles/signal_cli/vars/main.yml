@@ -60,7 +60,7 @@ __signal_cli_service:
       {{ __signal_cli_daemon + (['--tcp', '127.0.0.1:%d' % signal_cli_tcp_port] if signal_cli_tcp else [])
          + (['--http', '127.0.0.1:%d' % signal_cli_port] if signal_cli_http else []) }}
   adapters:
-    - [signal.gate, /tmp/daemon.sock, /tmp/gate]
+    - [signal.message_filter, /tmp/daemon.sock, /tmp/gate]
   environment:
     JAVA_HOME: {$ref: programs.java.prefix}
     SIGNAL_CLI_OPTS: -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1

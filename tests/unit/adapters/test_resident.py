@@ -35,8 +35,8 @@ HEALTH = b"GET /health HTTP/1.1\r\n\r\n"
         ("sandbox.names", {"os", "collections"}),
         ("adapters.tools", {"typing", "re"}),
         ("adapters.egress", {"typing", "dataclasses", "hashlib"}),
-        ("adapters.signal.gate", {"typing", "pathlib"}),
-        ("adapters.signal.courier", {"typing", "pathlib", "http"}),
+        ("adapters.signal.message_filter", {"typing", "pathlib"}),
+        ("adapters.signal.translator", {"typing", "pathlib", "http"}),
     ],
 )
 def test_each_loads_little(module, unwanted):

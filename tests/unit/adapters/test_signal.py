@@ -1,4 +1,4 @@
-"""The gate and the courier, before the scripted stand-in for the daemon."""
+"""The gate and the translator, before the scripted stand-in for the daemon."""
 
 import json
 import socket
@@ -9,9 +9,9 @@ import urllib.request
 import pytest
 
 from plugins.module_utils.adapters.signal import rpc
-from plugins.module_utils.adapters.signal.courier import Courier
-from plugins.module_utils.adapters.signal.gate import Gate
+from plugins.module_utils.adapters.signal.message_filter import Filter
 from plugins.module_utils.adapters.signal.policy import Policy
+from plugins.module_utils.adapters.signal.translator import Translator
 from tests.support.background import eventually, serving
 from tests.support.stand_in_signal import Daemon
 
@@ -97,24 +97,24 @@ def test_the_account_is_fixed_and_params_that_name_files_are_dropped():
 
 @pytest.fixture
 def chain():
-    """Yields the daemon, and a function that starts a courier."""
+    """Yields the daemon, and a function that starts a translator."""
     with tempfile.TemporaryDirectory() as folder, serving(Daemon(f"{folder}/daemon", [OWN, OTHER])) as daemon:
-        Gate(f"{folder}/daemon", {"bot": {"account": OWN, "senders": [FRIEND, OWN]}}).start(folder)
+        Filter(f"{folder}/daemon", {"bot": {"account": OWN, "senders": [FRIEND, OWN]}}).start(folder)
         eventually(lambda: daemon.subscribers)
 
-        def courier(dialect):
-            server = Courier(f"{folder}/bot.sock", ("127.0.0.1", 0), dialect, "")
+        def translator(dialect):
+            server = Translator(f"{folder}/bot.sock", ("127.0.0.1", 0), dialect, "")
             threading.Thread(target=server.serve, daemon=True).start()
             eventually(lambda: server.gate.line)
             return server.server_address
 
-        yield daemon, courier
+        yield daemon, translator
 
 
 def test_over_tcp_a_message_that_came_first_still_arrives_and_an_echo_does_not(chain):
-    daemon, courier = chain
+    daemon, translator = chain
     daemon.call("standIn.deliver", event(FRIEND, dataMessage=TEXT), None)
-    with socket.create_connection(courier("tcp"), 10) as connection:
+    with socket.create_connection(translator("tcp"), 10) as connection:
         line = rpc.Line(connection)
         replies = iter(line)
         assert next(replies)["params"]["envelope"]["dataMessage"] == TEXT
@@ -128,8 +128,8 @@ def test_over_tcp_a_message_that_came_first_still_arrives_and_an_echo_does_not(c
 
 
 def test_polling_gives_each_message_once(chain):
-    daemon, courier = chain
-    url, direct = "http://{}:{}/v1/receive/any".format(*courier("rest")), urllib.request.ProxyHandler({})
+    daemon, translator = chain
+    url, direct = "http://{}:{}/v1/receive/any".format(*translator("rest")), urllib.request.ProxyHandler({})
 
     def poll():
         with urllib.request.build_opener(direct).open(url, timeout=10) as reply:

@@ -13,7 +13,7 @@ import pytest
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.install import artefacts
 from plugins.module_utils.model.sources import Download, Model, Program
-from plugins.module_utils.plan import settling
+from plugins.module_utils.plan import memory_choice
 from tests.support.mirror import sha256, tarball
 from tests.support.services import server
 
@@ -21,7 +21,7 @@ ARCHIVE = tarball({"bin/tool": b"the tool", "bin/alias": "tool"})
 
 
 def install(depot, **changes):
-    found, fetches = artefacts.locate(settling.concrete(server(**changes)), depot)
+    found, fetches = artefacts.locate(memory_choice.concrete(server(**changes)), depot)
     for fetch in fetches:
         fetch.run()
     return found, fetches

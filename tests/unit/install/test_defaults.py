@@ -9,7 +9,7 @@ import yaml
 
 from plugins.module_utils.install import artefacts, headers
 from plugins.module_utils.install.depot import Depot
-from plugins.module_utils.plan import memory, settling
+from plugins.module_utils.plan import memory, memory_choice
 from plugins.module_utils.plan.sizing import Sizing
 from tests.support import cards, upstream
 from tests.support.inventory import INFERENCE, describe
@@ -46,10 +46,10 @@ def test_the_hardware_chooses_the_build(
     monkeypatch.setattr(platform, "machine", lambda: hardware.machine)
     services = [service for service in described(INFERENCE, variables) if service.installed]
     depot = Depot(layout, services[0].supply, layout.code)
-    sizing = Sizing(services, memory.Room(hardware, services[0].budget), headers.Profiles(lambda _: depot))
+    sizing = Sizing(services, memory.Room(hardware, services[0].budget), headers.HeaderCache(lambda _: depot))
     chosen, found = sizing.choose([service.name for service in services], afresh=False), {}
     for service in services:
-        settled = settling.concrete(dataclasses.replace(service, choice=chosen[service.name]))
+        settled = memory_choice.concrete(dataclasses.replace(service, choice=chosen[service.name]))
         found[service.role], fetches = artefacts.locate(settled, depot)
         assert (settled.program.source == "pypi") == (service.role == "local_text_to_speech" and not machine)
         for fetch in (fetch for fetch in fetches if "(pypi)" not in fetch.what):  # The test hosts install Piper.

@@ -8,7 +8,7 @@ import pytest
 
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model import formats, trees
-from plugins.module_utils.model.inference import Choice, Profile
+from plugins.module_utils.model.inference import Choice, ModelHeader
 from plugins.module_utils.model.runnable import Artefacts
 from plugins.module_utils.plan import egress, grants, wiring
 from plugins.module_utils.render import haproxy, switchboard
@@ -29,7 +29,7 @@ ALL = "nanoclaw_engine_socket: /run/docker.sock\nlocal_llm_side_model: auto\n"
 
 
 def planned(folder, variables, roles, context=77824):
-    choice = Choice("cpu", [], {}, context=context, profiles={"model": Profile(1, "", dimensions=768)})
+    choice = Choice("cpu", [], {}, context=context, profiles={"model": ModelHeader(1, "", dimensions=768)})
     services = [
         dataclasses.replace(s, choice=choice if s.inference else None) for s in describe(folder, variables, roles)
     ]

@@ -7,7 +7,7 @@ import pytest
 
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model.runnable import Artefacts
-from plugins.module_utils.plan import memory, settling, wiring
+from plugins.module_utils.plan import memory, memory_choice, wiring
 from plugins.module_utils.plan.sizing import Sizing
 from tests.support import cards, ggufs
 from tests.support.inventory import INFERENCE, describe
@@ -50,7 +50,7 @@ def brief(service):
 
 
 def environment(service, layout):
-    settled = settling.concrete(service)
+    settled = memory_choice.concrete(service)
     return wiring.wire(settled, {}, Artefacts("/x", models=dict.fromkeys(settled.models, "/m")), layout)[1]
 
 
@@ -194,7 +194,9 @@ def test_the_modes_of_qwen3_tts_server(plan, layout, mode, expected):
 @pytest.mark.parametrize("binary", ["", "/opt/qwen3-tts-server"])
 def test_a_speech_engine_on_a_card_gets_both_its_files_and_its_settings(plan, layout, binary):
     text = f"local_text_to_speech_binary: {binary}\nlocal_text_to_speech_threads: 3\nlocal_text_to_speech_pcm: batch"
-    service = settling.concrete(plan(cards.amd(), text=text, roles=["local_text_to_speech"])["local_text_to_speech"])
+    service = memory_choice.concrete(
+        plan(cards.amd(), text=text, roles=["local_text_to_speech"])["local_text_to_speech"]
+    )
     files = Artefacts("/x", models={name: f"/{name}" for name in service.models})
     runnable, values = wiring.wire(service, {}, files, layout)
     engine, adapter = runnable.processes
@@ -212,5 +214,5 @@ def test_a_speech_engine_on_a_card_gets_both_its_files_and_its_settings(plan, la
 def test_whisper_uses_a_card_only_with_the_users_own_build(plan):
     for text, on_card in (("", False), ("local_speech_to_text_binary: /opt/whisper-server", True)):
         service = plan(cards.amd(), text=text, roles=["local_speech_to_text"])["local_speech_to_text"]
-        assert ("--no-gpu" in settling.concrete(service).processes[0]) != on_card
+        assert ("--no-gpu" in memory_choice.concrete(service).processes[0]) != on_card
         assert ("turbo" in service.choice.models["model"].source) == on_card

@@ -8,7 +8,7 @@ import pytest
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model import envfile, mounts, places
 from plugins.module_utils.model.mounts import Mount
-from plugins.module_utils.model.reach import Api, Egress, Visitors
+from plugins.module_utils.model.reach import Api, Callers, Egress
 from plugins.module_utils.model.runnable import Artefacts
 from plugins.module_utils.plan import checks, egress, limits, wiring
 from plugins.module_utils.render import squid, switchboard, units
@@ -46,14 +46,14 @@ SETTINGS = {
     "api header": lambda text: api(header=f"X{text}"),
     "api prefix": lambda text: api(prefix=text),
     "limit": lambda text: {"limits": limits.directives({"memory": f"1{text.replace('a', '')}G"}, "where")},
-    "host": lambda text: {"visitors": Visitors([f"x{text}.org"])},
-    "origin": lambda text: {"visitors": Visitors([], [f"https://x{text}.org"])},
+    "host": lambda text: {"visitors": Callers([f"x{text}.org"])},
+    "origin": lambda text: {"visitors": Callers([], [f"https://x{text}.org"])},
 }
 
 
 def generated(changes, layout):
     """For each file its lines, as their first words and, in a proxy's config, their lengths. For bwrap, its options."""
-    model = server(visitors=changes.pop("visitors", Visitors()))
+    model = server(visitors=changes.pop("visitors", Callers()))
     model.offers["chat"] = dataclasses.replace(model.offers["chat"], api="chat")
     services = [model, assistant(network="allowlist", **changes)]
     checks.check_services(services)

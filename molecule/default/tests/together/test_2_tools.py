@@ -119,8 +119,8 @@ def test_on_the_hosts_own_network_the_bridge_and_signal_still_work_and_stay_shut
         assert "Paris" in ask(full, "nanobot", call("rerank", query="France", documents=DOCUMENTS))
         deliver(full, ACCOUNTS["nanobot"], FRIEND, "SAY:outside")
         await_reply(full, ACCOUNTS["nanobot"], "said outside")
-        (courier,) = (address for address in full.listeners() if address.endswith(":50888"))
-        full.sh(f"curl -fsS {courier}/api/v1/check")
-        assert (full.status(f"{courier}/api/v1/check"), full.status("127.0.0.1:50098/mcp")) == (0, 401)
+        (translator,) = (address for address in full.listeners() if address.endswith(":50888"))
+        full.sh(f"curl -fsS {translator}/api/v1/check")
+        assert (full.status(f"{translator}/api/v1/check"), full.status("127.0.0.1:50098/mcp")) == (0, 401)
     finally:
         full.play(only)

@@ -1,4 +1,4 @@
-"""The courier's HTTP: signal-cli's own API, and the two routes of the REST wrapper that a polling client uses."""
+"""The translator's HTTP: signal-cli's own API, and the two routes of the REST wrapper that a polling client uses."""
 
 from __future__ import annotations
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MAX_CONNECTIONS = 4
 
 
-class Gate:
+class Filter:
     def __init__(self, daemon: str, holders: dict[str, Json]) -> None:
         self.daemon = Client(daemon, self._received)
         self.policies = {name: Policy(t["account"], t["senders"], self._call) for name, t in holders.items()}
@@ -75,6 +75,6 @@ class Gate:
 def main(arguments: list[str]) -> int:
     """The holders come in a variable, which keeps phone numbers out of `ps`."""
     daemon, folder = arguments
-    Gate(daemon, json.loads(os.environ["PADDOCK_SIGNAL_HOLDERS"])).start(folder)
+    Filter(daemon, json.loads(os.environ["PADDOCK_SIGNAL_HOLDERS"])).start(folder)
     signal.pause()
     return 0

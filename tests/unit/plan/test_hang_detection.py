@@ -1,10 +1,10 @@
-from plugins.module_utils.plan.watching import Sight, Watch, judge
+from plugins.module_utils.plan.hang_detection import Observation, Watch, judge
 
 
 def restarts(seconds, *, answers=lambda now: False, loading=lambda now: False, cores=0.0):
     watch, times = Watch(), []
     for now in range(10, seconds, 10):
-        watch, hung = judge(watch, Sight(now, str(len(times)), answers(now), loading(now), now * cores), 90)
+        watch, hung = judge(watch, Observation(now, str(len(times)), answers(now), loading(now), now * cores), 90)
         times += [now] * hung
     return times
 

@@ -9,7 +9,7 @@ _HOUR = 3600
 
 
 @dataclass(frozen=True)
-class Sight:
+class Observation:
     now: float
     # Tells one start from another.
     process: str
@@ -33,17 +33,17 @@ class Watch:
     restarted: float = 0.0
 
 
-def judge(before: Watch, sight: Sight, patience: float) -> tuple[Watch, bool]:
+def judge(before: Watch, observation: Observation, patience: float) -> tuple[Watch, bool]:
     """Return what to remember, and whether to restart. Each restart in a row doubles the patience."""
-    watch = replace(before, process=sight.process, seen=sight.now, cpu_seconds=sight.cpu_seconds)
-    if sight.answers or sight.loading:
-        streak = 0 if sight.answers and sight.now - watch.restarted > _HOUR else watch.streak
+    watch = replace(before, process=observation.process, seen=observation.now, cpu_seconds=observation.cpu_seconds)
+    if observation.answers or observation.loading:
+        streak = 0 if observation.answers and observation.now - watch.restarted > _HOUR else watch.streak
         return replace(watch, silent=None, idle=None, streak=streak), False
-    if before.process != sight.process or before.silent is None or before.idle is None:
-        return replace(watch, silent=sight.now, idle=sight.now), False
-    busy = sight.cpu_seconds - before.cpu_seconds > _BUSY * (sight.now - before.seen)
-    idle = sight.now if busy else before.idle
+    if before.process != observation.process or before.silent is None or before.idle is None:
+        return replace(watch, silent=observation.now, idle=observation.now), False
+    busy = observation.cpu_seconds - before.cpu_seconds > _BUSY * (observation.now - before.seen)
+    idle = observation.now if busy else before.idle
     wait = max(patience, min(_HOUR, patience * 2 ** min(watch.streak, 12)))
-    if sight.now - idle < wait and sight.now - before.silent < wait + _HOUR:
+    if observation.now - idle < wait and observation.now - before.silent < wait + _HOUR:
         return replace(watch, idle=idle), False
-    return Watch(restarts=watch.restarts + 1, streak=watch.streak + 1, restarted=sight.now), True
+    return Watch(restarts=watch.restarts + 1, streak=watch.streak + 1, restarted=observation.now), True

@@ -27,7 +27,7 @@ _MAX_ATTACHMENT = 100 * 1024 * 1024
 _KEPT_ATTACHMENTS = 32
 
 
-class Courier(serving.Server):
+class Translator(serving.Server):
     def __init__(self, gate: str, address: tuple[str, int], dialect: str, folder: str) -> None:
         super().__init__(address, _handler(dialect))
         self.gate, self.mailbox, self.folder = rpc.Client(gate, self._received), Mailbox(), folder
@@ -67,7 +67,7 @@ class Courier(serving.Server):
 
 
 class _Lines(socketserver.BaseRequestHandler):
-    server: Courier
+    server: Translator
 
     def handle(self) -> None:
         serving.converse(self.request, self.server.mailbox, self.server.call)
@@ -107,5 +107,5 @@ def main(arguments: list[str]) -> int:
     gate, host, port, dialect, folder = arguments
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     lean.do_without_extras()
-    Courier(gate, (host, int(port)), dialect, folder).serve()
+    Translator(gate, (host, int(port)), dialect, folder).serve()
     return 0

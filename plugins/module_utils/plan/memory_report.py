@@ -1,60 +1,13 @@
-"""Apply the memory plan's choice to a description, and tell the user about it."""
+"""Tell the user what the memory plan chose, as data and as a table."""
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..model.description import Service
-from ..model.inference import AUTO, CPU, MIB, Choice
+from ..model.inference import CPU, MIB, Choice
 from . import memory
-from .sources import parts
-
-# What llama.cpp calls the cards of each back end. A sandbox shows only its own, so they count from 0.
-_DEVICE_NAMES = {"cuda": "CUDA", "rocm": "ROCm", "vulkan": "Vulkan", "sycl": "SYCL"}
-
-
-def concrete(service: Service) -> Service:
-    """The service with one program and one set of model files."""
-    if not (service.inference and service.choice and service.installed):
-        return dataclasses.replace(service, models=parts(service.models))
-    build = service.inference.builds[service.choice.backend]
-    return dataclasses.replace(
-        service,
-        program=build.program or service.program,
-        processes=build.processes or service.processes,
-        adapters=build.adapters or service.adapters,
-        models=parts(service.choice.models),
-        # GPU drivers compile code as they run.
-        write_execute=service.write_execute or bool(service.choice.cards),
-    )
-
-
-def facts(service: Service) -> dict[str, Any]:
-    """What a description can refer to as plan.NAME."""
-    choice, wish = service.choice, service.inference
-    if not (choice and wish):
-        return {}
-    names = [f"{_DEVICE_NAMES.get(choice.backend)}{number}" for number in range(len(choice.cards))]
-    unknown_build = service.program.source == "path" and wish.backend == AUTO
-    found = {
-        "context": choice.context,
-        "slots": choice.slots,
-        "total_context": choice.cells * choice.slots,
-        "cache_type": choice.cache_type,
-        "batch": choice.batch,
-        "logical_batch": choice.batch if wish.pooling else max(choice.batch, 2048),
-        "threads": choice.threads,
-        "dimensions": (choice.profiles[memory.MAIN].dimensions or 0) if memory.MAIN in choice.profiles else 0,
-        # Named, a missing card stops the server. Otherwise it would use the CPU without a word.
-        "devices": ("" if unknown_build else ",".join(names)) if names else "none",
-        "gpu_layers": (wish.gpu_layers or 999) if names else 0,
-        "shares": ",".join(map(str, choice.shares)) if len(names) > 1 else "",
-        "experts_on_cpu": "1" if choice.experts_on_cpu else "",
-        "cpu_only": "0" if names else "1",
-    }
-    return {f"plan.{name}": value for name, value in found.items()}
 
 
 def report(services: Sequence[Service], room: memory.Room) -> list[dict[str, Any]]:
