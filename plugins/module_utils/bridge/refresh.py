@@ -38,6 +38,10 @@ class RefreshRequest:
     fingerprints: dict[str, str] = field(default_factory=dict)
     # The roles that the host has asked for, each with its services.
     described: dict[str, Any] = field(default_factory=dict)
+    # The `paddock_` variables that the user has set.
+    mentioned: list[str] | None = None
+    # Distribution packages that the host must have, beside those that its services need.
+    packages: list[str] = field(default_factory=list)
 
 
 def main(_arguments: list[str]) -> int:
@@ -62,11 +66,12 @@ def refresh(offer: RefreshRequest, layout: Layout) -> dict[str, Any]:
         found = (service for role in roles for service in schema.load(list[Service], known[role], role))
         services += [dataclasses.replace(service, implied=implied) for service in found]
     inferences = [service.inference for service in services if service.inference and service.installed]
-    if needs.lacking(layout.user, offer.models_dir, packages.wanted(services, offer.host), inferences)["steps"]:
+    required = [*packages.wanted(services, offer.host), *offer.packages]
+    if needs.lacking(layout.user, offer.models_dir, required, inferences)["steps"]:
         return {"done": False}
     request = Request(services, offer.host, complete=offer.complete, check=offer.check, replan=offer.replan)
     try:
-        return reconcile(dataclasses.replace(request, relay=web.NOWHERE), layout) | {"done": True}
+        return reconcile(dataclasses.replace(request, mentioned=offer.mentioned, relay=web.NOWHERE), layout) | {"done": True}
     except web.DownloadNeededError:
         return {"done": False}
 

@@ -22,6 +22,8 @@ class Request:
     purge: list[str] = field(default_factory=list)
     # The services are the host's whole list, so any others are worth a word, and `host` is all of its settings.
     complete: bool = False
+    # The `paddock_` variables that the user has set. None from a caller that does not say.
+    mentioned: list[str] | None = None
     check: bool = False
     start: bool = True
     new_config: bool = False

@@ -15,9 +15,12 @@ _CERTIFICATE = r"-----BEGIN CERTIFICATE-----\n[A-Za-z0-9+/=\n]{1,4096}-----END C
 _WORD = r"[\w.:-]{1,253}"
 
 
-def check(host: Host) -> None:
+def check(host: Host, *, partial: bool = False) -> None:
+    """Refuse bad settings. `partial` ones will be merged over stored ones, so one may lack another that it needs."""
     text.check_value(host.name, "inventory_hostname")
     _check_backup(host.backup)
+    if not partial:
+        _check_backup_is_whole(host.backup)
     if host.pool:
         _check_pool(host.name, host.pool)
 
@@ -26,10 +29,6 @@ def _check_backup(backup: Backup) -> None:
     text.check_environment(backup.env, "paddock_backup_env")
     for name, value in (("repository", backup.repository), ("password", backup.password)):
         text.check_value(value, f"paddock_backup_{name}")
-    if backup.schedule and not backup.repository:
-        raise PaddockError("paddock_backup_schedule is set, but paddock_backup_repository is not. Set that too.")
-    if backup.repository and not backup.password:
-        raise PaddockError("paddock_backup_password is empty. Choose one, and keep a copy away from this host.")
     if backup.repository and not re.match(r"(?!local:)[a-z][a-z0-9]*:", backup.repository):
         mounts.check_path(backup.repository.removeprefix("local:"), "paddock_backup_repository")
     if not re.fullmatch(r"[\w *:,./~+-]{0,200}", backup.schedule, re.ASCII):
@@ -39,6 +38,13 @@ def _check_backup(backup: Backup) -> None:
             raise PaddockError(f"paddock_backup_keep cannot have {period[:40]!r}. {suggestion(period, _PERIODS)}")
         if count < 1:
             raise PaddockError(f"paddock_backup_keep: {period} is {count}. Give a positive number, or leave it out.")
+
+
+def _check_backup_is_whole(backup: Backup) -> None:
+    if backup.schedule and not backup.repository:
+        raise PaddockError("paddock_backup_schedule is set, but paddock_backup_repository is not. Set that too.")
+    if backup.repository and not backup.password:
+        raise PaddockError("paddock_backup_password is empty. Choose one, and keep a copy away from this host.")
 
 
 def _check_pool(own: str, pool: Pool) -> None:
