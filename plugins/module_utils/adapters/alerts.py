@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import http.client
 import json
 import os
 import sys
@@ -13,6 +12,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..layout import INSIDE_GRANTS
+from ..system import local_http
 from .signal import rpc
 
 Alert = dict[str, Any]
@@ -49,13 +49,13 @@ def main(arguments: list[str]) -> int:
     complaints: dict[Channel, str] = {}
     while True:
         time.sleep(_PAUSE)
-        with contextlib.suppress(OSError, http.client.HTTPException):  # Prometheus is starting or stopping.
+        with contextlib.suppress(*local_http.FAILURES):  # Prometheus is starting or stopping.
             firing = _firing(int(arguments[0]))
             for channel in channels:
                 try:
                     channel.update(firing, time.monotonic())
                     complaints.pop(channel, None)
-                except (OSError, ValueError, http.client.HTTPException, rpc.RpcError) as error:
+                except (*local_http.FAILURES, ValueError, rpc.RpcError) as error:
                     # The webhook's address is a secret, and a ValueError would quote it.
                     cause = "WEBHOOK_URL is no URL" if isinstance(error, ValueError) else str(error)
                     if complaints.get(channel) != cause:
@@ -64,7 +64,9 @@ def main(arguments: list[str]) -> int:
 
 
 def _firing(port: int) -> dict[str, Alert]:
-    with urllib.request.urlopen(f"http://127.0.0.1:{port}/api/v1/alerts", timeout=30) as reply:
+    with local_http.request(port, "/api/v1/alerts", None, {}, 30) as reply:
+        if reply.status != 200:
+            raise ConnectionError(f"HTTP {reply.status}")
         alerts = json.load(reply)["data"]["alerts"]
     return {json.dumps(alert["labels"], sort_keys=True): alert for alert in alerts if alert["state"] == "firing"}
 
@@ -73,9 +75,8 @@ def _webhook(url: str) -> Sender:
     def send(status: str, text: str, alerts: list[Alert]) -> None:
         listed = [{"status": status, "labels": a["labels"], "annotations": a["annotations"]} for a in alerts]
         body = json.dumps({"status": status, "text": text, "alerts": listed}).encode()
-        urllib.request.urlopen(
-            urllib.request.Request(url, body, {"Content-Type": "application/json"}), timeout=30
-        ).close()
+        request = urllib.request.Request(url, body, {"Content-Type": "application/json"})
+        urllib.request.build_opener().open(request, timeout=30).close()
 
     return send
 

@@ -14,6 +14,8 @@ import subprocess
 import wave
 from http.server import BaseHTTPRequestHandler
 
+from ..system import local_http
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -95,12 +97,11 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"0\r\n\r\n")
 
     def _engine(self, path: str, request: dict[str, Any] | None = None) -> http.client.HTTPResponse:
-        connection = http.client.HTTPConnection("127.0.0.1", self.server.options.port, timeout=3600)
+        body = json.dumps(request).encode() if request else None
         headers = {"Content-Type": "application/json", "Connection": "close"}
         try:
-            connection.request("POST" if request else "GET", path, request and json.dumps(request), headers)  # type: ignore[arg-type]
-            reply = connection.getresponse()
-        except (OSError, http.client.HTTPException):
+            reply = local_http.request(self.server.options.port, path, body, headers, 3600)
+        except local_http.FAILURES:
             raise RequestError(503, "The speech engine is not answering.") from None
         if reply.status != 200:
             raise RequestError(reply.status, f"The speech engine says: {reply.read(500).decode(errors='replace')}")

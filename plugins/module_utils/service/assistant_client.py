@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import http.client
 import json
 import os
 import re
@@ -15,6 +13,7 @@ from ..model import text
 from ..model.assistant import Ask
 from ..model.runnable import Runnable
 from ..state import environments, store
+from ..system import local_http
 from . import transient
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -46,10 +45,9 @@ def reply(status: int, body: bytes, how: Ask) -> str:
 def _by_request(port: int, how: Ask, values: dict[str, str], timeout: float) -> str:
     headers = {"Content-Type": "application/json", **_filled(how.headers, values)}
     if how.login_path:
-        response, _ = _post(port, how.login_path, _filled(how.login, values), headers, timeout)
-        if response.status != 200:
-            raise PaddockError(f"it refuses {how.token} (HTTP {response.status}). Set that to the password in use.")
-        headers["Cookie"] = response.getheader("Set-Cookie", "").partition(";")[0]
+        status, _body, headers["Cookie"] = _post(port, how.login_path, _filled(how.login, values), headers, timeout)
+        if status != 200:
+            raise PaddockError(f"it refuses {how.token} (HTTP {status}). Set that to the password in use.")
     else:
         headers["Authorization"] = f"Bearer {values['$token']}"
     request = _filled(how.body, values) | ({how.session_field: values["$session"]} if how.session_field else {})
@@ -58,11 +56,11 @@ def _by_request(port: int, how: Ask, values: dict[str, str], timeout: float) -> 
     def post(body: Any) -> tuple[int, bytes]:
         while (began := time.monotonic()) < deadline:
             try:
-                response, content = _post(port, how.path, body, headers, deadline - began)
+                status, content, _cookie = _post(port, how.path, body, headers, deadline - began)
             except ValueError:
                 raise PaddockError(f"{how.token} cannot be sent in a header. Keep it to one line of ASCII.") from None
-            if response.status not in how.unfinished or time.monotonic() - began < _LEAST_WAIT:
-                return response.status, content
+            if status not in how.unfinished or time.monotonic() - began < _LEAST_WAIT:
+                return status, content
         raise TimeoutError
 
     status, content = post(request)
@@ -77,18 +75,15 @@ def _by_request(port: int, how: Ask, values: dict[str, str], timeout: float) -> 
     return reply(status, content, how)
 
 
-def _post(
-    port: int, path: str, request: Any, headers: dict[str, str], timeout: float
-) -> tuple[http.client.HTTPResponse, bytes]:
-    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)) as connection:
-        try:
-            connection.request("POST", path, json.dumps(request), headers)
-            response = connection.getresponse()
-            return response, response.read(MAX_BYTES)
-        except TimeoutError:
-            raise
-        except (OSError, http.client.HTTPException) as error:
-            raise PaddockError(f"{error}.") from None
+def _post(port: int, path: str, request: Any, headers: dict[str, str], timeout: float) -> tuple[int, bytes, str]:
+    """Return the reply's status, body and cookie."""
+    try:
+        with local_http.request(port, path, json.dumps(request).encode(), headers, timeout) as response:
+            return response.status, response.read(MAX_BYTES), response.getheader("Set-Cookie", "").partition(";")[0]
+    except TimeoutError:
+        raise
+    except local_http.FAILURES as error:
+        raise PaddockError(f"{error}.") from None
 
 
 def _by_command(service: Runnable, how: Ask, values: dict[str, str], stored: store.Store, timeout: float) -> str:

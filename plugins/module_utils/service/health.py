@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import socket
 import time
 from collections.abc import Mapping
 
@@ -13,35 +12,34 @@ from ..model.egress_control import CONTROL
 from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
 from ..plan.sources import short_hash
 from ..render import switchboard
+from ..system import local_http
 from ..system.systemd import Manager
 from . import ports, smoke_tests
 
 
 def exchange(address: int | str, request: bytes, timeout: float = 5) -> bytes:
-    """The start of the answer of a loopback port or a UNIX socket. Nothing if there is none."""
+    """Send raw bytes to a loopback port or a UNIX socket. Return the start of the answer, or nothing."""
     try:
-        with socket.socket(socket.AF_INET if isinstance(address, int) else socket.AF_UNIX) as connection:
-            connection.settimeout(timeout)
-            connection.connect(("127.0.0.1", address) if isinstance(address, int) else address)
+        with local_http.connect(address, timeout) as connection:
             connection.sendall(request)
             return connection.recv(65536)
     except OSError:
         return b""
 
 
-def get(address: int | str, path: str, timeout: float = 5, port: int = 0) -> tuple[int, bytes]:
-    """The status is 0 if nothing answers. `port` is the one that a UNIX socket leads to."""
-    port = address if isinstance(address, int) else port
-    host = f"127.0.0.1:{port}" if port else "localhost"
-    request = f"GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n"
-    head, _, body = exchange(address, request.encode(), timeout).partition(b"\r\n\r\n")
-    status = b"".join(head.split()[1:2])
-    return (int(status), body) if status.isdigit() else (0, b"")
+def _get(address: int | str, path: str, port: int = 0, limit: int = 0) -> tuple[int, bytes]:
+    """Return the status, or 0, and `limit` bytes of the body. `port` is the one that a UNIX socket leads to."""
+    headers = {"Host": f"127.0.0.1:{port}" if port else "localhost", "Connection": "close"}
+    try:
+        with local_http.request(address, path, None, headers, 5, total=True) as reply:
+            return reply.status, reply.read(limit) if limit else b""
+    except local_http.FAILURES:
+        return 0, b""
 
 
 def revision(layout: Layout) -> str:
-    """Which config the switchboard is running. Nothing if it does not answer."""
-    return get(str(layout.all_grants / switchboard.REVISION_SOCKET), "/")[1].decode(errors="replace")
+    """Return which config the switchboard is running, or nothing if it does not answer."""
+    return _get(str(layout.all_grants / switchboard.REVISION_SOCKET), "/", limit=1024)[1].decode(errors="replace")
 
 
 def complaint(service: Runnable, layout: Layout, *, relayed: bool = True) -> str:
@@ -61,7 +59,7 @@ def complaint(service: Runnable, layout: Layout, *, relayed: bool = True) -> str
         if port.ping:
             if port.pong.encode("latin-1") not in exchange(address, port.ping.encode("latin-1")):
                 return f"{where}: no answer"
-        elif port.health and (status := get(address, port.health, port=port.number)[0]) not in (200, 204):
+        elif port.health and (status := _get(address, port.health, port.number)[0]) not in (200, 204):
             return f"{where}: " + (f"HTTP {status}" if status else "no answer")
     return ""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -14,6 +13,7 @@ from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, Layout
 from ..plan import pooling
 from ..render import switchboard
 from ..state.changes import Changes
+from ..system import local_http
 from ..system.info import System
 from . import health
 
@@ -42,9 +42,7 @@ def reload(layout: Layout) -> None:
 def counters(layout: Layout) -> list[dict[str, str]]:
     """A row for each frontend, backend and server, under HAProxy's names. None if it does not answer."""
     try:
-        with socket.socket(socket.AF_UNIX) as connection:
-            connection.settimeout(5)
-            connection.connect(str(layout.all_grants / switchboard.STATS_SOCKET))
+        with local_http.connect(str(layout.all_grants / switchboard.STATS_SOCKET), 5) as connection:
             connection.sendall(b"show stat\n")
             with connection.makefile(encoding="ascii", errors="replace") as stream:
                 return list(csv.DictReader(stream.read().removeprefix("# ").splitlines()))

@@ -15,6 +15,7 @@ from typing import Any
 from ..errors import PaddockError
 from ..model.description import Offer
 from ..model.runnable import Runnable
+from . import local_http
 
 _MAX_BYTES = 64 * 1024 * 1024
 _BOUNDARY = "paddock-form-boundary"
@@ -107,16 +108,16 @@ class Client:
         """A reply that the caller cannot make sense of is reported like any other failure."""
         kind = f"multipart/form-data; boundary={_BOUNDARY}" if isinstance(request, bytes) else "application/json"
         body = json.dumps(request).encode() if isinstance(request, Mapping) else request
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=self.timeout)) as connection:
-            try:
-                connection.request("POST" if body else "GET", path, body, {"Content-Type": kind, **self.headers})
-                reply = connection.getresponse()
+        try:
+            with local_http.request(
+                self.port, path, body, {"Content-Type": kind, **self.headers}, self.timeout
+            ) as reply:
                 if reply.status != 200:
                     raise PaddockError(
                         f"{path} answered HTTP {reply.status}: {reply.read(300).decode(errors='replace')}"
                     )
                 yield reply
-            except (OSError, http.client.HTTPException) as error:
-                raise PaddockError(f"{path} gave no answer: {error}") from None
-            except (ValueError, LookupError, TypeError, EOFError, wave.Error):
-                raise PaddockError(f"{path} gave an answer of the wrong form") from None
+        except local_http.FAILURES as error:
+            raise PaddockError(f"{path} gave no answer: {error}") from None
+        except (ValueError, LookupError, TypeError, EOFError, wave.Error):
+            raise PaddockError(f"{path} gave an answer of the wrong form") from None
