@@ -10,7 +10,7 @@ from ..errors import PaddockError
 from ..model import mounts, places, text
 from ..model.description import Service, Supply, Virtual
 from ..model.runnable import INTERNAL, OWNER
-from . import egress, limits, placing, pooling, signal
+from . import egress, limits, placing, pooling, reference_checks, signal
 from .sources import check_model, check_program, check_url
 
 
@@ -20,7 +20,12 @@ def check_supply(supply: Supply) -> None:
     text.check_environment(supply.download_env, "paddock_download_env")
 
 
-def check_services(services: Sequence[Service]) -> None:
+def check_services(services: Sequence[Service], *, from_roles: bool = False) -> None:
+    """Refuse descriptions that are malformed, or that clash with each other.
+
+    References are checked only in those that come straight `from_roles`. A stored description may have a slip that
+    an earlier release let pass, and must still run, be rolled back to and be removed.
+    """
     present = [service for service in services if service.state != "absent"]
     for service in services:
         _check_names(service)
@@ -28,6 +33,8 @@ def check_services(services: Sequence[Service]) -> None:
         _check_values(service)
         _check_description(service)
         _check_network(service)
+        if from_roles:
+            reference_checks.check(service, present)
     _check_unique(present)
     _check_ports(present)
     _check_amounts(present)

@@ -20,7 +20,7 @@ def wire(
 ) -> tuple[Runnable, dict[str, str]]:
     """Return the runnable service and its environment, less tokens and secrets."""
     offered = grants.providers(services)
-    facts = _facts(service, services, artefacts, layout)
+    facts = facts_of(service, services, artefacts, layout)
     own_tokens = tokens(service, services)
     runnable = Runnable(
         name=service.name,
@@ -112,7 +112,7 @@ def _ports_of_holders(service: Service, services: Sequence[Service]) -> dict[str
     }
 
 
-def _facts(service: Service, services: Sequence[Service], artefacts: Artefacts, layout: Layout) -> dict[str, Any]:
+def facts_of(service: Service, services: Sequence[Service], artefacts: Artefacts, layout: Layout) -> dict[str, Any]:
     extra = mounts.extra(service.extra_mounts, f"{service.role}_extra_mounts")
     facts: dict[str, Any] = {
         "home": str(layout.data_home(service.name)),
