@@ -8,7 +8,6 @@
         argv: "{{ [ansible_playbook_python, '-m', 'lab', lab_action, inventory_hostname, '--release', lab_release] }}"
         chdir: "{{ playbook_dir }}/../../scripts"
       delegate_to: localhost
-      throttle: 1
       changed_when: true
       vars:
         ansible_python_interpreter: "{{ ansible_playbook_python }}"

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+import fcntl
 import hashlib
 import os
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -47,6 +49,15 @@ def wait_for(condition: Callable[[], bool], seconds: float, complaint: str) -> N
         if time.monotonic() > deadline:
             raise LabError(complaint)
         time.sleep(0.3)
+
+
+@contextlib.contextmanager
+def locked(name: str) -> Iterator[None]:
+    """Wait until no other process or thread works on this. Hosts boot at the same time, and share what they need."""
+    STATE.mkdir(exist_ok=True)
+    with (STATE / f"{name}.lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def can_install() -> bool:

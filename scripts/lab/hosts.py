@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import fcntl
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import engine, images, models
-from .common import CHECKOUT, STATE, require, run, say, succeeds, wait_for
+from .common import CHECKOUT, STATE, locked, require, run, say, succeeds, wait_for
 
 KEY = STATE / "ssh_key"
 MODELS = "/srv/small-models"
@@ -41,24 +41,25 @@ class Host:
 
     def up(self, release: str) -> None:
         """Boot the host, keeping whatever an earlier call made."""
-        STATE.mkdir(exist_ok=True)
-        # The engine, the key, the images and the models are made by whichever host comes first.
-        with (STATE / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with ThreadPoolExecutor(1) as pool:
+            converted = pool.map(models.ensure, models.SOURCES)
             self._start(release)
+            present = run("docker", "exec", self.container, "sh", "-c", f"mkdir -p {MODELS} && ls {MODELS}").split()
+            for path in (path for path in converted if path.name not in present):
+                run("docker", "cp", path, f"{self.container}:{MODELS}/")
         self._admit()
 
     def _start(self, release: str) -> None:
-        require("ssh", "openssh-client")
-        engine.ensure()
-        if not KEY.exists():
-            run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "paddock-lab", "-f", KEY)
+        with locked("machine"):
+            require("ssh", "openssh-client")
+            engine.ensure()
+            if not KEY.exists():
+                run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "paddock-lab", "-f", KEY)
         if not succeeds("docker", "container", "inspect", self.container):
-            self._create(images.ensure(release))
+            with locked(f"image-{release}"):
+                image = images.ensure(release)
+            self._create(image)
         run("docker", "start", self.container)
-        present = run("docker", "exec", self.container, "sh", "-c", f"mkdir -p {MODELS} && ls {MODELS}").split()
-        for name in sorted(models.SOURCES.keys() - set(present)):
-            run("docker", "cp", models.ensure(name), f"{self.container}:{MODELS}/")
 
     def reboot(self) -> None:
         engine.ensure()

@@ -9,10 +9,16 @@ import ssl
 import tempfile
 from pathlib import Path
 
-from .common import can_install, require, run, say, succeeds
+from .common import can_install, locked, require, run, say, succeeds
 
 SUITES = {"12": "bookworm", "13": "trixie"}
 REPOSITORY = "paddock-lab"
+# The hosts are thrown away, and nobody reads on them.
+_QUICKER = (
+    "--dpkgopt=force-unsafe-io",
+    *(f"--dpkgopt=path-exclude=/usr/share/{folder}/*" for folder in ("doc", "locale")),
+    '--aptopt=Acquire::Languages "none"',
+)
 RECIPE = Path(__file__).parent / "image"
 
 
@@ -48,10 +54,11 @@ def _base(release: str) -> str:
         return f"debian:{SUITES[release]}"
     tag = f"{REPOSITORY}:{release}-base"
     if not succeeds("docker", "image", "inspect", tag):
-        require("mmdebstrap", "mmdebstrap", "debian-archive-keyring")
+        with locked("machine"):
+            require("mmdebstrap", "mmdebstrap", "debian-archive-keyring")
         folder = tempfile.mkdtemp()
         try:
-            run("mmdebstrap", "--variant=apt", "--dpkgopt=force-unsafe-io", SUITES[release], f"{folder}/root.tar")
+            run("mmdebstrap", "--variant=apt", *_QUICKER, SUITES[release], f"{folder}/root.tar")
             run("docker", "import", f"{folder}/root.tar", tag)
         finally:
             shutil.rmtree(folder)

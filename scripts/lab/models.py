@@ -9,7 +9,7 @@ import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
-from .common import STATE, LabError, say
+from .common import STATE, LabError, locked, say
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,14 @@ SOURCES = {
 
 
 def ensure(name: str) -> Path:
-    target, source = STATE / "models" / name, SOURCES[name]
-    if target.exists():
-        return target
+    target = STATE / "models" / name
+    with locked(name):
+        if not target.exists():
+            _convert(name, SOURCES[name], target)
+    return target
+
+
+def _convert(name: str, source: Source, target: Path) -> None:
     from . import convert, whisper  # Not at the top: `make demo-down` runs without numpy.
 
     say(f"Downloading {source.repository} and converting it")
@@ -66,7 +71,6 @@ def ensure(name: str) -> Path:
         writers.get(name, convert.write_bert)(folder, folder / name)
         (folder / name).chmod(0o644)
         (folder / name).rename(target)
-    return target
 
 
 def _download(url: str, target: Path) -> None:
