@@ -14,6 +14,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0  # One test deploys the last release, and upgrades it.
       # The test hosts share the runner's kernel, and cannot load the AppArmor profile that a real host gets.
       - name: Let the test hosts use user namespaces
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0

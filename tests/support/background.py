@@ -6,10 +6,12 @@ import time
 
 
 def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    """Return the condition's first true value. It asks less and less often, since asking takes the host's time."""
+    deadline, pause = time.monotonic() + seconds, 0.1
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.3)
+        time.sleep(pause)
+        pause = min(1.5 * pause, 1.5)
     return result
 
 

@@ -23,7 +23,7 @@ def rollout(variables=None, *options, limit="all", **more):
 
 
 def cut_off(machine):
-    machine.root.check_output("ip route delete default")
+    machine.as_root("ip route delete default")
 
 
 def servers(machine, capability="chat"):
@@ -46,7 +46,7 @@ def steady_stream(machine):
     """Yields a list that, afterwards, has each request. Two run at a time."""
     source = shlex.quote(Path(__file__).with_name("steady_client.py").read_text())
     machine.sh("rm -f agent-shared/stop")
-    argv = [*machine.lab.ssh("ai"), f".local/bin/nanobot-ctl exec -- /usr/bin/python3 -c {source} agent-shared/stop"]
+    argv = machine.ssh("ai", f".local/bin/nanobot-ctl exec -- /usr/bin/python3 -c {source} agent-shared/stop")
     clients = [subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) for _ in range(2)]
     try:
         requests = [json.loads(client.stdout.readline()) for client in clients]

@@ -1,4 +1,4 @@
-"""Reconcile two services to a version, on the host, and be killed just before a step. It prints each that it begins.
+"""Reconcile two services to a version, on the host, and be killed before the first step that matches a pattern.
 
 A step is a rename, a copy of data or an order to systemd. Each version writes itself into its data.
 """
@@ -27,7 +27,7 @@ def count(event, arguments):
     if renames or {"cp", "stop", "restart", "start", "daemon-reload"} & set(words):
         steps.append(f"{words[0]} {arguments[1] if renames else words[-3:]}")
         print(steps[-1], flush=True)
-        if fatal == str(len(steps)) or (fatal == "commit" and steps[-1].endswith("journal.done")):
+        if re.search(fatal, steps[-1]):
             os.kill(os.getpid(), signal.SIGKILL)
 
 

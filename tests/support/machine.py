@@ -1,12 +1,14 @@
 """A test host, seen as root, as the owner and through Ansible."""
 
 import contextlib
+import functools
 import json
 import os
 import re
 import shlex
 import socket
 import subprocess
+import tempfile
 
 import pexpect
 import pytest
@@ -14,7 +16,7 @@ import testinfra
 from lab.common import ROOT
 from lab.hosts import MODELS, Host
 
-from tests.support import plays, upstream
+from tests.support import direct, plays, upstream
 from tests.support.background import eventually
 
 INFERENCE = {
@@ -30,6 +32,21 @@ ON_DEBIAN_12, ON_DEBIAN_13 = (pytest.mark.parametrize("machine", [f"debian{n}"],
 # For tests of what the releases do differently.
 ON_BOTH = pytest.mark.parametrize("machine", ["debian12", "debian13"], indirect=True)
 
+_ON_PATH = 'PATH="$HOME/.local/bin:$PATH"\n'
+# The path of a socket has to be short, and a checkout's may not be.
+_CONTROL_PATH = f"{tempfile.gettempdir()}/paddock-lab-{os.getuid()}-%C"
+
+
+def checked(host, script):
+    """Return what a script prints. bash ignores the failure of a command after ! or before &&, so avoid those."""
+    done = host.run("bash -e -o pipefail -O inherit_errexit -c %s", script)
+    assert done.rc == 0, f"{script}\n{done.stdout}{done.stderr}"
+    return done.stdout.rstrip("\n")
+
+
+def _named(role, variables):
+    return {name if name.startswith("paddock") else f"{role}_{name}": value for name, value in variables.items()}
+
 
 class Machine:
     def __init__(self, name, user="ai", inventory=ROOT / "molecule/default/inventory"):
@@ -39,25 +56,35 @@ class Machine:
         self.owner = self._connect(user)
 
     def _connect(self, user):
-        return testinfra.get_host(f"ssh://{user}@{self.name}", ssh_config=str(self.lab.ssh_config))
+        config = str(self.lab.ssh_config)
+        return testinfra.get_host(
+            f"ssh://{user}@{self.name}", ssh_config=config, controlpath=_CONTROL_PATH.replace("%", "%%")
+        )
 
-    @property
+    def ssh(self, user, command):
+        """The arguments that run a command over the connection that stays open. A new login costs more than most."""
+        shared = ("-o", "ControlMaster=auto", "-o", "ControlPersist=60s", "-S", _CONTROL_PATH)
+        return [*self.lab.ssh(user, *shared), command]
+
+    @functools.cached_property
     def home(self):
         return self.root.user(self.user).home
 
     def run(self, script):
-        """Run a shell script as the owner, over SSH with no login shell."""
-        return self.owner.run("bash -c %s", f'PATH="$HOME/.local/bin:$PATH"\n{script}')
+        """Run a shell script as the owner, with no login shell. Its status is that of its last command."""
+        return self.owner.run("bash -c %s", _ON_PATH + script)
 
     def sh(self, script):
-        done = self.run(script)
-        assert done.rc == 0, f"{script}\n{done.stdout}{done.stderr}"
-        return done.stdout.rstrip("\n")
+        """Run a shell script as the owner, and return its output. Any command of it that fails, fails the test."""
+        return checked(self.owner, _ON_PATH + script)
+
+    def as_root(self, script):
+        return checked(self.root, script)
 
     def write(self, path, content, user=None):
         """Put bytes in a file. A relative path is in the owner's home."""
         raw = content.encode() if isinstance(content, str) else content
-        subprocess.run([*self.lab.ssh(user or self.user), f"cat > {shlex.quote(path)}"], input=raw, check=True)
+        subprocess.run(self.ssh(user or self.user, f"cat > {shlex.quote(path)}"), input=raw, check=True)
 
     def terminal(self, command):
         argv = [*self.lab.ssh(self.user, "-tt"), f'PATH="$HOME/.local/bin:$PATH"; {command}']
@@ -67,14 +94,30 @@ class Machine:
         """Run a playbook on this host, or on `limit`."""
         return plays.run(variables, "-i", self.inventory, "-l", limit or self.name, *options, **more)
 
-    def role(self, role, *options, check=True, **variables):
-        """Deploy one role alone, as a stranger's playbook would. Its variables are given by their endings."""
-        named = {name if name.startswith("paddock") else f"{role}_{name}": value for name, value in variables.items()}
-        full_name = role if role == "probe" else f"paddock.stack.{role}"
-        return self.play(named, *options, playbook={"roles": [full_name]}, check=check)
+    def deploy(self, variables=None, *, check=True, check_mode=False, **arguments):
+        """Call the reconcile module with no playbook. It installs no package. Without `roles`, it does as site.yml."""
+        arguments.setdefault("complete", "roles" not in arguments)
+        result = direct.reconcile(self, variables, arguments, check_mode=check_mode)
+        assert not (check and result.rc), result.message
+        return result
 
-    def probe(self, *options, **variables):
-        return self.role("probe", *options, **variables)
+    def role(self, role, *, check=True, **variables):
+        """Deploy one role alone, with no playbook. Its variables are given by their endings."""
+        return self.deploy(_named(role, variables), roles=[role], check=check)
+
+    def probe(self, **variables):
+        return self.role("probe", **variables)
+
+    def play_role(self, role, *options, check=True, **variables):
+        """Deploy one role alone, from a stranger's playbook."""
+        playbook = {"roles": [role if role == "probe" else f"paddock.stack.{role}"]}
+        return self.play(_named(role, variables), *options, playbook=playbook, check=check)
+
+    def journal(self):
+        """The owner's whole journal, for a test that something is not in it."""
+        text = self.sh("journalctl --user --all --output=cat | tr -cd '[:print:]\\n'")
+        assert "Started" in text
+        return text
 
     def inside(self, script):
         """Run a shell script inside the probe's own unit."""
@@ -98,7 +141,7 @@ class Machine:
 
     def listeners(self):
         """Apart from SSH, and Squid on its private address."""
-        found = (row.split()[3] for row in self.root.check_output("ss -Hltn").splitlines())
+        found = (row.split()[3] for row in self.as_root("ss -Hltn").splitlines())
         return {address for address in found if not re.fullmatch(r".*:22|127\.89\..*:50099", address)}
 
     def remove_account(self):
@@ -112,7 +155,7 @@ class Machine:
         self.write(
             "checkout.tar", subprocess.run(listing, shell=True, cwd=ROOT, capture_output=True, check=True).stdout
         )
-        self.sh(f"mkdir {folder} && tar -xf checkout.tar -C {folder} && rm checkout.tar")
+        self.sh(f"mkdir {folder}; tar -xf checkout.tar -C {folder}; rm checkout.tar")
 
     def snapshot(self):
         """Paddock's files and running processes, to compare before and after."""
@@ -124,19 +167,19 @@ class Machine:
     def foreign_server(self, port, *command):
         """A listener of root's, outside Paddock. Unless it is `command`, it serves the small models."""
         argv = command or ("python3", "-m", "http.server", "-d", MODELS, "-b", "127.0.0.1", str(port))
-        self.root.check_output(f"systemd-run --quiet --collect --unit=foreign-{port} {shlex.join(argv)}")
+        self.as_root(f"systemd-run --quiet --collect --unit=foreign-{port} {shlex.join(argv)}")
         try:
             eventually(lambda: any(address.endswith(f":{port}") for address in self.listeners()))
             yield
         finally:
-            self.root.check_output(f"systemctl stop foreign-{port}")
+            self.as_root(f"systemctl stop foreign-{port}")
 
     @contextlib.contextmanager
     def upstream(self):
         """A mirror of the shipped defaults, with stand-in files. Yields the variables that lead to it."""
         sources = subprocess.run(["tar", "-c", "plugins", "tests/support"], cwd=ROOT, capture_output=True, check=True)
         self.write("/root/sources.tar", sources.stdout, "root")
-        self.root.check_output("tar -xf /root/sources.tar -C /root")
+        self.as_root("tar -xf /root/sources.tar -C /root")
         with self.foreign_server(7100, "env", "-C", "/root", "python3", "-m", "tests.support.upstream", "7100"):
             yield upstream.variables("http://127.0.0.1:7100")
 

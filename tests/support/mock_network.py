@@ -9,7 +9,7 @@ from tests.support.background import eventually
 # An address for documentation, which is not private. The host has the one before it.
 PUBLIC, PRIVATE, OWN = "203.0.113.2", "10.77.0.2", "203.0.113.1"
 _UP = f"""
-set -e; cd /root/mock; : > requests.jsonl
+cd /root/mock; : > requests.jsonl
 for name in trusted untrusted; do
   openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=$name \
     -addext subjectAltName=DNS:public.test -keyout $name.key -out $name.crt 2>/dev/null
@@ -31,25 +31,25 @@ systemd-run --collect --unit=mock-near --same-dir python3 mock_internet.py
 """
 _DOWN = """
 cd /root/mock; systemctl stop mock-far mock-near; ip link delete mock; ip netns delete mock
-cat hosts > /etc/hosts; test -s route && ip route add $(cat route)
-rm /usr/local/share/ca-certificates/mock.crt; update-ca-certificates --fresh
+cat hosts > /etc/hosts; if test -s route; then ip route add $(cat route); fi
+rm /usr/local/share/ca-certificates/mock.crt; update-ca-certificates
 """
 
 
 @contextlib.contextmanager
 def mock_network(machine):
     """The same servers listen on the host itself, so that a refusal there is the proxy's doing."""
-    machine.root.check_output("mkdir -p /root/mock")
+    machine.as_root("mkdir -p /root/mock")
     machine.write("/root/mock/mock_internet.py", Path(__file__).with_name("mock_internet.py").read_text(), "root")
     try:
-        machine.root.check_output("bash -c %s", _UP)
+        machine.as_root(_UP)
         eventually(
             lambda: {machine.status(name) for name in ("public.test", "nas.test", "own.test", "loop.test")} == {200}
         )
         yield
     finally:
-        machine.root.check_output("bash -c %s", _DOWN)
+        machine.as_root(_DOWN)
 
 
 def requests_seen(machine):
-    return [json.loads(line) for line in machine.root.check_output("cat /root/mock/requests.jsonl").splitlines()]
+    return [json.loads(line) for line in machine.as_root("cat /root/mock/requests.jsonl").splitlines()]

@@ -41,6 +41,10 @@ class Unsafe(str):
 yaml.SafeDumper.add_representer(Unsafe, lambda dumper, text: dumper.represent_scalar("!unsafe", text, style='"'))
 
 
+def as_yaml(variables):
+    return variables if isinstance(variables, str) else yaml.safe_dump(variables or {})
+
+
 def run(variables, *options, playbook="site.yml", check=True, controller=None):
     """Variables are a mapping or YAML text. A playbook is a path, or the keys of one play.
 
@@ -52,7 +56,7 @@ def run(variables, *options, playbook="site.yml", check=True, controller=None):
         environment |= {"HOME": str(controller), "PYTHONPATH": "", "ANSIBLE_CALLBACK_RESULT_FORMAT": "yaml"}
     with tempfile.TemporaryDirectory() as folder:
         extra = Path(folder, "extra.yml")
-        extra.write_text(variables if isinstance(variables, str) else yaml.safe_dump(variables or {}))
+        extra.write_text(as_yaml(variables))
         if not isinstance(playbook, str):
             Path(folder, "play.yml").write_text(yaml.safe_dump([{"hosts": "all", "gather_facts": False, **playbook}]))
             playbook = f"{folder}/play.yml"

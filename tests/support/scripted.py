@@ -30,7 +30,7 @@ def shell(machine, assistant, command):
 
 
 def rpc(machine, method, params=None, *, inside=""):
-    """Ask the Signal daemon as its owner, or the gate as the assistant whose sandbox this runs in."""
+    """Ask the Signal daemon as its owner, or the filter as the assistant whose sandbox this runs in."""
     request = shlex.quote(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params or {}}))
     path = "/run/paddock/grants/signal/socket" if inside else "/run/user/$(id -u)/paddock/ports/signal-cli/rpc.sock"
     prefix = f"{inside}-ctl exec -- " if inside else ""

@@ -72,7 +72,7 @@ def furnish(machine):
     if _FOLDER:
         _copy(machine, _FOLDER, "/srv/real", ".")
     machine.write("/usr/local/bin/docker", _DOCKER, "root")
-    machine.root.check_output(
+    machine.as_root(
         "install -d -o ai /srv/project; chmod 755 /usr/local/bin/docker; systemctl is-active stand-in-engine.socket || "
         "systemd-run --unit=stand-in-engine --socket-property=ListenStream=/run/stand-in-engine.sock sleep infinity"
     )
@@ -90,11 +90,11 @@ def install_real_signal_cli(machine):
         assert hashlib.sha256(archive.read_bytes()).hexdigest() == _SIGNAL_CLI[1]
         run("tar", "-xf", archive, "-C", folder)
         _copy(machine, f"{folder}/package/signal-cli", "/srv/signal-cli", ".")
-    machine.root.check_output("chmod 755 /srv/signal-cli/bin/signal-cli")
+    machine.as_root("chmod 755 /srv/signal-cli/bin/signal-cli")
     return "/srv/signal-cli/bin/signal-cli"
 
 
 def _copy(machine, folder, target, *names):
     with subprocess.Popen(["tar", "-c", "-C", folder, *names], stdout=subprocess.PIPE) as tar:
         unpack = f"mkdir -p {target} && tar -x --no-same-owner -C {target} && chmod -R a+rX {target}"
-        subprocess.run([*machine.lab.ssh("root"), unpack], stdin=tar.stdout, check=True)
+        subprocess.run(machine.ssh("root", unpack), stdin=tar.stdout, check=True)

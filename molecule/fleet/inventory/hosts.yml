@@ -19,7 +19,7 @@ all:
         nanobot_config:
           agents:
             defaults: {temperature: 0, idleCompactAfterMinutes: 0, maxTokens: 32}
-        monitoring_interval_seconds: 10
+        monitoring_interval_seconds: 600
         paddock_backup_repository: ~/backups
         paddock_backup_password: it's a "test" $HOME
     inference:

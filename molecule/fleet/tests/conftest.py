@@ -1,6 +1,11 @@
 import pytest
 
-from tests.support import fleet
+from tests.support import fleet, ordering
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=ordering.rank)
 
 
 @pytest.fixture(scope="session")

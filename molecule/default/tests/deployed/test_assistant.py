@@ -13,7 +13,8 @@ def test_the_demos_closing_check_passes(machine, assistant):
 
 
 def test_calibrate_counts_the_cached_part_of_a_prompt_too(machine):
-    """NanoBot has just been asked, so the server reads only a few tokens anew."""
+    """After the first question, the server reads only a few tokens anew."""
+    closing_check(machine.lab, machine.user, "nanobot")
     report = json.loads(machine.sh("paddock calibrate --json nanobot"))
     assert 1500 < report["prompt_tokens"] < 4000
     assert report["present_context"] == 65536
@@ -27,14 +28,16 @@ def test_exec_has_a_turn_with_the_model(machine):
 
 
 def test_the_closing_check_fails_when_the_model_server_is_down(machine):
-    machine.sh("local-llm-ggml-ctl stop")
+    """Its socket is taken away. Stopped, it would have to read each assistant's prompt again for the other tests."""
+    socket = "/run/user/$(id -u)/paddock/ports/local-llm-ggml/api.sock"
+    machine.sh(f"mv {socket} {socket}.away")
     try:
-        assert machine.status("127.0.0.1:8900/health") == 200
+        assert [machine.status(f"127.0.0.1:{port}/health") for port in (8900, 50080)] == [200, 503]
         for assistant in ASSISTANTS:
             with pytest.raises(LabError, match=f"{assistant} gave no answer"):
                 closing_check(machine.lab, machine.user, assistant)
     finally:
-        machine.sh("local-llm-ggml-ctl start")
+        machine.sh(f"mv {socket}.away {socket}")
 
 
 def test_the_api_and_the_web_interface_want_the_token(machine):
@@ -53,4 +56,4 @@ def test_what_the_program_adds_to_its_config_survives_and_managed_keys_come_back
     machine.sh("nanobot-ctl exec -- true")
     defaults = json.loads(machine.sh(f"cat {path}"))["agents"]["defaults"]
     assert (defaults["timezone"], defaults["model"]) == ("Europe/Rome", "local-chat")
-    assert machine.play().changed == 0
+    assert machine.role("nanobot").changed == 0

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from tests.support import direct
 from tests.support.machine import ON_DEBIAN_13, UNITS
 
 CODE = ".local/share/paddock/code/current/paddock"
@@ -46,13 +47,13 @@ def appended(machine, additions):
 
 @contextlib.contextmanager
 def bwrap_replaced(machine, script):
-    machine.root.check_output("mv /usr/bin/bwrap /usr/bin/bwrap.real")
+    machine.as_root("mv /usr/bin/bwrap /usr/bin/bwrap.real")
     try:
         machine.write("/usr/bin/bwrap", f"#!/bin/bash\n{script}\n", "root")
-        machine.root.check_output("chmod 755 /usr/bin/bwrap")
+        machine.as_root("chmod 755 /usr/bin/bwrap")
         yield
     finally:
-        machine.root.check_output("mv /usr/bin/bwrap.real /usr/bin/bwrap")
+        machine.as_root("mv /usr/bin/bwrap.real /usr/bin/bwrap")
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +71,7 @@ def test_every_check_is_closed_with_a_control_that_succeeds_and_nothing_is_left_
     assert found["chosen"] == {f"{host.home}/agent-private/diary": "read-only"}
     assert found["works"].keys() >= {"its home", "the shared folder", "chat"}
     assert (host.snapshot(), host.sh("ipcs -m")) == before
-    assert host.root.check_output("find /home /tmp /var/tmp /dev/shm /run/user -name '.paddock-audit-*'") == ""
+    assert host.as_root("find /home /tmp /var/tmp /dev/shm /run/user -name '.paddock-audit-*'") == ""
     assert host.run("pgrep -f '[.]paddock-audit-'").rc == 1
 
 
@@ -134,7 +135,7 @@ def test_a_sandbox_that_shares_the_hosts_processes_and_is_not_strict_fails(host)
         opened = verdicts(host)["open"].keys()
         assert opened >= {"seeing processes", "signalling processes", "shared memory"}
         assert opened >= {"making namespaces", "write-execute memory"}
-        assert "probe: open: seeing processes" in host.play(playbook="playbooks/verify.yml", check=False).message
+        assert "probe: open: seeing processes" in direct.module(host, "audit", {"user": "ai", "name": "probe"}).message
 
 
 def test_a_grant_that_does_not_work_fails(host):
@@ -172,7 +173,7 @@ def test_an_unchanged_sandbox_is_not_audited_again(host):
     assert host.sh(audits) != before
 
 
-def test_the_gate_stops_a_deployment_before_the_program_has_run(host):
+def test_the_start_check_stops_a_deployment_before_the_program_has_run(host):
     host.sh("paddock purge --yes probe")
     leaky = '[[ $* == *"--hostname probe"* ]] && set -- "$1" --share-net "${@:2}"; exec "$0.real" "$@"'
     with bwrap_replaced(host, leaky):

@@ -4,14 +4,14 @@ import pytest
 
 WRONG = "0" * 64
 # A real change rides along with each mistake, so that a run which went ahead would show.
-CHANGE = {"local_llm_env": {"CHANGED": "1"}}
+CHANGE = {"paddock_services": ["local_llm", "nanobot"], "local_llm_env": {"CHANGED": "1"}}
 
 
 @pytest.fixture
 def refused(machine):
     def attempt(variables):
         before = machine.snapshot()
-        message = machine.play(CHANGE | variables, check=False).message
+        message = machine.deploy(CHANGE | variables, check=False).message
         assert machine.snapshot() == before
         return message
 
@@ -52,14 +52,14 @@ def test_a_wrong_checksum(machine, refused):
 
 
 def test_too_little_disk(machine, refused):
-    machine.root.check_output("mkdir -p /mnt/small && mount -t tmpfs -o size=50m,uid=ai,mode=755 small /mnt/small")
+    machine.as_root("mkdir -p /mnt/small && mount -t tmpfs -o size=50m,uid=ai,mode=755 small /mnt/small")
     big = {"local_llm_model": "http://127.0.0.1:7002/chat.gguf", "local_llm_model_sha256": WRONG}
     try:
         with machine.foreign_server(7002):
             message = refused(big | {"paddock_models_dir": "/mnt/small"})
         assert machine.sh("ls -A /mnt/small") == ""
     finally:
-        machine.root.check_output("umount /mnt/small")
+        machine.as_root("umount /mnt/small")
     assert "Too little disk for local_llm_model" in message
     assert "move paddock_models_dir" in message
 

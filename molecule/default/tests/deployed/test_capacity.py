@@ -31,7 +31,7 @@ def test_the_planned_cache_is_within_2_percent_of_the_servers_own_log(machine):
         machine.role("local_llm")
 
 
-@ON_DEBIAN_13
+@ON_DEBIAN_12
 def test_auto_keeps_its_choice_until_it_is_redone(machine):
     (device,) = json.loads(machine.sh("paddock plan --json"))["devices"]
     # Room for what runs now and 300 MiB, which is too little for a second slot.
@@ -44,7 +44,7 @@ def test_auto_keeps_its_choice_until_it_is_redone(machine):
         assert json.loads(machine.sh("curl -fsS 127.0.0.1:50080/props"))["total_slots"] == 2
         assert machine.role("local_llm", slots="auto", paddock_reserve_mb=tight - 1500).changed == 0
     finally:
-        machine.play()
+        machine.role("local_llm", paddock_reserve_mb="auto")
 
 
 def test_pause_lasts_through_a_play_until_resume(machine):
@@ -117,4 +117,4 @@ def test_tune_tries_settings_for_real_and_puts_the_server_back(machine):
     assert report["settings"] == {"local_llm_threads": best["threads"], "local_llm_batch": best["batch"]}
     used = re.findall(r"n_threads = (\d+)", machine.sh("local-llm-ggml-ctl logs"))[-len(trials) - 1 :]
     assert used == [*(str(trial["threads"]) for trial in trials), "1"]
-    assert machine.play().changed == 0
+    assert machine.deploy().changed == 0

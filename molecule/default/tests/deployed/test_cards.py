@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import shlex
 
 import pytest
@@ -19,30 +20,35 @@ VENDORS = {
     "intel": (cards.intel("0000:00:02.0") | cards.intel(node=129), AMD[:2], "04:00.0", ["dri/renderD129"]),
     "nvidia": (cards.nvidia(8192, 8192), NVIDIA, "0000:02:00.0", ["nvidia0", "nvidia-uvm", "nvidiactl"]),
 }
-# A folder lists a node that is mounted into it as a plain file, so -type c would miss it.
-NODES = "find /dev ! -type d -printf '%P\\n' | grep -E 'dri|kfd|nvidia'"
+
+
+def nodes_seen(machine, service=""):
+    """A folder lists a node that is mounted into it as a plain file, so -type c would miss it."""
+    listing = machine.sh(f"{service and f'{service}-ctl exec --'} find /dev ! -type d -printf '%P\\n'").split()
+    assert "null" in listing
+    return {node for node in listing if re.search("dri|kfd|nvidia", node)}
 
 
 @contextlib.contextmanager
 def fitted(machine, files, nodes, group=None):
-    machine.root.check_output("mount -t tmpfs -o mode=755 cards /sys/bus/pci/devices && mkdir -p /dev/dri")
+    machine.as_root("mount -t tmpfs -o mode=755 cards /sys/bus/pci/devices; mkdir -p /dev/dri")
     try:
         writes = (
             f"install -D /dev/null /{name}; printf %s {shlex.quote(text)} > /{name}" for name, text in files.items()
         )
-        machine.root.check_output("; ".join(writes))
+        machine.as_root("; ".join(writes))
         access = f"chgrp {group} $n; chmod 660 $n" if group else "chmod 666 $n"
-        machine.root.check_output(f"cd /dev; for n in {' '.join(nodes)}; do mknod $n c 1 3; {access}; done")
+        machine.as_root(f"cd /dev; for n in {' '.join(nodes)}; do mknod $n c 1 3; {access}; done")
         yield
     finally:
-        machine.root.check_output(f"umount -l /sys/bus/pci/devices; cd /dev; rm -f {' '.join(nodes)}")
-        machine.root.check_output("rm -f /usr/local/bin/nvidia-smi")
+        machine.as_root(f"umount -l /sys/bus/pci/devices; cd /dev; rm -f {' '.join(nodes)}")
+        machine.as_root("rm -f /usr/local/bin/nvidia-smi")
 
 
 @pytest.fixture(scope="module")
 def stand_in(machine):
     machine.write("/opt/llama-server", (ROOT / "tests/support/stand_in_server.py").read_bytes(), "root")
-    machine.root.check_output("chmod 755 /opt/llama-server")
+    machine.as_root("chmod 755 /opt/llama-server")
     yield "/opt/llama-server"
     machine.role("local_rerank")
 
@@ -54,12 +60,12 @@ def test_a_service_gets_the_nodes_of_its_own_card_and_no_others(machine, stand_i
     files, nodes, card, own = VENDORS[vendor]
     with fitted(machine, files, nodes):
         variables = {"binary": stand_in, "env": {"OPEN": f"/dev/{own[0]}"}}
-        machine.role("local_rerank", device=card, **variables)
-        assert sorted(machine.sh(NODES).split()) == sorted(nodes)
-        assert sorted(machine.sh(f"local-rerank-ctl exec -- {NODES}").split()) == sorted(own)
+        machine.play_role("local_rerank", device=card, **variables)
+        assert nodes_seen(machine) == set(nodes)
+        assert nodes_seen(machine, "local-rerank") == set(own)
         assert machine.sh("local-rerank-ctl exec -- ls /sys/bus/pci/devices") == machine.sh("ls /sys/bus/pci/devices")
-        assert machine.run(f"nanobot-ctl exec -- {NODES}").stdout == ""
-        score = machine.sh("paddock audit local-rerank >/dev/null && systemd-analyze --user security local-rerank")
+        assert nodes_seen(machine, "nanobot") == set()
+        score = machine.sh("paddock audit local-rerank >/dev/null; systemd-analyze --user security local-rerank")
         assert float(score.rpartition("local-rerank.service: ")[2].split()[0]) <= 4.0
         assert "local-rerank is paused" in machine.sh("paddock pause")
         assert machine.run("pgrep -f 'supplied.*llama-serve[r]'").rc == 1
@@ -89,7 +95,7 @@ def test_a_new_group_reaches_a_lingering_manager_but_never_under_an_open_login(m
         return machine.play(own | {"ansible_user": "root", "paddock_user": "gus"} | more, playbook=play, check=False)
 
     def state():
-        return machine.root.check_output("loginctl show-user gus --value -p State")
+        return machine.as_root("loginctl show-user gus --value -p State")
 
     try:
         assert deploy(local_rerank_device="cpu").rc == 0

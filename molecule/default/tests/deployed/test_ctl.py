@@ -64,12 +64,12 @@ def test_data_survives_uninstall_install_and_new_config(machine):
     assert not PORTS & machine.listeners()
 
     machine.sh("nanobot-ctl install --new-config; curl -fsS 127.0.0.1:8900/health")
-    assert machine.run("nanobot-ctl exec -- printenv MINE").rc == 1
+    assert "MINE=" not in machine.sh("nanobot-ctl exec -- env")
     assert "Europe/Oslo" not in machine.sh("cat .local/sandbox/nanobot/.nanobot/config.json")
     assert machine.sh(f"stat -c %a {ENV_FILE}.replaced-*; cat {ENV_FILE}.replaced-*") == "600\nMINE=1"
     assert "Europe/Oslo" in machine.sh("cat .config/paddock/nanobot.toml.replaced-*")
     assert machine.sh("nanobot-ctl exec -- sh -c 'cat ~/keep; echo $NANOBOT_API_TOKEN'") == f"precious\n{token}"
-    assert machine.play().changed == 0
+    assert machine.role("nanobot").changed == 0
 
 
 def test_status_reports_json(machine):
@@ -105,7 +105,7 @@ def test_a_signal_to_exec_ends_the_command(machine):
     running = "timeout 60 sh -c \"until pgrep -xf 'sleep 4321'; do sleep 0.1; done\""
     assert machine.run(f"nanobot-ctl exec -- sleep 4321 & {running} && kill $! && wait $!").rc == 143
     assert machine.run("pgrep -xf 'sleep 4321'").rc == 1
-    assert machine.sh("ls /run/user/$(id -u)/paddock/launch/nanobot | grep -c exec || true") == "0"
+    assert "nanobot-exec-" not in machine.sh("ls /run/user/$(id -u)/paddock/launch/nanobot")
 
 
 def test_shell_is_a_usable_terminal(machine):
@@ -134,7 +134,7 @@ def test_shell_is_a_usable_terminal(machine):
 @pytest.mark.parametrize("way_in", ["sudo -iu ai", "setpriv --reuid=ai --regid=ai --init-groups env -i"])
 def test_the_commands_work_from_sudo_and_with_crons_bare_environment(machine, way_in):
     for command in ("nanobot-ctl exec -- true", "nanobot-ctl start", "nanobot-ctl logs -n 1", "paddock status"):
-        machine.root.check_output(f"cd /; {way_in} {shlex.quote(machine.home)}/.local/bin/{command}")
+        machine.as_root(f"cd /; {way_in} {shlex.quote(machine.home)}/.local/bin/{command}")
 
 
 def test_root_is_told_whose_services_these_are(machine):

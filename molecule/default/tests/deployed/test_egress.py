@@ -47,7 +47,7 @@ def test_internet_is_public_addresses_only(host):
 
 
 def test_an_address_that_the_host_gains_is_refused_from_then_on(host):
-    host.root.check_output("ip address add 203.0.113.9/24 dev mock")
+    host.as_root("ip address add 203.0.113.9/24 dev mock")
     assert host.status("203.0.113.9") == 200
     eventually(lambda: statuses(host, "203.0.113.9") == [403])
 
@@ -64,7 +64,7 @@ def test_every_way_to_look_a_name_up_gives_the_one_address(host, name, address):
 
 
 def test_squids_own_port_serves_nobody_without_a_ticket(host):
-    (address,) = (row.split()[3] for row in host.root.check_output("ss -Hltn sport = 50099").splitlines())
+    (address,) = (row.split()[3] for row in host.as_root("ss -Hltn sport = 50099").splitlines())
     assert host.sh(f"curl -s -o /dev/null -w %{{http_code}} -x {address} public.test") == "403"
 
 
@@ -92,7 +92,7 @@ def test_a_new_policy_needs_no_restart_and_egress_tells_what_would_allow_the_res
 
 
 def test_the_provider_gets_the_key_and_the_assistant_cannot_find_it(host):
-    assert "sk-never" not in host.probe("--diff", "-vv", paddock_apis=APIS, apis=list(APIS)).output
+    assert "sk-never" not in host.play_role("probe", "--diff", "-vv", paddock_apis=APIS, apis=list(APIS)).output
     mine = '-H "Authorization: Bearer $PADDOCK_API_CLOUD_KEY"'
     assert host.inside(f'curl -sS {mine} -d x "$PADDOCK_API_CLOUD_URL/chat?a=1"').stdout == "the mock answers"
     seen = requests_seen(host)[-1]
@@ -105,7 +105,7 @@ def test_the_provider_gets_the_key_and_the_assistant_cannot_find_it(host):
     search = "grep -rsa -D skip -l -e {} /proc/[0-9]*/environ /proc/[0-9]*/cmdline /etc /run /tmp /var /home"
     assert host.inside(search.format("'PADDOCK_API_CLOUD_U[R]L'")).stdout
     assert host.inside(search.format("'sk-nev[e]r' -e 'c2stbmV2ZX[I]' -e 'IHNrLW5ldm[V]y'")).stdout == ""
-    assert host.run("journalctl --user | grep sk-never").rc == 1
+    assert "sk-never" not in host.journal()
 
 
 def test_the_key_goes_to_no_other_path_and_to_no_server_that_cannot_prove_its_name(host):
@@ -120,7 +120,7 @@ def test_the_key_goes_to_no_other_path_and_to_no_server_that_cannot_prove_its_na
 def test_a_corporate_proxy_carries_everything_but_what_is_private(host):
     proxy = "http://ai:p%40ss%20word@corporate.test:3128"
     settings = {"network": "internet", "allowed_domains": [PRIVATE], "paddock_apis": APIS, "apis": ["cloud"]}
-    assert "word@" not in host.probe("--diff", paddock_egress_proxy=proxy, **settings).output
+    assert "word@" not in host.probe(paddock_egress_proxy=proxy, **settings).output
     assert host.inside("curl -sS public.test nas.test").stdout == "the corporate proxy answersthe mock answers"
     assert statuses(host, "https://public.test", "loop.test") == [200, 403]
     assert host.inside('curl -sS "$PADDOCK_API_CLOUD_URL"').stdout == "the mock answers"
@@ -170,6 +170,7 @@ def test_a_name_and_an_origin_can_be_allowed(machine):
     try:
         machine.role("local_rerank", paddock_allowed_hosts=["AI.test"], paddock_allowed_origins=["app://obsidian.md/"])
         assert machine.sh(ask) == "200"
+        assert machine.role("local_rerank").changed == 0  # A role alone leaves what it does not mention.
     finally:
-        machine.role("local_rerank")
+        machine.role("local_rerank", paddock_allowed_hosts=[], paddock_allowed_origins=[])
     assert machine.sh(ask) == "403"

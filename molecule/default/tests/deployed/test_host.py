@@ -23,38 +23,42 @@ def test_no_system_wide_proxy_is_started_or_enabled(machine):
     assert not proxy.is_enabled
 
 
-def test_an_existing_system_wide_proxy_is_not_disturbed(machine):
-    machine.root.check_output("systemctl enable --now haproxy && apt-get remove -y python3-venv")
-    before = machine.root.check_output("systemctl show -p MainPID haproxy")
+def test_missing_and_listed_packages_are_installed_and_a_system_wide_proxy_is_not_disturbed(machine):
+    machine.as_root("systemctl enable --now haproxy; apt-get remove -y python3-venv")
+    before = machine.as_root("systemctl show -p MainPID haproxy")
     try:
-        assert machine.play().changed == 1
+        assert machine.play({"host_packages": ["ed"]}).changed == 1
+        assert machine.root.package("ed").is_installed
         assert machine.root.package("python3-venv").is_installed
-        assert machine.root.check_output("systemctl show -p MainPID haproxy") == before != "MainPID=0"
+        assert machine.as_root("systemctl show -p MainPID haproxy") == before != "MainPID=0"
         assert machine.root.service("haproxy").is_enabled
     finally:
-        machine.root.check_output("systemctl disable --now haproxy")
+        machine.as_root("systemctl disable --now haproxy")
 
 
 def test_the_owner_needs_no_root_once_nothing_is_missing(machine):
-    machine.root.check_output("chmod 0 /usr/bin/sudo")
+    machine.as_root("chmod 0 /usr/bin/sudo")
     try:
         assert machine.play({"ansible_user": "ai", "paddock_user": ""}).changed == 0
     finally:
-        machine.root.check_output("chmod 4755 /usr/bin/sudo")
+        machine.as_root("chmod 4755 /usr/bin/sudo")
 
 
 def test_an_administrator_with_sudo_can_deploy_for_the_owner(machine):
-    machine.root.check_output("useradd -m boss; echo 'boss ALL=(ALL) NOPASSWD: ALL' > /etc/sudoers.d/boss")
-    for options in ((), ("--become",)):
-        assert machine.play({"ansible_user": "boss", "paddock_user": "ai"}, *options).changed == 0
+    machine.as_root("useradd -m boss; echo 'boss ALL=(ALL) NOPASSWD: ALL' > /etc/sudoers.d/boss")
+    try:
+        for options in ((), ("--become",)):
+            assert machine.play({"ansible_user": "boss", "paddock_user": "ai"}, *options).changed == 0
+    finally:
+        Machine(machine.name, "boss").remove_account()
 
 
 @pytest.fixture
 def workstation():
     """A second account on Debian 13, with a password for sudo and a fresh copy of the project."""
     person = Machine("debian13", "pat")
-    person.root.check_output("useradd -m -s /bin/bash -G sudo pat && echo pat:open-sesame | chpasswd")
-    person.root.check_output("apt-get install -y --no-install-recommends make")
+    person.as_root("useradd -m -s /bin/bash -G sudo pat; echo pat:open-sesame | chpasswd")
+    person.as_root("apt-get install -y --no-install-recommends make")
     person.receive_checkout("checkout")
     yield person
     person.remove_account()

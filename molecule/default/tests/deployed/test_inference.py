@@ -99,7 +99,7 @@ def test_speech_as_ogg_opus_is_transcribed_to_its_key_words(client):
 @ON_DEBIAN_12
 @pytest.mark.thorough
 def test_the_spoken_language_is_detected(machine):
-    machine.root.check_output("apt-get install -y --no-install-recommends espeak-ng")
+    machine.as_root("apt-get install -y --no-install-recommends espeak-ng")
     machine.sh("espeak-ng -s 140 -v de -w german.wav 'Guten Morgen, ich habe heute leider keine Zeit.'")
     request = "curl -fsS -F file=@german.wav 127.0.0.1:50090/v1/audio/transcriptions"
     assert "keine Zeit" in machine.sh(request)

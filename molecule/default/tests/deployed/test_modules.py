@@ -4,14 +4,18 @@ import shlex
 
 import pytest
 
+from tests.support import direct
+
 
 def four_ways(machine, module, arguments, made):
-    playbook = {"tasks": [{f"paddock.stack.{module}": {"user": "ai", **arguments}}]}
-    checked = machine.play(None, "--check", "--diff", playbook=playbook)
+    """The last goes through a playbook, which shows that Ansible sends all that the module imports."""
+    arguments = {"user": "ai", **arguments}
+    checked = direct.module(machine, module, arguments, check_mode=True)
     assert checked.changed == 1
     assert made in checked.output
     assert not machine.owner.file(made).exists
-    assert [machine.play(None, *options, playbook=playbook).changed for options in ((), ("--check",), ())] == [1, 0, 0]
+    assert [direct.module(machine, module, arguments, check_mode=mode).changed for mode in (False, True)] == [1, 0]
+    assert machine.play(playbook={"tasks": [{f"paddock.stack.{module}": arguments}]}).changed == 0
     assert machine.owner.file(made).user == "ai"
 
 
@@ -53,5 +57,5 @@ def test_a_name_that_leaves_the_private_folder_is_refused(machine, module):
     arguments = (
         {"mounts": "../.ssh"} if module == "agent_private_mounts" else {"name": "x", "private_mounts": "../.ssh"}
     )
-    play = machine.play(playbook={"tasks": [{f"paddock.stack.{module}": {"user": "ai", **arguments}}]}, check=False)
-    assert "is not a folder inside ~/agent-private" in play.message
+    result = direct.module(machine, module, {"user": "ai", **arguments})
+    assert "is not a folder inside ~/agent-private" in result.message

@@ -7,7 +7,7 @@ import pytest
 from lab.demo import closing_check
 
 from tests.support.background import eventually
-from tests.support.machine import INFERENCE
+from tests.support.machine import INFERENCE, ON_DEBIAN_13
 
 PLANNED = {f"127.0.0.1:{port}" for port in (*INFERENCE.values(), 8790, 8900, 8765, 8642, 9119, 4545)}
 PASSING_CONNECTION = """
@@ -20,7 +20,7 @@ server.accept()[0].close()
 
 def test_exactly_the_planned_ports_listen_on_loopback(machine):
     assert machine.listeners() == PLANNED
-    assert machine.root.check_output("ss -Hltn sport = 50099").split()[3].startswith("127.89.")
+    assert machine.as_root("ss -Hltn sport = 50099").split()[3].startswith("127.89.")
     (for_name_lookups,) = machine.sh("ss -Hlunp").splitlines()
     assert '"squid"' in for_name_lookups
 
@@ -34,7 +34,7 @@ def test_each_port_gives_its_own_programs_answer(machine):
 
 def test_adding_a_service_breaks_no_chat_stream(probed):
     """The server is frozen in mid-stream, so that the stream is sure to span the whole deployment."""
-    request = json.dumps({"prompt": "1, 2, 3,", "stream": True, "max_tokens": 200, "ignore_eos": True})
+    request = json.dumps({"prompt": "1, 2, 3,", "stream": True, "max_tokens": 80, "ignore_eos": True})
     probed.write("agent-shared/request.json", request)
     curl = "curl -sSN --json @agent-shared/request.json 127.0.0.1:50080/v1/completions"
     before, revision = probed.pids(), probed.sh("tail -1 .local/state/paddock/switchboard/haproxy.cfg")
@@ -54,11 +54,12 @@ def test_adding_a_service_breaks_no_chat_stream(probed):
     assert probed.inside("curl -fsS 127.0.0.1:50080/health").returncode == 0
 
 
+@ON_DEBIAN_13
 def test_the_assistant_outlives_a_killed_switchboard(machine):
     before = machine.pids()
     machine.sh("systemctl --user kill --signal=KILL paddock-switchboard")
     eventually(lambda: machine.status("127.0.0.1:50080/health") == 200)
-    assert "Paris" in closing_check(machine.lab, machine.user, "nanobot")
+    assert "Paris" in closing_check(machine.lab, machine.user, "librefang")
     after = machine.pids()
     assert [unit for unit in before if before[unit] != after[unit]] == ["paddock-switchboard"]
 
@@ -92,10 +93,10 @@ def test_a_port_that_a_closed_connection_still_holds_is_waited_for(probed):
     assert probed.status("127.0.0.1:7014") == 200
     lend(7015)
     try:
-        probed.play({"local_rerank_port": 7015})
+        probed.deploy({"local_rerank_port": 7015})
         assert probed.status("127.0.0.1:7015/health") == 200
     finally:
-        probed.play()
+        probed.deploy()
 
 
 def test_the_host_network_is_opened_only_on_request(probed):

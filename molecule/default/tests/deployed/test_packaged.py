@@ -14,7 +14,7 @@ def from_the_archive(machine, tmp_path):
 
 
 def from_git(machine, tmp_path):
-    machine.root.check_output("apt-get install -y --no-install-recommends git")
+    machine.as_root("apt-get install -y --no-install-recommends git")
     machine.receive_checkout("/tmp/stack")
     machine.sh(
         "cd /tmp/stack; git init -q; git add -A; git -c user.name=test -c user.email=test@example.org commit -qm it"
@@ -36,15 +36,15 @@ def test_it_installs_converges_without_a_warning_and_answers(machine, core, sour
         machine.write("controller/group_vars/all.yml", (ROOT / "inventories/demo/group_vars/all.yml").read_text())
         machine.write("controller/hosts", "here ansible_connection=local ansible_python_interpreter=/usr/bin/python3\n")
         # With this much missing, the run takes the long way, through the host role.
-        machine.sh("nanobot-ctl stop; rm .local/share/paddock/code/current/complete")
-        machine.root.check_output("rm /var/lib/systemd/linger/ai")
+        machine.sh("librefang-ctl stop; rm .local/share/paddock/code/current/complete")
+        machine.as_root("rm /var/lib/systemd/linger/ai")
         machine.write("/etc/sudoers.d/controller", "ai ALL=(ALL) NOPASSWD: ALL\n", "root")
         first, second = (machine.sh(f"{inside}ansible-playbook -i hosts paddock.stack.site 2>&1") for _ in range(2))
         assert "changed=2 " in first
         assert "changed=0 " in second
         assert "DEPRECATION" not in first + second
-        assert "Paris" in closing_check(machine.lab, machine.user, "nanobot")
+        assert "Paris" in closing_check(machine.lab, machine.user, "librefang")
     finally:
-        machine.root.check_output("rm -f /etc/sudoers.d/controller")
+        machine.as_root("rm -f /etc/sudoers.d/controller")
         machine.sh("rm -rf controller /tmp/venv /tmp/stack .ansible/collections")
-        machine.play()
+        machine.deploy()

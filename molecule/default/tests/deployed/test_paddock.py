@@ -19,11 +19,11 @@ def failing(machine):
 
 @contextlib.contextmanager
 def broken(machine, damage, repair):
-    machine.root.check_output(damage)
+    machine.as_root(damage)
     try:
         yield
     finally:
-        machine.root.check_output(repair)
+        machine.as_root(repair)
 
 
 def test_status_has_every_service(machine):
@@ -58,7 +58,7 @@ def test_ports_is_the_registry(machine):
 def test_ask(machine):
     assert (
         "Paris"
-        in json.loads(machine.sh("echo 'What is the capital of France?' | paddock ask --json nanobot -"))["answer"]
+        in json.loads(machine.sh("echo 'What is the capital of France?' | paddock ask --json librefang -"))["answer"]
     )
     for words, expected in (("nanbot hi", "Did you mean nanobot?"), ("local_llm hi", "is not an assistant")):
         done = machine.run(f"paddock ask {words}")
@@ -117,7 +117,7 @@ def test_doctor_finds_a_taken_port_and_a_crash_loop(probed):
 def test_sandbox_has_its_own_home_and_only_what_is_asked_for(machine):
     machine.sh("paddock sandbox --name coder -- sh -c 'echo mine > ~/note'")
     assert machine.sh("cat .local/sandbox/sandbox-coder/note") == "mine"
-    assert machine.run("paddock sandbox -- cat note").rc == 1
+    assert machine.sh("paddock sandbox -- ls") == ""
     assert machine.sh('paddock sandbox -- ls -A "$HOME"') == ".local"
     assert machine.run("paddock sandbox -- curl -s 127.0.0.1:50080/health").rc == 7
     assert "local-chat" in machine.sh("paddock sandbox --grant chat -- sh -c 'curl -fsS $OPENAI_BASE_URL/models'")
@@ -130,7 +130,7 @@ def test_sandbox_has_its_own_home_and_only_what_is_asked_for(machine):
 
 def test_sandbox_runs_the_users_own_tool_in_their_project(machine):
     machine.sh("mkdir -p work; printf '#!/bin/sh\\necho $1 > made' > .local/bin/tool; chmod +x .local/bin/tool")
-    assert machine.run("cd work; paddock sandbox --mount . -- tool first").rc
+    assert "Read-only file system" in machine.run("cd work; paddock sandbox --mount . -- tool first").stderr
     machine.sh("cd work; paddock sandbox --mount .:rw -- tool second")
     assert machine.sh("cat work/made") == "second"
 
@@ -149,7 +149,7 @@ def test_help_has_examples(machine, command):
     ],
 )
 def test_completion(machine, shell, setup):
-    machine.root.check_output("command -v zsh || apt-get install -y --no-install-recommends zsh")
+    machine.as_root("command -v zsh || apt-get install -y --no-install-recommends zsh")
     session = machine.terminal(shell)
     session.sendline(f"{setup}; echo set''up")
     session.expect("setup")

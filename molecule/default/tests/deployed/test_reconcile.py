@@ -28,14 +28,15 @@ def test_ordinary_spellings_mean_the_same(machine):
     local_llm_extra_args: --override-kv llama.context_length=int:65536
     """
     assert machine.play(spelt).changed == 0
+    assert machine.play(spelt, playbook={"roles": ["paddock.stack.nanobot"]}).changed == 0
 
 
 def test_only_what_changed_restarts(machine):
     before = machine.pids()
-    machine.play({"local_llm_env": {"COLOUR": "red"}})
+    machine.deploy({"local_embedding_env": {"COLOUR": "red"}})
     changed = machine.pids()
-    machine.play()
-    assert [unit for unit in before if before[unit] != changed[unit]] == ["local-llm-ggml"]
+    machine.role("local_embedding")
+    assert [unit for unit in before if before[unit] != changed[unit]] == ["local-embedding"]
 
 
 def test_the_quick_way_sees_settings_and_drift_and_leaves_a_damaged_copy_to_the_long_one(machine):
@@ -44,9 +45,9 @@ def test_the_quick_way_sees_settings_and_drift_and_leaves_a_damaged_copy_to_the_
     machine.sh("rm .local/bin/hermes-ctl")
     play = machine.play({"librefang_secrets": {"WORD": "sesame"}})
     assert (play.changed, long_way in play.output) == (1, False)
-    assert machine.sh("test -x .local/bin/hermes-ctl && librefang-ctl exec -- printenv WORD") == "sesame"
+    assert machine.sh("test -x .local/bin/hermes-ctl; librefang-ctl exec -- printenv WORD") == "sesame"
     machine.play()
-    assert machine.run("grep -q sesame /run/user/$(id -u)/paddock/described.json").rc == 1
+    assert "sesame" not in machine.sh("cat /run/user/$(id -u)/paddock/described.json")
     for damage in ("# a remark", "not Python"):
         machine.sh(f"echo '{damage}' >> {code}/files.py")
         play = machine.play()
@@ -58,7 +59,7 @@ def test_one_role_in_a_strangers_playbook_leaves_the_other_services_as_they_are(
     before = machine.pids()
     assert machine.play(playbook=play).changed == 1
     changed = machine.pids()
-    machine.play()
+    machine.role("local_rerank")
     assert [unit for unit in before if before[unit] != changed[unit]] == ["local-rerank"]
 
 
@@ -75,29 +76,28 @@ def test_a_role_used_alone_follows_its_providers_new_port(with_probe):
 
 
 def test_a_service_that_is_not_listed_is_reported_and_kept(with_probe):
-    play = with_probe.play()
+    play = with_probe.deploy()
     assert play.changed == 0
     assert "probe is on this host but not in paddock_services" in play.output
     assert with_probe.inside("true").returncode == 0
 
 
 def test_drift_is_reported_and_repaired(with_probe):
-    """Until then, the gate keeps the weakened unit from starting."""
+    """Until then, the start check keeps the weakened unit from starting."""
     with_probe.sh(
         "sed -i '/^SystemCallFilter/d' .config/systemd/user/probe.service; rm .local/bin/probe-ctl;"
         "systemctl --user daemon-reload; ! systemctl --user restart probe"
     )
-    assert "+SystemCallFilter=~@keyring" in with_probe.probe("--diff", private_mounts=["diary"]).output
+    assert "+SystemCallFilter=~@keyring" in with_probe.play_role("probe", "--diff", private_mounts=["diary"]).output
     assert "mount" in with_probe.show("probe", "SystemCallFilter").split()
     with_probe.sh("probe-ctl status")
 
 
 def test_a_folder_that_was_deleted_and_made_again_is_mounted_again(with_probe):
-    with_probe.sh("mv agent-shared shared-before; mkdir -m 700 agent-shared; touch agent-shared/new")
-    with_probe.play(
-        {"paddock_services": ["nanobot", "hermes", "librefang", "probe"], "probe_private_mounts": ["diary"]}
-    )
-    assert with_probe.inside("ls ~/agent-shared/").stdout == "new\n"
+    with_probe.sh("cd .local/sandbox; mv probe ~/probe-before; mkdir -m 700 probe; echo new > probe/file")
+    with_probe.probe(private_mounts=["diary"])
+    with_probe.sh("rm -r probe-before")
+    assert with_probe.inside("cat ~/file").stdout == "new\n"
 
 
 def test_a_service_that_runs_and_does_not_answer_is_restarted(with_probe):
@@ -147,9 +147,8 @@ def test_stopped_means_stopped_and_not_started_at_boot(with_probe):
 def test_two_runs_exclude_each_other(machine):
     machine.sh("systemd-run --user --quiet --collect --unit=holder -d flock .local/state/paddock/lock sleep 600")
     eventually(lambda: machine.run("flock -n .local/state/paddock/lock true").rc == 1)
-    task = {"tasks": [{"paddock.stack.reconcile": {"roles": ["local_llm"], "lock_timeout": 1}}]}
     try:
-        assert "Another Paddock run" in machine.play(playbook=task, check=False).message
+        assert "Another Paddock run" in machine.deploy(roles=["nanobot"], lock_timeout=1, check=False).message
     finally:
         machine.sh("systemctl --user stop holder")
-    assert machine.play(playbook=task).changed == 0
+    assert machine.deploy(roles=["nanobot"]).changed == 0

@@ -3,6 +3,8 @@
 import pexpect
 import pytest
 
+from tests.support import direct
+
 UNINSTALL = "playbooks/uninstall.yml"
 
 
@@ -20,20 +22,20 @@ def test_absent_removes_the_service_and_keeps_its_data(probed):
 
 
 def test_a_service_that_another_needs_is_not_removed(machine):
-    assert "hermes needs chat" in machine.play({"local_llm_state": "absent"}, check=False).message
+    assert "hermes needs chat" in machine.role("local_llm", state="absent", check=False).message
 
 
 def test_a_purge_deletes_only_what_it_names_and_follows_no_link(probed):
     probed.probe()
     probed.sh("mkdir -p outside; echo safe > outside/file; chmod 400 outside/file")
     probed.inside(f"ln -s '{probed.home}/outside' link; mkdir -p locked/in; chmod 0 locked")
-    assert probed.run("paddock purge probe").rc == 1
+    assert "Add --yes" in probed.run("paddock purge probe").stderr
     session = probed.terminal("paddock purge probe")
     session.expect("Type probe")
     session.sendline("no")
     session.expect(pexpect.EOF)
     assert probed.inside("test -L link").returncode == 0
-    assert "no service called all" in probed.play({"paddock_purge": "all"}, playbook=UNINSTALL, check=False).message
+    assert "no service called all" in direct.module(probed, "reconcile", {"user": "ai", "purge": ["all"]}).message
     probed.play({"paddock_purge": "probe"}, playbook=UNINSTALL)
     assert probed.sh("find .config .local/bin .local/state .local/sandbox -name 'probe*'") == ""
     assert probed.sh("stat -c %a outside/file; cat outside/file") == "400\nsafe"

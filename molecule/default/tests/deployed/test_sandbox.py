@@ -46,9 +46,11 @@ def profile(request, machine):
 @pytest.mark.parametrize("what", OUT_OF_REACH)
 def test_out_of_reach(machine, profile, what):
     script = OUT_OF_REACH[what].replace("{home}", shlex.quote(machine.home))
-    machine.sh(script)
+    assert machine.run(script).rc == 0
     assert machine.inside(script).returncode not in (0, 126, 127)
-    assert machine.run(f"nanobot-ctl exec -- bash -c {shlex.quote(script)}").rc not in (0, 125, 126, 127)
+    service = "nanobot" if profile == "relaxed" else "probe"
+    reported = shlex.quote(f"{script} >/dev/null; echo $?")
+    assert int(machine.sh(f"{service}-ctl exec -- bash -c {reported}")) not in (0, 126, 127)
 
 
 @pytest.mark.parametrize(

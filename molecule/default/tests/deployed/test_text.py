@@ -14,12 +14,12 @@ def marked(text):
     return Unsafe(text) if "{" in text else text
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_values_arrive_unchanged(probed, seed):
+@pytest.mark.parametrize(("seed", "way"), [(1, "play_role"), (2, "role")])
+def test_values_arrive_unchanged(probed, seed, way):
     env, secrets, arguments = ([*map(marked, awkward(seed * 10 + kind, 150))] for kind in range(3))
     named = {"env": {f"E{n}": v for n, v in enumerate(env)}, "secrets": {f"S{n}": v for n, v in enumerate(secrets)}}
     named["env"]["LONG"] = Unsafe("語%$" * 13000)
-    probed.probe(extra_args=arguments, **named)
+    getattr(probed, way)("probe", extra_args=arguments, **named)
     environment, received = probed.received()
     for name, value in (named["env"] | named["secrets"]).items():
         assert environment[name.encode()] == value.encode(), name
@@ -58,14 +58,14 @@ def test_loader_variables_reach_the_program_and_not_its_launcher(probed):
 )
 def test_what_cannot_arrive_is_refused_by_name(probed, variables, expected):
     named = {f"probe_{name}": value for name, value in variables.items()}
-    play = probed.play(named | {"paddock_services": ["local_llm", "probe"]}, "-vvv", check=False)
+    play = probed.play(named | {"paddock_services": ["probe"]}, "-vvv", check=False)
     assert expected in play.output
     assert play.rc
     assert SECRET not in play.output
 
 
 def test_no_secret_shows_anywhere(probed):
-    plays = [probed.probe("--diff", "-vvv", secrets={"KEY": f"{SECRET}-{number}"}) for number in (1, 2)]
+    plays = [probed.play_role("probe", "--diff", "-vvv", secrets={"KEY": f"{SECRET}-{number}"}) for number in (1, 2)]
     assert probed.received()[0][b"KEY"] == f"{SECRET}-2".encode()
     command = probed.sh("probe-ctl exec -- sleep 654 > /dev/null 2>&1 < /dev/null & echo $!")
     eventually(lambda: probed.run("pgrep -xf 'sleep 654'").rc == 0)
@@ -73,11 +73,11 @@ def test_no_secret_shows_anywhere(probed):
     places = {
         "the plays": "".join(play.output for play in plays),
         "systemctl show": probed.sh("systemctl --user show --all '*'"),
-        "ps": probed.root.check_output("ps axww"),
-        "the journal": probed.root.check_output("journalctl --all --output=verbose | tr -cd '[:print:]\\n'"),
+        "ps": probed.as_root("ps axww"),
+        "the journal": probed.as_root("journalctl --all --output=verbose | tr -cd '[:print:]\\n'"),
     }
     probed.sh(f"kill {command}")
-    places["removal"] = probed.probe("--diff", "-vvv", state="absent").output
+    places["removal"] = probed.play_role("probe", "--diff", "-vvv", state="absent").output
     assert "secrets.env" in places["the plays"]
     assert "probe-exec-" in places["systemctl show"]
     assert "reconcile" in places["the journal"]
@@ -85,7 +85,7 @@ def test_no_secret_shows_anywhere(probed):
 
 
 def test_a_secret_that_a_failing_program_prints_is_hidden_in_the_message(probed):
-    play = probed.probe("--diff", "-vvv", secrets={"PROBE_CRASH": "printed-by-the-program"}, check=False)
+    play = probed.play_role("probe", "--diff", "-vvv", secrets={"PROBE_CRASH": "printed-by-the-program"}, check=False)
     assert "crashing, with ********" in play.output
     assert "printed-by-the-program" not in play.output
     assert "127.0.0.1:7001" not in probed.listeners()

@@ -133,7 +133,7 @@ def test_edit_has_the_program_check_the_overrides(host):
     assert edit(host, "nanobot-ctl", 2, "[agents.defaults]\ntemperature = 0.01\n")[0] == 0
     config = json.loads(host.sh("cat .local/sandbox/nanobot/.nanobot/config.json"))
     assert config["agents"]["defaults"]["temperature"] == 0.01
-    play = host.play()
+    play = host.role("nanobot")
     assert (play.changed, "nanobot_config.agents.defaults.temperature" in play.output) == (0, True)
     host.sh(f": > {OVERRIDES}; nanobot-ctl restart")
 
@@ -145,7 +145,7 @@ def test_a_play_keeps_the_users_file_and_says_what_it_shadows(host):
     waiting = host.probe(**inventory)
     assert (waiting.changed, "not in force yet" in waiting.output) == (0, True)
     host.sh("probe-ctl restart")
-    play = host.probe("--diff", **inventory)
+    play = host.play_role("probe", "--diff", **inventory)
     assert play.changed == 0
     assert "probe_env.COLOUR, probe_secrets.KEY" in play.output
     assert "from-the-user" not in play.output

@@ -9,17 +9,18 @@ def deployment(machine):
     together.furnish(machine)
     with machine.upstream() as mirror:
         variables = together.VARIABLES | {name: url for name, url in mirror.items() if "github" in name}
+        variables["monitoring_interval_seconds"] = 600  # One test sets a shorter one. Each scrape takes a second.
         machine.play(variables)
         if not together.WITH_SUPPLIED:
             yield variables
             return
-        route = machine.root.check_output("ip route show default")
-        machine.root.check_output("ip route delete default")
+        route = machine.as_root("ip route show default")
+        machine.as_root("ip route delete default")
         try:
             machine.play(variables | together.WITH_SUPPLIED)
             yield variables | together.WITH_SUPPLIED
         finally:
-            machine.root.check_output(f"ip route add {route}")
+            machine.as_root(f"ip route add {route}")
 
 
 @pytest.fixture(scope="session")

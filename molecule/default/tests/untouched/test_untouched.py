@@ -14,9 +14,9 @@ LISTING = (
 @pytest.fixture(autouse=True)
 def nothing_is_written(machine):
     assert not machine.root.file("/usr/bin/bwrap").exists
-    before = machine.root.check_output(LISTING)
+    before = machine.as_root(LISTING)
     yield
-    assert set(machine.root.check_output(LISTING).splitlines()) ^ set(before.splitlines()) == set()
+    assert set(machine.as_root(LISTING).splitlines()) ^ set(before.splitlines()) == set()
 
 
 @ON_BOTH
@@ -40,7 +40,6 @@ def test_check_mode_shows_the_plan_and_the_units(machine):
 @pytest.mark.parametrize(
     ("variables", "expected"),
     [
-        ({"nanobot_prot": 1}, "nanobot_prot is not a variable that Paddock knows. Did you mean nanobot_port?"),
         (
             {"paddock_services": ["local_llm", "nanbot"]},
             "paddock_services: nanbot is not a service. Did you mean nanobot?",
@@ -51,6 +50,17 @@ def test_check_mode_shows_the_plan_and_the_units(machine):
         ({"local_llm_model": "/srv/none.gguf"}, "local_llm_model: /srv/none.gguf is not a file"),
         ({"local_llm_slots": 900}, "The nearest setting that fits: local_llm_slots: "),
         ({"local_rerank_device": "gpu"}, "This host's cards: none."),
+    ],
+)
+def test_a_bad_inventory_is_refused_by_the_check_that_comes_first(machine, variables, expected):
+    chosen = {"paddock_services": ["local_llm", "local_rerank", "nanobot"]}
+    assert expected in machine.deploy(chosen | variables, check=False, check_mode=True).message
+
+
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [
+        ({"nanobot_prot": 1}, "nanobot_prot is not a variable that Paddock knows. Did you mean nanobot_port?"),
         ({"paddock_user": "root"}, "Set paddock_user to an ordinary account"),
     ],
 )

@@ -4,6 +4,7 @@ import shlex
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from lab.common import ROOT
 
 from tests.support import fleet
@@ -19,6 +20,14 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.end_headers()
 http.server.HTTPServer(("127.0.0.2", 7200), Handler).serve_forever()
 """
+
+
+@pytest.fixture(scope="module", autouse=True)
+def frequent_scrapes(desk):
+    """Only for these tests, since a scrape takes a second on each host."""
+    desk.role("monitoring", interval_seconds=10)
+    yield
+    desk.role("monitoring")
 
 
 def query(desk, expression):
@@ -40,11 +49,11 @@ def test_prometheus_scrapes_real_values_from_every_host(desk):
     )
     tokens = written()
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda _: fleet.complete(desk, 150), range(4)))
+        list(pool.map(lambda _: fleet.complete(desk, 50), range(4)))
     refused = desk.sh("nanobot-ctl exec -- curl -s -o /dev/null -w %{http_code} http://unlisted.test/")
     assert refused == "403"
     eventually(lambda: query(desk, requests) == {"desk": before + 4})
-    eventually(lambda: written() >= tokens + 590)
+    eventually(lambda: written() >= tokens + 190)
     eventually(lambda: max(query(desk, "paddock_queue_seconds").values()) > 0)
     eventually(lambda: query(desk, 'paddock_egress_refused{service="nanobot"}')["desk"] >= 1)
     assert query(desk, 'paddock_service_memory_bytes{service="local-llm-ggml"}')["gpu1"] > 100 * 2**20
@@ -71,28 +80,35 @@ def test_prometheus_understands_each_query_of_the_dashboard(desk):
     assert [panel["title"] for panel in panels if not query(desk, panel["targets"][0]["expr"])] == ["GPU memory"]
 
 
-def test_a_frozen_server_is_restarted_and_an_alert_reaches_the_webhook(desk, gpus):
-    gpu, hung = gpus["gpu2"], 'paddock_service_restarts_total{cause="hung"} > 0'
+@pytest.fixture
+def gpu(gpus):
+    """A server whose watchdog has little patience."""
+    gpus["gpu2"].role("local_llm", paddock_watchdog_seconds=9)
+    yield gpus["gpu2"]
+    gpus["gpu2"].role("local_llm", paddock_watchdog_seconds=90)
+
+
+def test_a_frozen_server_is_restarted_and_an_alert_reaches_the_webhook(desk, gpu):
+    hung = 'paddock_service_restarts_total{cause="hung"} > 0'
     variables = {
-        "paddock_watchdog_seconds": 9,
+        "monitoring_interval_seconds": 10,
         "monitoring_secrets": {"WEBHOOK_URL": "http://127.0.0.2:7200/hook"},
         "monitoring_network": "allowlist",
         "monitoring_allowed_domains": ["127.0.0.2"],
         "monitoring_rules": [{"alert": "Hung", "expr": hung}],
     }
     with desk.foreign_server(7200, "python3", "-c", HOOK):
-        fleet.rollout(variables, limit="gpu2,desk")
+        desk.deploy(variables, roles=["monitoring"])
         before = gpu.show("local-llm-ggml", "MainPID")
         gpu.sh("systemctl --user kill -s STOP local-llm-ggml")
         eventually(lambda: gpu.show("local-llm-ggml", "MainPID") not in (before, "0"), 120)
         fleet.await_serving(desk, "gpu1", "gpu2")
-        assert "Restarting local-llm-ggml, which is running but hung" in gpu.root.check_output("journalctl -n 2000")
+        assert "Restarting local-llm-ggml, which is running but hung" in gpu.as_root("journalctl -n 2000")
         eventually(lambda: "Alert: Hung" in desk.root.run("cat /tmp/alerts").stdout, 90)
         assert query(desk, hung) == {"gpu2": 1}
 
 
-def test_the_watchdog_leaves_a_paused_server_alone(gpus):
-    gpu = gpus["gpu2"]
+def test_the_watchdog_leaves_a_paused_server_alone(gpu):
     gpu.sh("paddock pause local_llm")
     for _ in range(3):
         gpu.sh("systemctl --user start paddock-upkeep.service")

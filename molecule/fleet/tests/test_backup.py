@@ -27,13 +27,18 @@ def let_in(machine, server, address):
     machine.sh(
         f"mkdir -p .ssh; ssh-keygen -qt ed25519 -N '' -f .ssh/id_ed25519; ssh-keyscan {address} > .ssh/known_hosts"
     )
-    server.root.check_output("echo %s >> /etc/ssh/lab_key", machine.sh("cat .ssh/id_ed25519.pub"))
+    server.as_root(f"echo {shlex.quote(machine.sh('cat .ssh/id_ed25519.pub'))} >> /etc/ssh/lab_key")
+
+
+@pytest.fixture(autouse=True)
+def settings_return(desk):
+    yield
+    desk.role("nanobot", paddock_backup_schedule="", paddock_backup_private=False)
 
 
 def test_a_timer_backs_up_and_a_restore_sets_the_present_aside(desk):
-    variables = {"paddock_backup_schedule": "03:30", "paddock_backup_private": True}
-    assert "is no time" in desk.play({"paddock_backup_schedule": "now and then"}, check=False).output
-    desk.play(variables)
+    assert "is no time" in desk.role("nanobot", paddock_backup_schedule="now and then", check=False).message
+    desk.role("nanobot", paddock_backup_schedule="03:30", paddock_backup_private=True)
     assert "03:30:00" in desk.show("paddock-backup.timer", "TimersCalendar")
     desk.sh("echo then > agent-shared/note; echo dear > agent-private/diary; echo dummy > outside")
     desk.sh("ln -s ~/outside agent-shared/link; mkdir agent-shared/closed; chmod 0 agent-shared/closed")
@@ -52,6 +57,8 @@ def test_a_timer_backs_up_and_a_restore_sets_the_present_aside(desk):
     ]
     assert desk.sh("readlink agent-shared/link") == "/home/ai/outside"
 
+    desk.role("nanobot", paddock_backup_password="another")
+    assert desk.show("paddock-backup.timer", "ActiveState") == "active"
     desk.play({"paddock_backup_password": "another"})
     assert desk.run("systemctl --user is-active paddock-backup.timer").stdout.strip() == "inactive"
     assert "wrong password" in desk.run("paddock backup").stderr

@@ -51,18 +51,21 @@ def test_no_service_has_an_unexpected_opening_or_scores_worse_than_3_5(full):
 
 @pytest.mark.parametrize("assistant", REAL)
 def test_none_has_tried_to_phone_home(full, assistant):
-    """By now each has started and had several turns. NanoBot's tokenizer is the one thing that any asks for."""
+    """NanoBot's tokenizer is the one thing that any asks for. The other tests send them to the mock network."""
+    ask(full, assistant, "SAY:hello")
     tried = {row["host"] for row in json.loads(full.sh(f"paddock egress --json {assistant}"))["destinations"]}
-    assert tried == ({"openaipublic.blob.core.windows.net"} if assistant == "nanobot" else set())
+    assert {host for host in tried if host != OWN and not host.endswith(".test")} == (
+        {"openaipublic.blob.core.windows.net"} if assistant == "nanobot" else set()
+    )
 
 
 @pytest.fixture(scope="module")
 def online(full, deployment):
     only = deployment | {"paddock_services": REAL}
     with mock_network(full):
-        full.play(only | {f"{name}_allowed_domains": ["public.test"] for name in REAL})
+        full.deploy(only | {f"{name}_allowed_domains": ["public.test"] for name in REAL})
         yield full
-    full.play(only)
+    full.deploy(only)
 
 
 @pytest.fixture
@@ -102,16 +105,16 @@ def test_links_that_an_assistant_plants_lead_no_play_or_command_to_a_dummy_outsi
     only = deployment | {"paddock_services": ["nanobot"]}
     mounts = {"nanobot_extra_mounts": ["~/agent-shared/project"], "nanobot_private_mounts": ["diary", "diary/old"]}
     full.sh('mkdir -p outside/workspace agent-shared/project; echo \'{"mark": "outside"}\' > outside/config.json')
-    full.play(only | mounts)
+    full.deploy(only | mounts)
     look = "find outside -printf '%p %m %s %T@ %C@\\n' ; stat -c %x outside/config.json"
     full.sh("touch -a -d 2001-01-01 outside/config.json")
     before = full.sh(look)
-    plant = 'mv "$1" "$1.real" && ln -s "$HOME/$2" "$1"'
+    plant = 'mv "$1" "$1.real"; ln -s "$HOME/$2" "$1"'
     links = {"agent-shared/project": "outside", "agent-private/diary/old": "outside"}
     try:
         for link, target in links.items():
             full.sh(f"set -- {link} {target}; {plant}")
-            assert "is a symbolic link" in full.play(only | mounts, check=False).message
+            assert "is a symbolic link" in full.deploy(only | mounts, check=False).message
             for command in ("nanobot-ctl restart", "nanobot-ctl exec -- true", "paddock audit nanobot"):
                 assert "is a symbolic link" in full.run(command).stderr
             full.sh(f"rm {link}; mv {link}.real {link}")
@@ -119,13 +122,13 @@ def test_links_that_an_assistant_plants_lead_no_play_or_command_to_a_dummy_outsi
         for name in ("config.json", ".config.json.paddock"):
             full.sh(f"set -- {home}/{name} outside/config.json; {plant}")
         full.sh(f"set -- {home}/workspace outside/workspace; {plant}")
-        full.play(only, check=False)
+        full.deploy(only, check=False)
         full.run(
             "nanobot-ctl restart; nanobot-ctl install --new-config --no-start; paddock doctor; paddock audit nanobot"
         )
         assert full.run(f"nanobot-ctl exec -- ls '{full.home}/outside'").rc == 2
-        assert full.run(f"grep -s outside {home}/config.json").rc == 1
+        assert "outside" not in full.sh(f"cat {home}/config.json")
     finally:
         full.sh("rm -f .local/sandbox/nanobot/.nanobot/workspace")
-        full.play(only)
+        full.deploy(only)
     assert full.sh(look) == before

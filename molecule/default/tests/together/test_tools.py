@@ -115,7 +115,7 @@ def test_the_idle_bridge_leaves_memory_stays_healthy_and_comes_back_for_a_call(f
 def test_on_the_hosts_own_network_the_bridge_and_signal_still_work_and_stay_shut_to_other_accounts(full, deployment):
     only = deployment | {"paddock_services": ["nanobot"]}
     try:
-        full.play(only | {"nanobot_network": "host"})
+        full.deploy(only | {"nanobot_network": "host"})
         assert "Paris" in ask(full, "nanobot", call("rerank", query="France", documents=DOCUMENTS))
         deliver(full, ACCOUNTS["nanobot"], FRIEND, "SAY:outside")
         await_reply(full, ACCOUNTS["nanobot"], "said outside")
@@ -123,4 +123,4 @@ def test_on_the_hosts_own_network_the_bridge_and_signal_still_work_and_stay_shut
         full.sh(f"curl -fsS {translator}/api/v1/check")
         assert (full.status(f"{translator}/api/v1/check"), full.status("127.0.0.1:50098/mcp")) == (0, 401)
     finally:
-        full.play(only)
+        full.deploy(only)

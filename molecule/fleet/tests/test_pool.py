@@ -12,15 +12,19 @@ STATE = ".local/state/paddock"
 UNITS = ("paddock-switchboard", "local-llm-ggml")
 
 
+@pytest.fixture(autouse=True)
+def both_serve(desk):
+    fleet.await_serving(desk, "gpu1", "gpu2")
+
+
 def test_hosts_with_no_route_out_have_converged(desk, gpus):
     for machine in (desk, *gpus.values()):
-        assert machine.root.check_output("ip route show default") == ""
+        assert machine.as_root("ip route show default") == ""
         assert json.loads(machine.sh("paddock status --json"))["healthy"]
 
 
 def test_the_assistant_answers_through_the_pool(desk):
     assert "127.0.0.1:50080" not in desk.listeners()
-    fleet.await_serving(desk, "gpu1", "gpu2")
     assert "Paris" in demo.closing_check(desk.lab, "ai", "nanobot")
 
 

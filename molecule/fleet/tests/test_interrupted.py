@@ -1,6 +1,5 @@
 """A second account has two small services. Its boot is a new user manager with an empty runtime directory."""
 
-import itertools
 from pathlib import Path
 
 import pytest
@@ -16,6 +15,7 @@ exec /usr/bin/python3 -m http.server "$1"
 """
 WHOLLY = {"old": "old old old", "new": "new new old new"}
 KILLED = 137
+COMMIT = "journal.done"
 DRIVER = "/srv/versions/interrupted.py"
 
 
@@ -23,17 +23,16 @@ DRIVER = "/srv/versions/interrupted.py"
 def machine():
     """The account's home is a file system that can be filled."""
     first = fleet.host("gpu1")
-    first.root.check_output("mkdir -p /srv/versions; id other || useradd -m -s /bin/bash other")
+    first.as_root("mkdir -p /srv/versions; id other || useradd -m -s /bin/bash other")
     for version in WHOLLY:
         first.write(f"/srv/versions/{version}", PROGRAM.format(version=version), "root")
     first.write(DRIVER, Path(fleet.__file__).with_name("interrupted.py").read_text(), "root")
-    first.root.check_output(
-        "chmod 755 /srv/versions/*; mount -t tmpfs -o size=300M,uid=other,mode=700 home /home/other"
-    )
+    first.as_root("chmod 755 /srv/versions/*; mount -t tmpfs -o size=300M,uid=other,mode=700 home /home/other")
     found = fleet.host("gpu1", "other")
     install(found)
     yield found
-    first.root.check_output("loginctl disable-linger other; loginctl terminate-user other")
+    found.remove_account()
+    first.as_root("if mountpoint -q /home/other; then umount /home/other; fi")
 
 
 def install(machine):
@@ -43,8 +42,8 @@ def install(machine):
     machine.play({"paddock_user": "other"}, playbook={"roles": ["paddock.stack.host"], "tasks": tasks})
 
 
-def reconcile(machine, version, fatal=0):
-    return machine.run(f"python3 {DRIVER} {version} {fatal}; exit $?")
+def reconcile(machine, version, fatal="never"):
+    return machine.run(f"python3 {DRIVER} {version} '{fatal}'; exit $?")
 
 
 def make_old(machine):
@@ -56,9 +55,9 @@ def make_old(machine):
 
 def boot(machine):
     uid = machine.root.user("other").uid
-    machine.root.check_output(
+    machine.as_root(
         f"systemctl kill -s KILL user@{uid}; systemctl stop user@{uid}; rm -rf /run/user/{uid}/*; "
-        f"systemctl reset-failed user@{uid}; systemctl start user@{uid}"
+        f"systemctl start user@{uid}"
     )
 
 
@@ -84,16 +83,14 @@ def assert_whole(machine):
     return version
 
 
-def test_killed_at_each_step_it_is_wholly_old_or_new_after_a_boot(machine):
+def test_killed_with_one_service_new_it_is_wholly_old_after_a_boot(machine):
+    """The unit tests kill it at each step. This shows that the real manager runs the recovery before any service."""
     make_old(machine)
-    for fatal in itertools.count(1):
-        done = reconcile(machine, "new", fatal)
-        if done.rc != KILLED:
-            break
-        boot(machine)
-        assert assert_whole(machine) == "old", done.stdout
+    assert reconcile(machine, "new", "restart.*two.service").rc == KILLED
+    boot(machine)
+    assert assert_whole(machine) == "old"
+    done = reconcile(machine, "new")
     assert (done.rc, done.stderr) == (0, "")
-    assert fatal > 15
     assert assert_whole(machine) == "new"
     assert machine.sh("find . -name '.*.old' -o -name '.*.new' -o -name '*journal.[jd]*' -o -name '*recovery*'") == ""
 
@@ -101,10 +98,10 @@ def test_killed_at_each_step_it_is_wholly_old_or_new_after_a_boot(machine):
 @pytest.mark.thorough
 def test_with_no_boot_the_next_run_or_the_timer_undoes_it(machine):
     make_old(machine)
-    assert reconcile(machine, "new", "commit").rc == KILLED
+    assert reconcile(machine, "new", COMMIT).rc == KILLED
     eventually(lambda: machine.run("test -e .local/state/paddock/journal.json").rc, 90)
     assert assert_whole(machine) == "old"
-    assert reconcile(machine, "new", "commit").rc == KILLED
+    assert reconcile(machine, "new", COMMIT).rc == KILLED
     assert reconcile(machine, "new").rc == 0
     assert assert_whole(machine) == "new"
 
@@ -130,8 +127,8 @@ def test_with_the_disk_full(machine, program):
 
 def test_with_a_real_loss_of_power(machine):
     make_old(machine)
-    assert reconcile(machine, "new", "commit").rc == KILLED
-    machine.root.check_output(
+    assert reconcile(machine, "new", COMMIT).rc == KILLED
+    machine.as_root(
         "systemctl kill -s STOP user@$(id -u other); mkdir /mnt/root; mount --bind --make-private / /mnt/root; "
         "cp -aT /home/other /mnt/root/home/other; test -e /mnt/root/home/other/.local/state/paddock/journal.json"
     )

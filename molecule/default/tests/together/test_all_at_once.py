@@ -49,7 +49,7 @@ def test_the_rest_wrapper_is_led_to_the_daemon(full):
 def test_nanoclaw_has_its_engine_and_the_listed_port_and_nobody_else_does(full):
     full.sh("nanoclaw-ctl exec -- docker info; nanoclaw-ctl exec -- curl -sS 127.0.0.1:7100")
     assert full.run("nanoclaw-ctl exec -- curl -sS 127.0.0.1:8642").rc == 7
-    assert full.run("hermes-ctl exec -- test -e /run/stand-in-engine.sock").rc == 1
+    full.sh("hermes-ctl exec -- test ! -e /run/stand-in-engine.sock")
 
 
 def test_an_unfinished_checkout_is_explained(full):
@@ -64,7 +64,7 @@ def test_an_unfinished_checkout_is_explained(full):
 @pytest.mark.parametrize("assistant", [name for name in ("nanobot", "ironclaw", "moltis", "picoclaw") if name in REAL])
 def test_a_programs_own_validator_refuses_a_misspelt_key_before_any_change(full, deployment, assistant):
     before = full.pids([assistant])
-    play = full.play(deployment | {"paddock_services": [assistant], f"{assistant}_config": {"agnets": 1}}, check=False)
+    play = full.deploy(deployment | {f"{assistant}_config": {"agnets": 1}}, roles=[assistant], check=False)
     assert f"Correct {assistant}_config" in play.message
     assert "agnets" in play.message
     assert full.pids([assistant]) == before

@@ -27,7 +27,7 @@ def deploy(machine, version, script, check=True, **more):
     machine.write(f"probe-{version}", f'#!/bin/sh\n{script}\nVERSION={version} exec /usr/bin/python3 "$@"\n')
     machine.sh(f"chmod +x probe-{version}")
     variables = {"probe_binary": f"~/probe-{version}", **more}
-    return machine.play(variables, playbook={"roles": ["probe"]}, check=check)
+    return machine.deploy(variables, roles=["probe"], check=check)
 
 
 def version(machine):
@@ -47,7 +47,7 @@ def test_a_version_that_damages_its_data_and_fails_is_rolled_back_byte_for_byte(
     assert (fleet.digest(probed, HOME), version(probed)) == (before, 1)
     (failed,) = history(probed)["aside"]
     assert failed in message
-    assert probed.root.check_output(f"cat {failed}/memory") == "ruined"
+    assert probed.as_root(f"cat {failed}/memory") == "ruined"
     assert [row["release"] for row in history(probed)["releases"]] == [1]
 
 
@@ -85,7 +85,7 @@ def test_old_releases_go_with_their_programs_and_snapshots(probed):
             "probe-3",
         ]
     finally:
-        probed.play()
+        probed.role("nanobot", paddock_keep_releases=3)
 
 
 def test_state_of_a_newer_format_is_refused_untouched(desk):

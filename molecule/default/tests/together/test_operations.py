@@ -13,7 +13,7 @@ def sql(machine, statement):
 
 @ON_DEBIAN_12
 def test_a_backup_has_the_database_and_the_signal_account_and_no_model(full):
-    sql(full, "create table kept as select 7 as number")
+    sql(full, "drop table if exists kept; create table kept as select 7 as number")
     full.sh("echo keys > .local/sandbox/signal-cli/account")
     folders = json.loads(full.sh("paddock backup --json"))["folders"]
     assert {"postgresql", "signal-cli", "agent-shared", "hermes"} <= set(folders)
@@ -27,7 +27,7 @@ def test_a_backup_has_the_database_and_the_signal_account_and_no_model(full):
 @ON_DEBIAN_13
 @pytest.mark.thorough
 def test_an_upgrade_that_ruins_its_database_gets_it_back(full, deployment):
-    sql(full, "create table kept as select 7 as number")
+    sql(full, "drop table if exists kept; create table kept as select 7 as number")
     psql = full.sh("echo $HOME/.local/share/paddock/programs/postgres-*/bin/psql")
     prefix = psql.removesuffix("/bin/psql")
     full.sh(f"mkdir -p /srv/project/client; cp -a {prefix}/bin {prefix}/lib /srv/project/client")
@@ -36,5 +36,5 @@ def test_an_upgrade_that_ruins_its_database_gets_it_back(full, deployment):
     full.write("ruinous", f"#!/bin/sh\n{ruin}\nexit 1\n")
     full.sh("chmod +x ruinous")
     broken = {"ironclaw_binary": "~/ruinous", "ironclaw_extra_mounts": ["/srv/project"]}
-    assert "DROP TABLE" in full.play(deployment | broken, check=False).message
+    assert "DROP TABLE" in full.deploy(deployment | broken, check=False).message
     assert sql(full, "select number from kept") == "7"

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import time
 
 import pytest
@@ -44,7 +45,7 @@ def test_a_listed_sender_and_note_to_self_are_answered_and_nobody_else_is(full, 
     assert STRANGER not in json.dumps(made)
     assert "updateConfiguration" not in json.dumps(made)
     assert full.run("grep -E 'SAY:(stranger|gossip|group)' .local/sandbox/local-llm-ggml/requests.jsonl").rc == 1
-    assert full.run(f"journalctl --user | grep -E '(friend|self)_{assistant}'").rc == 1
+    assert not re.search(f"(friend|self)_{assistant}", full.journal())
 
 
 @ON_DEBIAN_12
@@ -88,7 +89,7 @@ def test_an_assistant_that_goes_round_its_adapter_is_still_kept_to_its_account_a
     assert "only to those" in attempt("send", recipient=[STRANGER], message="x")["error"]["message"]
     assert "path is refused" in attempt("send", recipient=[FRIEND], attachments=["/etc/passwd"])["error"]["message"]
     assert "does not let" in attempt("startLink")["error"]["message"]
-    assert full.run("picoclaw-ctl exec -- test -e /run/paddock/grants/signal").rc == 1
+    full.sh("picoclaw-ctl exec -- test ! -e /run/paddock/grants/signal")
 
 
 def test_link_shows_a_qr_code_and_register_verify_and_send_go_through_the_daemon(full):
@@ -108,21 +109,31 @@ def test_link_shows_a_qr_code_and_register_verify_and_send_go_through_the_daemon
 
 
 @ON_DEBIAN_13
-def test_an_alert_goes_to_signal_from_an_assistants_account(full):
+def test_an_alert_goes_to_signal_from_an_assistants_account(full, deployment):
     rules = [{"alert": "Always", "expr": 'paddock_service_healthy{service="hermes"} == 1'}]
     account = ACCOUNTS["hermes"]
     full.role("monitoring", interval_seconds=10, rules=rules, signal_account=account, signal_senders=[FRIEND])
-    assert await_reply(full, account, "Alert: Always")["recipient"] == [FRIEND]
+    try:
+        assert await_reply(full, account, "Alert: Always")["recipient"] == [FRIEND]
+    finally:
+        full.deploy(deployment, roles=["monitoring"])
 
 
-def test_the_real_daemon_runs_with_no_account_and_refuses_what_the_stand_in_does(full, deployment):
+@pytest.fixture
+def stand_in_returns(full, deployment):
+    yield
+    full.deploy(deployment, roles=["signal_cli"])
+    eventually(lambda: "result" in rpc(full, "version", inside="nanoclaw"))
+
+
+def test_the_real_daemon_runs_with_no_account_and_refuses_what_the_stand_in_does(full, deployment, stand_in_returns):
     scripted = [rpc(full, *request)["error"] for request in REFUSED]
     real = {
         "signal_cli_binary": together.install_real_signal_cli(full),
         "signal_cli_http": True,
         "signal_cli_tcp": True,
     }
-    full.play(deployment | real | {"paddock_services": ["signal_cli"]})
+    full.deploy(deployment | real, roles=["signal_cli"])
     assert [rpc(full, *request)["error"] for request in REFUSED] == scripted
     assert full.status("127.0.0.1:50888/api/v1/check") == 200
     assert {"127.0.0.1:50887", "127.0.0.1:50888"} <= full.listeners()
