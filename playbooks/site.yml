@@ -3,21 +3,22 @@
   hosts: all
   gather_facts: false
   tasks:
-    - name: Muster them, unless there is one host by itself
+    - name: Order them, unless there is one host by itself
       ansible.builtin.include_role:
         name: paddock.stack.service
-        tasks_from: muster
+        tasks_from: order
       when: ansible_play_hosts_all | length > 1 or paddock_pool | default('') is truthy
 
 - name: Deploy each host's services, in batches
-  hosts: "{{ hostvars['localhost']['__service_waves']['hosts'] | default('all') }}"
-  serial: "{{ hostvars['localhost']['__service_waves']['sizes'] | default(0) }}"
+  hosts: "{{ hostvars['localhost']['__service_batches']['hosts'] | default('all') }}"
+  serial: "{{ hostvars['localhost']['__service_batches']['sizes'] | default(0) }}"
   gather_facts: false
   tasks:
+    # The task that a role used alone runs, once for all of the roles. batch.yml only puts a condition around main.yml.
     - name: Deploy the services in paddock_services
       ansible.builtin.include_role:
         name: paddock.stack.service
-        tasks_from: "{{ 'wave' if __service_order is defined else 'main' }}"
+        tasks_from: "{{ 'batch' if __service_order is defined else 'main' }}"
 
 - name: Finish the rollout
   hosts: all
@@ -26,5 +27,5 @@
     - name: Rewire the pools, and report
       ansible.builtin.include_role:
         name: paddock.stack.service
-        tasks_from: closing
+        tasks_from: report
       when: __service_order is defined

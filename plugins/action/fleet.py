@@ -1,7 +1,5 @@
 """Order a rolling deployment, and report on it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ..plugin_utils import rolling
@@ -13,15 +11,15 @@ class ActionModule(Action):
     _requires_connection = False
     _VALID_ARGS = frozenset(["step"])
 
-    def act(self, inventory: Inventory, task_vars: dict[str, Any]) -> dict[str, Any]:
-        hostvars, present = task_vars["hostvars"], task_vars["ansible_play_hosts"]
-        everyone = task_vars["ansible_play_hosts_all"]
+    def act(self, inventory: Inventory) -> dict[str, Any]:
+        hostvars, present = self.task_vars["hostvars"], self.task_vars["ansible_play_hosts"]
+        everyone = self.task_vars["ansible_play_hosts_all"]
         if self._task.args["step"] == "order":
             kinds = {str(host): inventory.kind_of(hostvars[host].get("paddock_services")) for host in present}
-            waves = rolling.order(kinds, inventory.shared["paddock_batches"])
+            batches = rolling.order(kinds, inventory.shared["paddock_batches"])
             if any(rolling.unready(hostvars[host]) for host in everyone if host not in present):
-                waves["before"] = dict.fromkeys(kinds, len(everyone))  # More than can ever be done.
-            return {"changed": False, **waves}
+                batches["before"] = dict.fromkeys(kinds, len(everyone))  # More than can ever be done.
+            return {"changed": False, **batches}
         outcomes = {
             str(host): rolling.outcome(hostvars[host], in_play=host in present, check=self._task.check_mode)
             for host in everyone

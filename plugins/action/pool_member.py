@@ -1,6 +1,4 @@
-"""Enrol a host with the pool settings of its inventory."""
-
-from __future__ import annotations
+"""Prepare a host to join the pool that its inventory names."""
 
 import dataclasses
 import json
@@ -13,18 +11,15 @@ from ..plugin_utils.inventory import Inventory
 
 
 class ActionModule(Action):
-    def act(self, inventory: Inventory, task_vars: dict[str, Any]) -> dict[str, Any]:
-        host = hosts.settings(inventory.shared, task_vars, with_pool=True)
-        arguments = {
-            "user": self._task.args.get("user") or inventory.shared["paddock_user"],
-            "host": json.dumps(dataclasses.asdict(Host(host.name, pool=host.pool))),
-        }
-        result: dict[str, Any] = self._execute_module("paddock.stack.pool_member", arguments, task_vars=task_vars)
+    def act(self, inventory: Inventory) -> dict[str, Any]:
+        host = hosts.settings(inventory, with_pool=True)
+        user = self._task.args.get("user") or inventory.shared["paddock_user"]
+        only_pool = json.dumps(dataclasses.asdict(Host(host.name, pool=host.pool)))
+        result = self.call("paddock.stack.pool_member", {"user": user, "host": only_pool})
         if result.get("changed") and host.pool:
-            left_out = hosts.members(host.pool.name, task_vars).keys() - set(task_vars["ansible_play_hosts"])
-            if left_out:
+            left_out = hosts.members(host.pool.name, inventory).keys() - set(self.task_vars["ansible_play_hosts"])
+            if names := ", ".join(sorted(left_out)):
                 self._display.warning(
-                    f"{host.name} is new to its pool, and is refused by {', '.join(sorted(left_out))} "
-                    "until a run has them both."
+                    f"{host.name} is new to its pool, and is refused by {names} until a run has them both."
                 )
         return result

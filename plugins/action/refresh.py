@@ -1,12 +1,8 @@
 """Reconcile a host with the code that it has, describing only the roles that it asks for."""
 
-from __future__ import annotations
-
 import dataclasses
 import json
 from typing import Any
-
-from ansible.module_utils.parsing.convert_bool import boolean
 
 from ..module_utils.install import own_code
 from ..plugin_utils import fingerprints, hosts
@@ -17,30 +13,31 @@ from ..plugin_utils.inventory import Inventory
 class ActionModule(Action):
     _VALID_ARGS = frozenset(["roles", "complete"])
 
-    def act(self, inventory: Inventory, task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, inventory: Inventory) -> dict[str, Any]:
         chosen, shared = inventory.choose(self._task.args.get("roles")), inventory.shared
-        if not (chosen and all(role.is_own for role in chosen.values())):
+        extra = inventory.settings_of(inventory.host_role)
+        if not (chosen and all(role.is_own for role in chosen.values())) or extra["host_inference"]:
             return {"changed": False, "done": False}
-        complete = boolean(self._task.args.get("complete", False))
-        host, heard = hosts.with_members(shared, task_vars, with_pool=complete)
+        host, mentioned, digest = hosts.with_members(inventory, whole=self.flag("complete"))
         described: dict[str, Any] = {}
-        offer = {
+        request = {
             "version": own_code.version(),
             "models_dir": shared["paddock_models_dir"],
             "host": dataclasses.asdict(host),
+            "mentioned": mentioned,
+            "packages": extra["host_packages"],
             "roles": list(chosen),
-            "complete": complete,
+            "complete": self.flag("complete"),
             "replan": shared["paddock_replan"],
             "check": bool(self._task.check_mode),
             "fingerprints": fingerprints.of_roles(inventory, chosen),
             "described": described,
         }
         while True:
-            arguments = {"user": shared["paddock_user"], "offer": json.dumps(offer)}
-            result = dict(self._execute_module("paddock.stack.refresh", arguments, task_vars=task_vars))
+            result = self.call("paddock.stack.refresh", {"user": shared["paddock_user"], "offer": json.dumps(request)})
             wanted = [inventory.find(name) for name in result.pop("wanted", []) if name not in described]
             if not wanted:
-                return result | {"heard": heard} if heard and result.get("done") else result
+                return result | digest if result.get("done") else result
+            inventory.check_spelling([*chosen.values(), *wanted])
             for role in wanted:
-                inventory.check_spelling([*chosen.values(), role])
                 described[role.name] = [dataclasses.asdict(service) for service in inventory.services_of(role)]

@@ -1,7 +1,5 @@
 """Check a host's variables without contacting it."""
 
-from __future__ import annotations
-
 import dataclasses
 from typing import Any
 
@@ -16,16 +14,17 @@ _RESTORE = {"names": "", "source": "_from", "snapshot": "_snapshot"}
 
 class ActionModule(Action):
     _requires_connection = False
-    _VALID_ARGS = frozenset(["roles"])
+    _VALID_ARGS = frozenset(["roles", "complete"])
 
-    def act(self, inventory: Inventory, task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, inventory: Inventory) -> dict[str, Any]:
         services = inventory.describe(self._task.args.get("roles"))
         shared = inventory.shared
-        host = hosts.settings(shared, task_vars, with_pool=True)
+        host = hosts.settings(inventory, with_pool=True, partial=not self.flag("complete", default=True))
         return {
             "changed": False,
             "packages": packages.wanted(services, host),
             "inference": [dataclasses.asdict(s.inference) for s in services if s.inference and s.installed],
+            "host": inventory.settings_of(inventory.host_role),
             "user": shared["paddock_user"],
             "models_dir": shared["paddock_models_dir"],
             "remove": shared["paddock_uninstall"],
@@ -34,5 +33,5 @@ class ActionModule(Action):
             "restore": {part: shared[f"paddock_restore{end}"] for part, end in _RESTORE.items()},
             "backup": bool(host.backup.repository),
             "become": bool(self._play_context.become),
-            "has_password": bool(self._play_context.become_pass) or any(name in task_vars for name in _PASSWORDS),
+            "has_password": bool(self._play_context.become_pass) or any(name in self.task_vars for name in _PASSWORDS),
         }

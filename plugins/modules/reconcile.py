@@ -26,6 +26,10 @@ options:
   host:
     description: The host's own settings. The action fills this in from the C(paddock_) variables.
     type: json
+  mentioned:
+    description: The C(paddock_) variables that the user has set. Unless O(complete), only these change on the host.
+    type: list
+    elements: str
   relay:
     description: Where the controller fetches for the host. The action fills this in under C(paddock_offline).
     type: str
@@ -136,6 +140,7 @@ def run(module: AnsibleModule) -> dict[str, Any]:
     request = Request(
         services=schema.load(list[Service], json.loads(options["services"]), "services"),
         host=schema.load(Host, json.loads(options["host"]), "host") if options["host"] else None,
+        mentioned=options["mentioned"],
         relay=options["relay"],
         remove=options["remove"],
         purge=options["purge"],
@@ -155,6 +160,7 @@ def main() -> None:
             "roles": {"type": "list", "elements": "str", "default": []},
             "services": {"type": "json", "default": "[]", "no_log": True},
             "host": {"type": "json", "no_log": True},
+            "mentioned": {"type": "list", "elements": "str"},
             "relay": {"type": "str", "default": "", "no_log": True},
             "rewire": {"type": "bool", "default": False},
             "complete": {"type": "bool", "default": False},

@@ -15,6 +15,10 @@ options:
   roles:
     description: The service roles whose variables and descriptions are to be checked.
     type: raw
+  complete:
+    description: Whether the C(paddock_) variables are all of the host's settings. If not, one may lack another.
+    type: bool
+    default: true
 extends_documentation_fragment: paddock.stack.common.read_only
 """
 
@@ -35,6 +39,10 @@ inference:
   returned: success
   type: list
   elements: dict
+host:
+  description: The variables of the C(host) role.
+  returned: success
+  type: dict
 user:
   description: The value of C(paddock_user).
   returned: success

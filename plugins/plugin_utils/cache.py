@@ -37,13 +37,13 @@ class Cache:
     def __init__(self, folder: Path, web: Web) -> None:
         self.folder, self.web = folder, web
 
-    def held(self, url: str, method: str = "GET") -> Copy | None:
+    def stored(self, url: str, method: str = "GET") -> Copy | None:
         path = self._path(url, method)
         about = files.read(path.with_suffix(".json"))
         return Copy(path, json.loads(about)) if about and path.exists() else None
 
     def verified(self, url: str, digest: str, token: str) -> Copy:
-        with self._alone(url, "GET") as (path, copy):
+        with self._locked(url, "GET") as (path, copy):
             if copy and copy.headers.get("ETag") == digest:
                 return copy
             path.with_suffix(".json").unlink(missing_ok=True)
@@ -51,8 +51,8 @@ class Cache:
             return self._record(path, {"ETag": digest})
 
     def fetch(self, url: str, method: str, token: str) -> Copy:
-        """An old copy serves while its source cannot be reached."""
-        with self._alone(url, method) as (path, copy):
+        """Return a fresh copy, or an old one while its source cannot be reached."""
+        with self._locked(url, method) as (path, copy):
             if copy and (_FINAL.search(url) or time.time() - path.stat().st_mtime < _FRESH_SECONDS):
                 return copy
             try:
@@ -83,12 +83,12 @@ class Cache:
         return Copy(path, headers)
 
     @contextlib.contextmanager
-    def _alone(self, url: str, method: str) -> Iterator[tuple[Path, Copy | None]]:
+    def _locked(self, url: str, method: str) -> Iterator[tuple[Path, Copy | None]]:
         path = self._path(url, method)
         files.make_folder(self.folder)
         with path.with_suffix(".lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            yield path, self.held(url, method)
+            yield path, self.stored(url, method)
 
     def _path(self, url: str, method: str) -> Path:
         return self.folder / hashlib.sha256(f"{method} {url}".encode()).hexdigest()

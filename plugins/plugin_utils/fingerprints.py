@@ -10,14 +10,14 @@ from ansible import release
 
 from ..module_utils.errors import PaddockError
 from ..module_utils.install import own_code
-from . import roles, values
+from . import roles, spelling, values
 from .inventory import Inventory
 
 
 def of_roles(inventory: Inventory, chosen: Mapping[str, roles.Role]) -> dict[str, str]:
-    """For the collection's own roles, which read nothing but their settings, the shared ones and their files.
+    """Return a digest for each of the collection's roles, which read only their files and Paddock's settings.
 
-    Any that is not chosen may yet be implied. It gets none if that would take evaluating a template of the user's.
+    One that is not chosen may yet be implied. It gets none if that would take evaluating a template of the user's.
     """
     common = f"{release.__version__} {own_code.version()} {_collection()} {inventory.shared!r}"
     settings = {name: inventory.settings_of(role) for name, role in chosen.items()}
@@ -25,7 +25,7 @@ def of_roles(inventory: Inventory, chosen: Mapping[str, roles.Role]) -> dict[str
         given = [inventory.task_vars[name] for name in role.options if name in inventory.task_vars]
         with contextlib.suppress(PaddockError):
             if values.is_literal(given, role.name):
-                inventory.check_spelling([role])
+                spelling.refuse_unknown(inventory.task_vars, [role])
                 settings[role.name] = inventory.settings_of(role)
     return {name: hashlib.sha256(ascii((common, name, own)).encode()).hexdigest() for name, own in settings.items()}
 

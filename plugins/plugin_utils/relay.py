@@ -32,7 +32,7 @@ class Relay(socketserver.ThreadingUnixStreamServer):
     request_queue_size = 128
 
     def __init__(self, socket: Path, cache: Cache, named: Iterable[str]) -> None:
-        """Beside packages, it fetches only from the sites of the `named` addresses."""
+        """Listen on `socket`. Beside packages, fetch only from the sites of the `named` addresses."""
         super().__init__(str(socket), _Handler)
         self.cache, self.token = cache, secrets.token_hex(16)
         self.sites = {urlsplit(url)[:2] for url in named}
@@ -65,10 +65,10 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         self.do_GET()
 
     def log_message(self, *_arguments: Any, **_options: Any) -> None:
-        """The host reports what fails."""
+        """Log nothing, since the host reports what fails."""
 
     def _url(self) -> str:
-        """apt speaks to it as to a proxy. Everything else puts the address after the token."""
+        """Return the address asked for, if the token is right. apt sends it as to a proxy, and others in the path."""
         token = self.server.token
         if match := re.fullmatch(r"/(\w+)/(https?)/(.+)", self.path, re.ASCII):
             return f"{match[2]}://{match[3]}" if secrets.compare_digest(match[1], token) else ""
@@ -84,7 +84,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             self._send(cache.verified(url, digest, token))
         elif not start:
             self._send(cache.fetch(url, self.command, token))
-        elif copy := cache.held(url):
+        elif copy := cache.stored(url):
             self._send(copy)
         else:  # The memory plan reads the start of models that it may not choose.
             with cache.web.open(url, {"Range": start[0]}, token) as response:

@@ -1,7 +1,5 @@
 """Find service roles, and read their files."""
 
-from __future__ import annotations
-
 import functools
 import importlib
 import re
@@ -16,7 +14,7 @@ from ansible.parsing.dataloader import DataLoader
 from ..module_utils.errors import PaddockError, suggestion
 
 OWN = Path(__file__).resolve().parents[2] / "roles"
-_NOT_SERVICES = ("host", "service")
+Option = dict[str, Any]
 
 
 @dataclass
@@ -24,39 +22,46 @@ class Role:
     path: Path
     loader: DataLoader
 
-    @property
-    def name(self) -> str:
-        return self.path.name
-
-    @property
-    def is_own(self) -> bool:
-        return self.path.parent == OWN and self.path.is_dir()
+    def __post_init__(self) -> None:
+        self.name = self.path.name
+        self.is_own = self.path.parent == OWN and self.path.is_dir()
+        self.prefix = "paddock" if self.path == OWN / "service" else self.name
 
     @functools.cached_property
-    def options(self) -> dict[str, dict[str, Any]]:
-        file = "meta/argument_specs.yml"
-        # Ansible's own loader takes five times as long, to note where each value stands.
-        whole = yaml_load((self.path / file).read_bytes()) if self.is_own else self._read(file)
-        specs = whole.get("argument_specs", {})
-        return dict(specs.get("main", {}).get("options", {}))
+    def options(self) -> dict[str, Option]:
+        """Return the options of the `settings` entry point, which Ansible leaves to Paddock, or else of `main`."""
+        if self.is_own:  # Ansible's own loader takes five times as long, to note where each value stands.
+            whole = yaml_load((self.path / "meta/argument_specs.yml").read_bytes())
+        else:
+            whole = self._read("meta", "argument_specs") or self._read("meta")
+        specs = whole.get("argument_specs") or {}
+        return dict(specs.get("settings", specs.get("main", {})).get("options") or {})
 
     @property
     def defaults(self) -> dict[str, Any]:
-        return self._read("defaults/main.yml")
+        stated = {name: option["default"] for name, option in self.options.items() if "default" in option}
+        return stated if self.is_own else stated | self._read("defaults")
 
     @property
     def constants(self) -> dict[str, Any]:
-        return self._read("vars/main.yml")
+        return self._read("vars")
 
-    def _read(self, file: str) -> dict[str, Any]:
-        path = self.path / file
-        # Without unsafe, Ansible would copy the whole file at every read. Nothing here changes it.
-        found = self.loader.load_from_file(str(path), unsafe=True, trusted_as_template=True) if path.is_file() else {}
-        return dict(found or {})
+    @property
+    def variables(self) -> list[str]:
+        """Return every name that the role declares. One from outside may use some that its spec leaves out."""
+        names = [name for key, option in self.options.items() for name in (key, *option.get("aliases", ()))]
+        return names if self.is_own else [*names, *self.defaults, *self.constants]
+
+    def _read(self, folder: str, name: str = "main") -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for file in self.loader.find_vars_files(str(self.path / folder), name):
+            # Without unsafe, Ansible would copy the whole file at every read. Nothing here changes it.
+            found |= self.loader.load_from_file(file, unsafe=True, trusted_as_template=True) or {}
+        return found
 
 
 def own_names() -> list[str]:
-    return sorted(path.name for path in OWN.iterdir() if path.name not in _NOT_SERVICES)
+    return sorted(path.name for path in OWN.iterdir() if path.name not in ("host", "service"))
 
 
 def find(name: str, folders: Sequence[Path], loader: DataLoader) -> Role:
@@ -70,8 +75,7 @@ def find(name: str, folders: Sequence[Path], loader: DataLoader) -> Role:
         candidates = [Path(next(iter(collection.__path__))).resolve() / "roles" / match[2]]
     elif re.fullmatch(r"\w+", name):
         candidates = [folder / name for folder in (OWN, *folders)]
-    for path in candidates:
-        role = Role(path, loader)
+    for role in (Role(path, loader) for path in candidates):
         if (role.is_own and role.name in own_names()) or f"__{role.name}_service" in role.constants:
             return role
     raise PaddockError(f"paddock_services: {name} is not a service. {suggestion(name.lower(), own_names())}")

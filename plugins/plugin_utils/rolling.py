@@ -1,4 +1,4 @@
-"""The order of a rolling deployment, and its closing table."""
+"""The order of a rolling deployment, and its report."""
 
 from __future__ import annotations
 
@@ -15,17 +15,17 @@ SERVERS, BOTH, USERS = range(3)
 
 
 def order(kinds: Mapping[str, int], batches: Sequence[str]) -> dict[str, Any]:
-    """The inference hosts and the others each get the whole series of batches, whose last size repeats."""
+    """Put hosts in batches. The inference hosts and the others each get the whole series, whose last size repeats."""
     hosts = sorted(kinds, key=kinds.__getitem__)
     sizes: list[int] = []
-    for _, group in itertools.groupby(hosts, lambda host: kinds[host] == USERS):
-        left = total = len(list(group))
-        for batch in itertools.chain(batches, itertools.repeat(batches[-1] if batches else "100%")):
-            sizes.append(min(left, _size(batch, total)))
-            if not (left := left - sizes[-1]):
-                break
-    starts = (start for start, size in zip(itertools.accumulate([0, *sizes]), sizes, strict=False) for _ in range(size))
-    return {"hosts": hosts, "sizes": sizes, "before": dict(zip(hosts, starts, strict=True))}
+    before: dict[str, int] = {}
+    for group in ([host for host in hosts if (kinds[host] == USERS) is users] for users in (False, True)):
+        series = itertools.chain(batches, itertools.repeat(batches[-1] if batches else "100%"))
+        while waiting := [host for host in group if host not in before]:
+            batch = waiting[: _size(next(series), len(group))]
+            before |= dict.fromkeys(batch, len(before))
+            sizes.append(len(batch))
+    return {"hosts": hosts, "sizes": sizes, "before": before}
 
 
 def table(outcomes: Mapping[str, tuple[str, str]]) -> list[str]:
@@ -35,13 +35,13 @@ def table(outcomes: Mapping[str, tuple[str, str]]) -> list[str]:
 
 
 def unready(its: Mapping[str, Any]) -> bool:
-    """Of a host that has dropped out: whether it answered, and then failed before any was deployed."""
+    """Tell whether a host that has dropped out answered, and then failed before any was deployed."""
     ordered = its.get("__service_order", {}).get("hosts", [])
     return not its.get("__service_ping", {}).get("unreachable") and its["inventory_hostname"] not in ordered
 
 
 def outcome(its: Mapping[str, Any], *, in_play: bool, check: bool) -> tuple[str, str]:
-    """How a host has fared, by what it has registered."""
+    """Return a host's result and its detail, from what the host has registered."""
     if "__service_failure" in its:
         return "failed", str(its["__service_failure"]).strip().partition("\n")[0].removesuffix(" Its last log lines:")
     if not in_play:

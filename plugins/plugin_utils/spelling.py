@@ -1,26 +1,46 @@
-"""Catch variables that were meant for Paddock and would do nothing."""
-
-from __future__ import annotations
+"""Refuse variables that are plainly misspellings of Paddock's. The rest of an inventory is somebody else's."""
 
 import difflib
-from collections.abc import Collection, Iterable
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ..module_utils.errors import PaddockError, suggestion
-
-# One slip in "nanobot" scores 0.86 or more; "local_lb" against "local_llm" scores 0.82.
-_NEARLY = 0.85
+from .roles import Role
 
 
-def refuse_unknown(names: Iterable[str], prefixes: Collection[str], known: Collection[str]) -> None:
-    """A name is Paddock's if it has one of the prefixes, or is a known name with a slip in its prefix."""
-    endings = [(prefix, name.removeprefix(prefix)) for prefix in prefixes for name in known if name.startswith(prefix)]
-    for name in sorted(set(names) - set(known)):
+def refuse_unknown(variables: Mapping[str, Any], roles: Sequence[Role]) -> None:
+    """Name every unknown paddock_ variable, and every near miss of these roles' variables."""
+    known = {name: role.prefix for role in roles for name in role.variables}
+    lines = []
+    for name in sorted(variables.keys() - known.keys() - {"paddock_hardware"}):
+        if isinstance(variables[name], dict) and "changed" in variables[name]:
+            continue  # What a playbook has registered is no setting, whatever it is called.
         plain = name.lower().replace("-", "_")
-        for prefix in prefixes:
-            if plain.startswith(f"{prefix}_"):
-                hint = suggestion(plain, (other for other in known if other.startswith(f"{prefix}_")))
-                raise PaddockError(f"{name} is not a variable that Paddock knows. {hint}")
-        for prefix, ending in endings:
-            stem = plain.removesuffix(ending)
-            if stem != plain and stem[:1] != "_" and difflib.SequenceMatcher(None, stem, prefix).ratio() >= _NEARLY:
-                raise PaddockError(f"{name} is not a variable that Paddock knows. Did you mean {prefix}{ending}?")
+        meant = [other for other, prefix in known.items() if _resembles(plain, prefix, other)]
+        if not meant and plain.startswith("paddock_"):
+            meant = [other for other in known if other.startswith("paddock_")]
+        if meant:
+            lines.append(f"{name} is not a variable that Paddock knows. {suggestion(plain, meant)}")
+    if lines:
+        raise PaddockError("\n".join(lines))
+
+
+def _resembles(name: str, prefix: str, known: str) -> bool:
+    """Tell whether a name is a known one with either its ending or its prefix mistyped."""
+    ending = known.removeprefix(prefix)
+    if name.startswith(f"{prefix}_"):
+        typed = name.removeprefix(prefix)
+        return _one_slip(typed, ending) or difflib.SequenceMatcher(None, typed, ending).ratio() > 0.88
+    if not (name.endswith(ending) and _one_slip(stem := name.removesuffix(ending), prefix)):
+        return False
+    # A slip in a short word makes another word, as in local_lvm and ghost.
+    return any(len(word) > 4 and word not in stem.split("_") for word in prefix.split("_"))
+
+
+def _one_slip(typed: str, meant: str) -> bool:
+    """Tell whether at most one letter was added, dropped or replaced, or two were swapped. A digit is deliberate."""
+    while typed and typed[:1] == meant[:1]:
+        typed, meant = typed[1:], meant[1:]
+    while typed and typed[-1:] == meant[-1:]:
+        typed, meant = typed[:-1], meant[:-1]
+    return not typed.isdigit() and (max(len(typed), len(meant)) <= 1 or (len(typed) == 2 and typed == meant[::-1]))

@@ -1,4 +1,4 @@
-"""Lend a host the controller's relay, through the SSH connection of the task that needs it."""
+"""Forward a host's port to the controller's relay, through the SSH connection of the task that needs it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from .relay import Relay
 
 
 @contextlib.contextmanager
-def lend(connection: ConnectionBase, shared: Mapping[str, Any], named: Iterable[str]) -> Iterator[tuple[int, str]]:
+def forward(connection: ConnectionBase, shared: Mapping[str, Any], named: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Yield the port on the host's loopback, and the token."""
     if connection.transport != "ssh":
         raise PaddockError("paddock_offline needs Ansible's ssh connection. Unset it for this host.")

@@ -20,9 +20,9 @@ def main(arguments: list[str], root: Path) -> int:
     parser.add_argument("--wait", type=int, default=900, metavar="SECONDS", help="the longest wait for a rate limit")
     options = parser.parse_args(arguments)
     github, now = GitHub(options.api, os.environ.get("GITHUB_TOKEN", ""), options.wait), datetime.now(UTC)
-    standings, failures, exhausted = [], [], False
+    statuses, failures, exhausted = [], [], False
     for program in PROGRAMS:
-        found = survey.Standing(program, survey.Release(program.pinned(root)), remark="not looked up")
+        found = survey.Status(program, survey.Release(program.pinned(root)), remark="not looked up")
         try:
             found = found if exhausted else survey.look(program, found.pinned.version, github, now)
         except GitHubError as error:
@@ -30,8 +30,8 @@ def main(arguments: list[str], root: Path) -> int:
             exhausted = isinstance(error, ExhaustedError)
         if options.update and found.behind:
             found.remark = pins.raise_pin(found, root)
-        standings.append(found)
-    print(survey.markdown(standings, now), end="")
-    for line in (*survey.warnings(standings, now), *failures):
+        statuses.append(found)
+    print(survey.markdown(statuses, now), end="")
+    for line in (*survey.warnings(statuses, now), *failures):
         print(line.replace("**", ""), file=sys.stderr)
     return int(bool(failures))

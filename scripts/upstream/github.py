@@ -71,7 +71,7 @@ class GitHub:
 
 
 def _wait_after(response: requests.Response, attempt: int) -> float:
-    """How long to stay away before the next request, whichever that is."""
+    """Return how long to wait before the next request, whichever that is."""
     headers, status = response.headers, response.status_code
     if headers.get("Retry-After", "").isdecimal():
         return max(1, int(headers["Retry-After"]))

@@ -6,30 +6,31 @@ import re
 import subprocess
 from pathlib import Path
 
-from .survey import Standing
+from rolegen import outputs
+
+from .survey import Status
 
 CHECKSUMS = "roles/service/files/checksums.txt"
 
 
-def raise_pin(found: Standing, root: Path) -> str:
-    """Return a remark for the report. Nothing is written unless all of it can be."""
+def raise_pin(found: Status, root: Path) -> str:
+    """Raise the pin, and return a remark for the report. Nothing is written unless all of it can be."""
     program, version = found.program, found.latest.version
     if program.held:
         return f"behind, and held: {program.held}"
     vouched = _checksums(found, root) if program.assets else _constraints(found, root)
     if isinstance(vouched, str):
         return f"behind, and not raised: {vouched}"
-    pins = {
-        path: pattern.sub(rf"\g<1>{version}", path.read_text(), 1) for path, pattern in program.places(root).items()
-    }
-    for path, text in (vouched | pins).items():
+    place, pattern = program.place(root)
+    for path, text in (vouched | {place: pattern.sub(rf"\g<1>{version}", place.read_text(), 1)}).items():
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
+    outputs.write(root)
     return "raised"
 
 
-def _checksums(found: Standing, root: Path) -> dict[Path, str] | str:
-    """Those of earlier pins stay, for whoever still asks for that version."""
+def _checksums(found: Status, root: Path) -> dict[Path, str] | str:
+    """Add the release's checksums. Those of earlier pins stay, for whoever still asks for that version."""
     program, path = found.program, root / CHECKSUMS
     folder = f"{program.repository}/releases/download/{program.tag(found.latest.version)}"
     wanted = (name for name in sorted(found.latest.digests) if re.search(program.assets, name) and name.isprintable())
@@ -37,8 +38,8 @@ def _checksums(found: Standing, root: Path) -> dict[Path, str] | str:
     return {path: path.read_text() + "".join(lines)} if lines else "its release has no checksums for Linux"
 
 
-def _constraints(found: Standing, root: Path) -> dict[Path, str] | str:
-    """Resolving also shows that the release has reached PyPI."""
+def _constraints(found: Status, root: Path) -> dict[Path, str] | str:
+    """Resolve the release's dependencies, which also shows that the release has reached PyPI."""
     program, version = found.program, found.latest.version
     options = ["--quiet", "--system-certs", "--no-header", "--no-annotate", "--only-binary=:all:"]
     options += ["--python-version=3.11", "--python-platform=x86_64-manylinux_2_36"]

@@ -1,4 +1,4 @@
-"""Every program that a role deploys: where its makers publish it, and where its pin stands."""
+"""Every program that a role deploys: where its makers publish it, and where its pin is."""
 
 from __future__ import annotations
 
@@ -28,26 +28,24 @@ class Program:
         return f"{self.prefix}{version.replace('.', self.dot)}{self.suffix}"
 
     def version(self, tag: str) -> str:
-        """Nothing for a tag of another kind, such as a release candidate's."""
+        """Return a tag's version, or nothing for a tag of another kind, such as a release candidate's."""
         match = re.fullmatch(
             rf"{re.escape(self.prefix)}(\d+(?:{re.escape(self.dot)}\d+)*){re.escape(self.suffix)}", tag
         )
         return match[1].replace(self.dot, ".") if match else ""
 
-    def places(self, root: Path) -> dict[Path, re.Pattern[str]]:
-        """Each file that has the pin, with a pattern whose second group is the version."""
+    def place(self, root: Path) -> tuple[Path, re.Pattern[str]]:
+        """Return the hand-written file that has the pin, with a pattern whose second group is the version."""
         role, (variable, _, key) = root / "roles" / self.role, self.pin.partition(":")
         if key:
-            return {role / "vars/main.yml": re.compile(rf'(?m)(^{variable}: {{.*?\b{key}: "?)([\d.]+)')}
-        return {
-            role / "defaults/main.yml": re.compile(rf'(?m)(^{variable}: ")([\d.]+)'),
-            role / "meta/argument_specs.yml": re.compile(rf'(?s)( {variable}:\n.*?default: ")([\d.]+)'),
-        }
+            return role / "vars/main.yml", re.compile(rf'(?m)(^{variable}: {{.*?\b{key}: "?)([\d.]+)')
+        ending = variable.removeprefix(f"{self.role}_")
+        return role / "meta/settings.yml", re.compile(rf'(?m)(^  {ending}:(?:.|\n    )*?default: ")([\d.]+)')
 
     def pinned(self, root: Path) -> str:
         if not self.pin:
             return ""
-        path, pattern = next(iter(self.places(root).items()))
+        path, pattern = self.place(root)
         match = pattern.search(path.read_text())
         if not match:
             raise LookupError(f"{path} has no pin {self.pin}. Correct scripts/upstream/programs.py.")

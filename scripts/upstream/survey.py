@@ -1,4 +1,4 @@
-"""How each program stands, as a Markdown report."""
+"""Look up the status of each program, and write it as a Markdown report."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Release:
 
 
 @dataclass
-class Standing:
+class Status:
     program: Program
     pinned: Release
     latest: Release = field(default_factory=Release)
@@ -36,7 +36,7 @@ class Standing:
         return bool(self.pinned.version) and numbers(self.latest.version) > numbers(self.pinned.version)
 
 
-def look(program: Program, pinned: str, github: GitHub, now: datetime) -> Standing:
+def look(program: Program, pinned: str, github: GitHub, now: datetime) -> Status:
     base, since = f"repos/{program.repository}", (now - timedelta(days=7)).strftime("%Y-%m-%dT%H:%M:%SZ")
     issues = [found for found in github.all(f"{base}/issues", state="all", since=since) if "pull_request" not in found]
     opened, closed = (sum((issue[when] or "") >= since for issue in issues) for when in ("created_at", "closed_at"))
@@ -45,19 +45,19 @@ def look(program: Program, pinned: str, github: GitHub, now: datetime) -> Standi
     if not latest:  # Some makers only tag.
         tags = (ref["ref"].removeprefix("refs/tags/") for ref in github.all(f"{base}/git/matching-refs/tags"))
         latest = max(map(program.version, tags), key=numbers, default="")
-    return Standing(
+    return Status(
         program, _release(program, pinned, github), _release(program, latest, github), (commits, opened, closed)
     )
 
 
-def markdown(standings: Sequence[Standing], now: datetime) -> str:
+def markdown(statuses: Sequence[Status], now: datetime) -> str:
     def age(release: Release) -> str:
         return f"{(now - release.date).days} d" if release.date else "-"
 
     lines = [f"# Upstream on {now:%Y-%m-%d}", ""]
-    lines += [f"{warning}\n" for warning in warnings(standings, now)]
+    lines += [f"{warning}\n" for warning in warnings(statuses, now)]
     lines += ["| Program | Pinned | Age | Latest | Age | Commits | Issues opened | Closed | |", "|---" * 9 + "|"]
-    for found in standings:
+    for found in statuses:
         cells = [f"[{found.program.name}](https://github.com/{found.program.repository})"]
         cells += [found.pinned.version or "yours", age(found.pinned), found.latest.version or "-", age(found.latest)]
         cells += [*map(str, found.week or "---"), found.remark or ("behind" if found.behind else "")]
@@ -65,10 +65,10 @@ def markdown(standings: Sequence[Standing], now: datetime) -> str:
     return "\n".join([*lines, "", "Commits and issues are those of the last seven days.\n"])
 
 
-def warnings(standings: Sequence[Standing], now: datetime) -> list[str]:
+def warnings(statuses: Sequence[Status], now: datetime) -> list[str]:
     return [
         f"**signal-cli {found.pinned.version} is {(now - date).days} days old.** Signal may refuse it at three months."
-        for found in standings
+        for found in statuses
         if found.program.name == "signal-cli" and (date := found.pinned.date)
         if (now - date).days >= _SIGNAL_WARNING_DAYS
     ]

@@ -1,14 +1,16 @@
 ---
 - name: Read the host-wide variables
   paddock.stack.settings:
+    complete: false
   register: __host_settings
 
+# A caller puts what its services need in __host_wanted, which adds to the inventory's values.
 - name: See what the host lacks
   paddock.stack.host_needs:
     user: "{{ __host_settings['user'] }}"
     models_dir: "{{ __host_settings['models_dir'] }}"
-    packages: "{{ host_packages }}"
-    inference: "{{ host_inference }}"
+    packages: "{{ __host_settings['host']['host_packages'] + __host_wanted['packages'] | default([]) }}"
+    inference: "{{ __host_settings['host']['host_inference'] + __host_wanted['inference'] | default([]) }}"
   register: __host_survey
 
 - name: Get the sudo password

@@ -2,6 +2,7 @@
 - name: Check the variables
   paddock.stack.settings:
     roles: "{{ service_roles }}"
+    complete: "{{ service_complete }}"
   register: __service_settings
 
 - name: See what the host lacks
@@ -9,8 +10,7 @@
     name: paddock.stack.host
     tasks_from: survey
   vars:
-    host_packages: "{{ __service_settings['packages'] }}"
-    host_inference: "{{ __service_settings['inference'] }}"
+    __host_wanted: "{{ __service_settings }}"
 
 - name: Check the plan against the host, before it is touched
   paddock.stack.reconcile:

@@ -1,4 +1,5 @@
 ---
+# Every deployment comes through here: site.yml with all of a host's roles, and a role used alone with its own name.
 - name: Check the variables, and the services of a host that has all that it needs
   paddock.stack.refresh:
     roles: "{{ service_roles }}"

@@ -60,14 +60,14 @@ __signal_cli_service:
       {{ __signal_cli_daemon + (['--tcp', '127.0.0.1:%d' % signal_cli_tcp_port] if signal_cli_tcp else [])
          + (['--http', '127.0.0.1:%d' % signal_cli_port] if signal_cli_http else []) }}
   adapters:
-    - [signal.message_filter, /tmp/daemon.sock, /tmp/gate]
+    - [signal.message_filter, /tmp/daemon.sock, /tmp/filter]
   environment:
     JAVA_HOME: {$ref: programs.java.prefix}
     SIGNAL_CLI_OPTS: -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1
     PADDOCK_SIGNAL_HOLDERS: {$ref: signal.holders}
   ports: "{{ __signal_cli_open }}"
   offers:
-    signal: {port: rpc, routes: [], fronted: false, folder: /tmp/gate}
+    signal: {port: rpc, routes: [], fronted: false, folder: /tmp/filter}
     signal-daemon: {port: rpc, routes: [], fronted: false, inside: "{{ signal_cli_tcp_port }}"}
   doors: "{{ __signal_cli_doors | selectattr('port', 'in', __signal_cli_open) }}"
   memory_mb: 350

@@ -30,7 +30,7 @@ def test_a_fingerprint_changes_with_what_its_role_reads(tmp_path, before, after,
     assert differing(marks(tmp_path, before), marks(tmp_path, after)) == changed
 
 
-@pytest.mark.parametrize("line", ["postgresql_port: \"{{ lookup('pipe', 'touch MARK') }}\"", "postgresql_users: []"])
+@pytest.mark.parametrize("line", ["postgresql_port: \"{{ lookup('pipe', 'touch MARK') }}\"", "postgresql_prot: 1"])
 def test_a_role_that_is_not_chosen_has_nothing_evaluated_and_nothing_refused(tmp_path, line):
     found = marks(tmp_path, line.replace("MARK", str(tmp_path / "mark")))
     assert set(roles.own_names()) - found.keys() == {"postgresql"}

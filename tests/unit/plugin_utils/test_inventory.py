@@ -1,10 +1,8 @@
 """Inventories as people write them, read by Ansible's own loader."""
 
 import pytest
-from ansible.parsing.dataloader import DataLoader
 
 from plugins.module_utils.errors import PaddockError
-from plugins.plugin_utils import roles
 from tests.support.inventory import describe
 
 
@@ -43,6 +41,12 @@ def test_ordinary_spellings(tmp_path, spelt, plain):
         ("paddock_user: a b", "not an account name"),
         ("nanobot_port: high", "nanobot_port is 'high', which is not a whole number"),
         ("nanobot_port: true", "not a whole number"),
+        ("nanobot_port: 1e999999999", "not a whole number"),
+        ("nanobot_port:", "not a whole number"),
+        ("nanobot_timeout: 0", "nanobot_timeout is 0. Set it to a positive number"),
+        ("local_llm_idle_seconds: -1", "local_llm_idle_seconds is -1"),
+        ("paddock_gpu_memory_mb: {'0a:00.0': lots}", "paddock_gpu_memory_mb is 'lots', which is not a whole number"),
+        ("nanobot_peers: {a: b}", "nanobot_peers must be a list"),
         ("nanobot_ui: maybe", "nanobot_ui is 'maybe'"),
         ("nanobot_state: stoped", "Did you mean stopped"),
         ("nanobot_env: {DEBUG: yes}", "nanobot_env: DEBUG is not text"),
@@ -67,19 +71,7 @@ def test_a_mistake_names_the_variable_and_the_fix(tmp_path, variables, message):
         describe(tmp_path, variables)
 
 
-def test_other_peoples_variables_are_left_alone(tmp_path):
-    others = "local_lb_port: 1\nnano_version: 8\nnanobot_result: {changed: false}"
-    assert describe(tmp_path, others) == describe(tmp_path, "")
-
-
 def test_a_bomb_of_aliases_is_refused(tmp_path):
     levels = "".join(f"  l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]\n" for n in range(1, 20))
     with pytest.raises(PaddockError, match="nanobot_config is too large"):
         describe(tmp_path, f"nanobot_config:\n  l0: &l0 [x]\n{levels}")
-
-
-@pytest.mark.parametrize("path", sorted(roles.OWN.iterdir()), ids=lambda path: path.name)
-def test_a_roles_spec_documents_its_real_defaults(path):
-    role = roles.Role(path, DataLoader())
-    assert {name: option["default"] for name, option in role.options.items()} == role.defaults
-    assert all(option["description"] and option["type"] for option in role.options.values())

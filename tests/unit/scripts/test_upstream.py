@@ -13,7 +13,7 @@ from upstream import cli, pins
 from upstream.github import ExhaustedError, GitHub, GitHubError
 from upstream.programs import PROGRAMS
 
-from plugins.plugin_utils import finishing, roles
+from plugins.plugin_utils import common_settings, roles
 from tests.support.background import serving
 from tests.support.inventory import describe
 from tests.support.mirror import sha256
@@ -117,15 +117,15 @@ def test_update_raises_only_what_is_vouched_for_and_a_role_takes_the_checksum(mo
     assert "windows" not in (root / pins.CHECKSUMS).read_text()
 
     monkeypatch.setattr(roles, "OWN", root / "roles")
-    monkeypatch.setattr(finishing, "_recorded", finishing._recorded.__wrapped__)  # noqa: SLF001
+    monkeypatch.setattr(common_settings, "_recorded", common_settings._recorded.__wrapped__)  # noqa: SLF001
     archives = describe(root, "# raised", ["zeroclaw"])[0].program.archives
     assert (archives["x86_64"].sha256, archives["aarch64"].sha256) == (sha256(ARCHIVE.encode()), "")
 
 
 def test_a_program_from_pypi_is_raised_with_constraints_if_it_is_there(mock, root, capsys):
     before = pinned(root)
-    defaults = root / "roles/tools_bridge/defaults/main.yml"
-    defaults.write_text(defaults.read_text().replace(before["MCP SDK"], "0.1"))
+    source = root / "roles/tools_bridge/meta/settings.yml"
+    source.write_text(source.read_text().replace(before["MCP SDK"], "0.1"))
     publish(mock, "MCP SDK", before["MCP SDK"], 1)
     publish(mock, "NanoBot", "999.0.0", 1)
     constraints = root / f"roles/tools_bridge/files/constraints-{before['MCP SDK']}.txt"

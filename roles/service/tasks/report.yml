@@ -1,7 +1,7 @@
 ---
-- name: Tell each host of a pool what has changed on the others since its turn
+- name: Tell each host of a pool what has changed on the others since its batch
   when:
-    - paddock_pool is truthy and not ansible_check_mode
+    - paddock_pool | default('') is truthy and not ansible_check_mode
     - groups['__paddock_done'] | default([]) | length == __service_order['hosts'] | length
   block:
     - name: Rewire it
@@ -15,13 +15,13 @@
       ansible.builtin.set_fact:
         __service_failure: "{{ ansible_failed_result['msg'] | default('See above.') }}"
 
-- name: Gather how each host has fared
+- name: Gather the result of each host
   paddock.stack.fleet:
     step: report
   run_once: true  # noqa: run-once[task]
   register: __service_report
 
-- name: Show it
+- name: Show the report
   ansible.builtin.debug:
     msg: "{{ __service_report['table'] | join('\n') }}"
   run_once: true  # noqa: run-once[task]

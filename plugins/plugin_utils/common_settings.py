@@ -17,8 +17,8 @@ from ..module_utils.plan import egress, limits, signal
 from . import roles
 
 
-def finished(service: Service, settings: Mapping[str, Any], shared: Mapping[str, Any]) -> Service:
-    """`settings` go by their endings, and `shared` has the paddock_ variables."""
+def apply(service: Service, settings: Mapping[str, Any], shared: Mapping[str, Any]) -> Service:
+    """Complete a service from its role's `settings`, which go by their endings, and the `shared` paddock_ ones."""
     if (binary := settings.get("binary")) and not service.program.variable:
         service.program = Program("path", executable=binary, beside=service.program.beside)
         for build in service.inference.builds.values() if service.inference else ():
@@ -50,7 +50,7 @@ def _drop_unnamed_models(service: Service) -> None:
 
 
 def _add_checksums(service: Service) -> None:
-    """A digest that was recorded with the pin spares the host from taking the publisher's word later."""
+    """Add the digests that were recorded with the pins, so that the host need not take the publisher's word."""
     builds = service.inference.builds.values() if service.inference else ()
     for program in filter(None, (service.program, *service.programs.values(), *(build.program for build in builds))):
         for download in (*program.archives.values(), *program.libraries.values()):

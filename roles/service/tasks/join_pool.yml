@@ -5,7 +5,7 @@
     name: paddock.stack.host
     tasks_from: survey
   vars:
-    host_packages: [openssl]
+    __host_wanted: {packages: [openssl]}
 
 - name: Make the account that is to hold its key
   when:

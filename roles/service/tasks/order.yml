@@ -3,9 +3,9 @@
   ansible.builtin.ping:
   register: __service_ping
 
-- name: Enrol it in its pool
-  ansible.builtin.include_tasks: enrol.yml
-  when: paddock_pool is truthy
+- name: Prepare it to join its pool
+  ansible.builtin.include_tasks: join_pool.yml
+  when: paddock_pool | default('') is truthy
 
 - name: Put the hosts that answer in order
   paddock.stack.fleet:
@@ -15,7 +15,7 @@
 
 - name: Hand the order to the next play
   ansible.builtin.set_fact:
-    __service_waves: "{{ __service_order }}"
+    __service_batches: "{{ __service_order }}"
   delegate_to: localhost
   delegate_facts: true
   run_once: true  # noqa: run-once[task]

@@ -1,0 +1,38 @@
+---
+summary: Serve a chat model with llama.cpp
+page: inference.md
+groups: [service, archive, inference, llama_server]
+example:
+  vars:
+    local_llm_context: 32768
+options:
+  port: {default: 50080}
+  context: {description: "Tokens of context for each slot. auto is up to 80,000."}
+  slots: {description: How many requests are served at once. auto is up to 3., type: raw, default: auto}
+  cache_type:
+    description: The type of the KV cache. auto is f16 or, to fit more, q8_0.
+    type: str
+    choices: [auto, f16, q8_0, q4_0]
+    default: auto
+  batch: {description: How many tokens of a prompt are computed at a time., type: int, default: 512}
+  gpu_layers: {description: How many layers go on the card. auto is all of them., type: raw, default: auto}
+  vision: {description: Whether a model from the catalogue comes with its vision projector., type: bool, default: true}
+  mmproj: {description: "The vision projector of your own model, given like the model.", type: str, default: ""}
+  mmproj_sha256: {description: "Its digest, which a URL needs.", type: str, default: ""}
+  chat_template:
+    description: A Jinja chat template file, for a model whose own has no tool calls.
+    type: str
+    default: ""
+  chat_template_sha256: {description: "Its digest, which a URL needs.", type: str, default: ""}
+  metrics: {description: Whether to serve Prometheus metrics at /metrics., type: bool, default: true}
+  side_model:
+    description: A second, small model for cheap side jobs, given like the model. Empty means none.
+    type: str
+    default: ""
+  side_model_sha256:
+    description: Its digest. A URL needs one. Empty means the one that Hugging Face gave at first install.
+    type: str
+    default: ""
+  side_port: {description: "The port of the side model's API, on 127.0.0.1.", type: int, default: 50081}
+  side_context: {description: "Its tokens of context. auto is up to 32,768.", type: raw, default: auto}
+  side_device: {description: "Its device, given like local_llm_device.", type: str, default: auto}
