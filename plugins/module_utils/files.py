@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import glob
 import json
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from .errors import PaddockError
@@ -57,9 +56,10 @@ def link(path: Path, target: str) -> None:
     temporary.replace(path)
 
 
-def unfinished(path: Path) -> list[Path]:
-    """What a `write` or a `link` of this path has left beside it, by being killed."""
-    return list(path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 12}"))
+def unfinished(paths: Collection[Path]) -> list[Path]:
+    """Find what a `write` or a `link` of these paths has left beside them, by being killed."""
+    hidden = (found for folder in {path.parent for path in paths} for found in folder.glob(f".*.{'[0-9a-f]' * 12}"))
+    return [found for found in hidden if found.with_name(found.stem[1:]) in paths]
 
 
 def move_folder(source: str | Path, target: str | Path) -> None:

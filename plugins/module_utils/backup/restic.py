@@ -16,7 +16,7 @@ from ..layout import Layout
 from ..model.host import Host
 from ..sandbox import confined, folders
 
-TAG, WARM_UP = "paddock", "paddock-warm-up"
+TAG, FIRST_PASS = "paddock", "paddock-warm-up"
 _SOME_UNREAD = 3
 # What some kinds of repository need of the host, by the start of their address.
 _NEEDED = {"sftp": ("~/.ssh", "/etc/passwd", "/etc/ssh/ssh_known_hosts"), "rclone": ("~/.config/rclone",)}
@@ -24,7 +24,9 @@ _ADVICE = "Check paddock_backup_repository, paddock_backup_password and paddock_
 
 
 class Repository:
-    def __init__(self, host: Host, layout: Layout) -> None:
+    def __init__(self, host: Host, layout: Layout, *, read_only: bool = False) -> None:
+        # Even to read, restic writes a lock into the repository and fills its cache.
+        self.flags = ["--no-lock", "--no-cache"] if read_only else []
         self.settings, self.label, self.layout = host.backup, host.name, layout
         where = self.settings.repository
         if not where or not shutil.which("restic"):
@@ -43,7 +45,12 @@ class Repository:
     def call(self, *words: str) -> str:
         environment = {"PATH": os.defpath + ":/usr/local/bin", **self.environment}
         done = subprocess.run(
-            ["restic", *words], env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+            ["restic", *self.flags, *words],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
         )
         return self._checked(done, words[0])
 
@@ -70,12 +77,12 @@ class Repository:
         writable = {str(path): path for path in (self.cache, self.folder) if path}
         argv = ["restic", "backup", "--json", "--quiet", f"--host={self.label}", f"--tag={tag}", "/paddock"]
         done = confined.run(argv, readable, writable, "none" if self.folder else "host", self.environment)
-        if tag == WARM_UP and done.returncode == _SOME_UNREAD:
+        if tag == FIRST_PASS and done.returncode == _SOME_UNREAD:
             return ""
         return str(json.loads(self._checked(done, "backup").splitlines()[-1])["snapshot_id"])[:8]
 
-    def thin_out(self) -> None:
-        if spare := [s["id"] for s in self.snapshots(WARM_UP) if s["hostname"] == self.label]:
+    def forget_old(self) -> None:
+        if spare := [s["id"] for s in self.snapshots(FIRST_PASS) if s["hostname"] == self.label]:
             self.call("forget", *spare)
         if self.settings.keep:
             policy = [f"--keep-{period}={count}" for period, count in self.settings.keep.items()]

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from .. import files
-from ..deploy import purge
 from ..deploy.reconcile import reconcile
 from ..deploy.request import Request
 from ..errors import PaddockError, suggestion
 from ..model import schema, text
-from ..state import history, snapshots
+from ..state import deletion, history, snapshots
 from ..state.store import Store
 from . import contents
 from .contents import Manifest
@@ -22,11 +21,11 @@ from .restic import Repository
 
 
 def restore(names: Sequence[str], stored: Store, *, source: str, snapshot: str, check: bool) -> dict[str, Any]:
-    layout, repository = stored.layout, Repository(stored.host(), stored.layout)
+    layout, repository = stored.layout, Repository(stored.host(), stored.layout, read_only=check)
     found = _find(repository, source or repository.label, snapshot)
     manifest = _manifest(repository, found["id"])
     chosen = _choose(names, manifest, stored)
-    request = Request(check=check, occasion="before-restore")
+    request = Request(check=check, reason="before-restore")
     for name in chosen & manifest.services.keys():
         entry = manifest.services[name]
         paths = contents.files_of(name, entry.unit, stored)
@@ -36,14 +35,14 @@ def restore(names: Sequence[str], stored: Store, *, source: str, snapshot: str, 
         for name in sorted(chosen.intersection(manifest.folders)):
             home = contents.on_host(name, layout)
             snapshots.require_movable(home)
-            stages.append(snapshots.place(home, snapshots.INCOMING))
+            stages.append(snapshots.new_path(home, snapshots.INCOMING))
             request.incoming[home] = Path(f"{stages[-1]}{contents.in_backup(name)}")
             if not check:
                 files.make_folder(stages[-1])
                 repository.call("restore", found["id"], f"--target={stages[-1]}", "--include", contents.in_backup(name))
         result = reconcile(request, layout)
     finally:
-        purge.delete(stages)
+        deletion.delete(stages)
     if request.restored and not check:
         reconcile(Request(), layout)  # An env file may have brought a key that the switchboard has to add.
     return {

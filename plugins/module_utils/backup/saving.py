@@ -20,9 +20,9 @@ from ..state.changes import Changes
 from ..state.store import Store
 from ..system.systemd import Manager
 from . import contents
-from .restic import TAG, WARM_UP, Repository
+from .restic import FIRST_PASS, TAG, Repository
 
-_PATIENCE = 3600
+_LOCK_TIMEOUT = 3600
 
 
 def back_up(stored: Store) -> dict[str, Any]:
@@ -30,12 +30,12 @@ def back_up(stored: Store) -> dict[str, Any]:
     repository, notes = Repository(stored.host(), stored.layout), []
     Manager(stored.layout).require()
     repository.open_or_create()
-    _save(repository, stored, WARM_UP)
-    with stored.lock(_PATIENCE), _at_rest(stored):
+    _save(repository, stored, FIRST_PASS)
+    with stored.lock(_LOCK_TIMEOUT), _writers_stopped(stored):
         snapshot, folders = _save(repository, stored, TAG)
         files.write(stored.layout.backup_mark, f"{time.time():.0f}\n".encode())
     try:
-        repository.thin_out()
+        repository.forget_old()
     except PaddockError as error:
         notes.append(f"The backup is whole, but old ones were not cleared out: {error}")
     return {"changed": True, "snapshot": snapshot, "folders": folders, "notes": notes}
@@ -51,7 +51,7 @@ def _save(repository: Repository, stored: Store, tag: str) -> tuple[str, list[st
 
 
 @contextlib.contextmanager
-def _at_rest(stored: Store) -> Iterator[None]:
+def _writers_stopped(stored: Store) -> Iterator[None]:
     """The journal sees to it that they start again, even if this process is killed."""
     manager = Manager(stored.layout)
     writers = [stored.runnable(s.name) for s in stored.present() if s.installed and not (s.inference or s.on_demand)]
@@ -60,7 +60,7 @@ def _at_rest(stored: Store) -> Iterator[None]:
     log = journal.Journal(stored.layout, journal.Record(running=[f"{service.unit}.service" for service in running]))
     log.begin(Changes(), own_code.folder(stored.layout))
     try:
-        journal.halt(manager, stopping)
+        manager.stop(stopping)
         yield
     finally:
         failures = []

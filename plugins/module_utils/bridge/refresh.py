@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .. import files
+from ..deploy import host_settings
 from ..deploy.reconcile import reconcile
 from ..deploy.request import Request
 from ..errors import PaddockError, explain
@@ -20,6 +21,7 @@ from ..layout import Layout
 from ..model import schema
 from ..model.description import Service, implied_roles
 from ..model.host import Host
+from ..state.store import Store
 from ..system import packages
 from . import needs
 
@@ -53,37 +55,42 @@ def main(_arguments: list[str]) -> int:
     return 0
 
 
-def refresh(offer: RefreshRequest, layout: Layout) -> dict[str, Any]:
+def refresh(request: RefreshRequest, layout: Layout) -> dict[str, Any]:
     """Unless the answer is `done`, no service was touched. `wanted` then has any roles to describe."""
-    if offer.version != own_code.version() or not own_code.intact(layout) or not layout.run.is_dir():
+    if request.version != own_code.version() or not own_code.intact(layout) or not layout.run.is_dir():
         return {"done": False}
-    known = recall(offer, layout)
+    known = _update_cache(request, layout)
     services: list[Service] = []
     for implied in (False, True):
-        roles = implied_roles(services, offer.roles) if implied else offer.roles
+        roles = implied_roles(services, request.roles) if implied else request.roles
         if wanted := [role for role in roles if role not in known]:
             return {"done": False, "wanted": wanted}
         found = (service for role in roles for service in schema.load(list[Service], known[role], role))
         services += [dataclasses.replace(service, implied=implied) for service in found]
+    run = Request(services, request.host, complete=request.complete, mentioned=request.mentioned, check=request.check)
+    stored = Store(layout).descriptions(replaced={service.name for service in services})
+    merged = host_settings.merged_services(run, stored)
+    models_dir = next((service.supply.models_dir for service in merged), request.models_dir)
     inferences = [service.inference for service in services if service.inference and service.installed]
-    required = [*packages.wanted(services, offer.host), *offer.packages]
-    if needs.lacking(layout.user, offer.models_dir, required, inferences)["steps"]:
+    required = [*packages.wanted(services, request.host), *request.packages]
+    if needs.lacking(layout.user, models_dir, required, inferences)["steps"]:
         return {"done": False}
-    request = Request(services, offer.host, complete=offer.complete, check=offer.check, replan=offer.replan)
     try:
-        return reconcile(dataclasses.replace(request, mentioned=offer.mentioned, relay=web.NOWHERE), layout) | {"done": True}
+        return reconcile(dataclasses.replace(run, replan=request.replan, relay=web.NOWHERE), layout) | {"done": True}
     except web.DownloadNeededError:
         return {"done": False}
 
 
-def recall(offer: RefreshRequest, layout: Layout) -> dict[str, Any]:
+def _update_cache(request: RefreshRequest, layout: Layout) -> dict[str, Any]:
     """The descriptions that still hold, and the new ones. Only those are remembered."""
     try:
         before = json.loads(files.read(layout.described) or "{}")
     except ValueError:
         before = {}
-    known = {role: before[mark] for role, mark in offer.fingerprints.items() if mark in before} | offer.described
-    after = {mark: known[role] for role, mark in offer.fingerprints.items() if role in known}
-    if after != before and not offer.check:
+    known = {
+        role: before[fingerprint] for role, fingerprint in request.fingerprints.items() if fingerprint in before
+    } | request.described
+    after = {fingerprint: known[role] for role, fingerprint in request.fingerprints.items() if role in known}
+    if after != before and not request.check:
         files.write(layout.described, json.dumps(after).encode(), durable=False)
     return known

@@ -29,7 +29,7 @@ def main(options: argparse.Namespace, stored: Store) -> None:
     if options.action == "list":
         rows = _rows(depot, stored)
     else:
-        with stored.lock(lifecycle.PATIENCE):
+        with stored.lock(lifecycle.PATIENCE) if options.source or options.yes else contextlib.nullcontext():
             rows = _pull(options, depot, stored) if options.source else _prune(depot, stored, delete=options.yes)
     if options.json:
         output.print_json({"models": rows})

@@ -17,7 +17,7 @@ from ..state import history, snapshots
 from ..state.store import Store
 from . import output
 
-_STANDING = {"UP": "serving", "NOLB": "draining", "DRAIN": "draining"}
+_SERVER_STATES = {"UP": "serving", "NOLB": "draining", "DRAIN": "draining"}
 
 
 def main(options: argparse.Namespace, stored: Store) -> int:
@@ -29,7 +29,7 @@ def main(options: argparse.Namespace, stored: Store) -> int:
     if options.json:
         output.print_json(result)
     else:
-        for line in (*result.get("steps", []), *result.get("notes", [])):
+        for line in (line for key in ("settings", "steps", "notes") for line in result.get(key, [])):
             print(line)
     return 0 if result.get("healthy", True) else 1
 
@@ -125,7 +125,7 @@ def _pool(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
     for row in (row for row in counters if row["pxname"].startswith("pool.") and row["svname"] != "BACKEND"):
         capability, name = row["pxname"].removeprefix("pool."), row["svname"]
         otherwise = "other model" if (f"successor.{capability}", name) in successors else "down"
-        state = _STANDING.get(row["status"].split()[0], otherwise)
+        state = _SERVER_STATES.get(row["status"].split()[0], otherwise)
         address = pool.known[name].address if name in pool.known else None
         load = {"active": int(row["scur"]), "requests": int(row["stot"])}
         rows.append({"capability": capability, "host": name, "address": address, "state": state, **load})

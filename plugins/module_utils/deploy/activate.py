@@ -29,9 +29,10 @@ class Activation:
         self.new_units = units.names(*(deployed.runnable for deployed in desired.deployed.values()))
         self.both = [*desired.previous.values(), *(deployed.runnable for deployed in desired.deployed.values())]
         self.states = self.manager.states(dict.fromkeys([*self.old_units, *self.new_units, *job_units.TRIGGERS]))
-        self.jobs = Triggers(desired, self.states, self.manager)
+        self.triggers = Triggers(desired, self.states, self.manager)
         self.should_run = {**should_run, **dict.fromkeys(INTERNAL, True)}
         self.actions = Decisions(desired, self.states, self.should_run, data).all()
+        self.starting = [name for name, action in self.actions.items() if action in ("start", "restart")]
         self.touched = {name for name, action in self.actions.items() if action == "remove"}
         self.remarks: list[str] = []
         self.drain = Drain(self.layout, desired.membership.host)
@@ -39,12 +40,9 @@ class Activation:
     def refuse_taken_ports(self) -> None:
         """The switchboard binds an offered port even while the service behind it is stopped."""
         services = [deployed.runnable for deployed in self.desired.deployed.values()]
-        binding = [s for s in services if s.fronted or self.actions[s.name] in ("start", "restart")]
+        binding = [s for s in services if s.fronted or s.name in self.starting]
         ports.refuse_taken(binding, ports.held(self.desired.previous, self.states))
         self.desired.membership.refuse_taken_port()
-
-    def check_switchboard(self) -> None:
-        switchboard_control.check(self.desired.changes, self.layout, self.desired.system)
 
     def carry_out(self) -> None:
         if not (self.desired.changes.pending or self.data_steps or set(self.actions.values()) - {"none"}):
@@ -52,7 +50,7 @@ class Activation:
             self.actions |= dict.fromkeys(hung, "restart")
             if not hung:
                 self._reload_units()
-                self.jobs.start()
+                self.triggers.start()
                 return
         log = journal.Journal(self.layout, self._record())
         try:
@@ -61,12 +59,12 @@ class Activation:
             log.commit()
             raise PaddockError(f"{explain(error)}\nNothing was changed.") from None
         try:
-            self._forward(log)
+            self._activate(log)
         except (PaddockError, OSError) as error:
-            raise PaddockError(f"{explain(error)}\n{self._backward(log)}") from None
+            raise PaddockError(f"{explain(error)}\n{self._undo(log)}") from None
         log.commit()
         for name in self.desired.previous.keys() - self.desired.deployed.keys():
-            purge.sweep(self.desired.previous[name], self.layout)
+            purge.remove_runtime_files(self.desired.previous[name], self.layout)
 
     def _record(self) -> journal.Record:
         """What would have to be stopped and started again, if this run were cut short."""
@@ -88,20 +86,20 @@ class Activation:
             if self.states[f"{service.unit}.service"].active and self.states[f"{SWITCHBOARD}.service"].active
         ]
 
-    def _forward(self, log: journal.Journal) -> None:
+    def _activate(self, log: journal.Journal) -> None:
         previous = self.desired.previous
         self.drain.begin(self._draining())
         self.touched |= {name for name, old in previous.items() if self._loses_a_unit(old) or self.data.concerns(old)}
         for name in sorted(previous.keys() - self.desired.deployed.keys()):
-            journal.halt(self.manager, units.with_exec_units(previous[name]))
+            self.manager.stop(units.with_exec_units(previous[name]))
         self.manager.stop(unit for unit in self.old_units if unit not in self.new_units)
-        self.jobs.stop()
-        journal.halt(self.manager, self._users_of_data())
+        self.triggers.stop()
+        self.manager.stop(self._users_of_data())
         for step in self.data_steps:
             step.run()
         log.apply()
         self._reload_units()
-        self._make_room()
+        self._free_memory()
         for name, deployed in self.desired.deployed.items():
             # Only now: it may be asked through a switchboard that has just been mended.
             if self.actions[name] == "none" and self._hangs(deployed.runnable):
@@ -110,14 +108,14 @@ class Activation:
                 self.touched.add(name)
                 self._act(self.actions[name], deployed)
         self.drain.end()
-        self.jobs.start()
+        self.triggers.start()
 
     def _reload_units(self) -> None:
         stale = any(state.get("NeedDaemonReload") == "yes" for state in self.states.values())
         if stale or any(path.is_relative_to(self.layout.units) for path in self.desired.changes.pending):
             self.manager.call("daemon-reload")
 
-    def _make_room(self) -> None:
+    def _free_memory(self) -> None:
         """The memory plan holds for the new sizes together, not for some of the old beside some of the new."""
         leaving = [
             s for s in self.desired.previous.values() if s.models and self.actions[s.name] in ("restart", "stop")
@@ -129,8 +127,8 @@ class Activation:
         """A service that is still loading has the rest of its start-up time, and a busy one a little."""
         if service.internal or not self.should_run.get(service.name) or not health.complaint(service, self.layout):
             return False
-        patience = max(10.0, service.start_timeout - self.states[f"{service.unit}.service"].uptime)
-        return bool(health.await_answer(service, self.manager, patience))
+        timeout = max(10.0, service.start_timeout - self.states[f"{service.unit}.service"].uptime)
+        return bool(health.await_answer(service, self.manager, timeout))
 
     def _act(self, action: Action, deployed: Deployed) -> None:
         service = deployed.runnable
@@ -149,7 +147,7 @@ class Activation:
         if problem := health.await_answer(service, self.manager, service.start_timeout):
             raise PaddockError(f"{service.name} did not reload: {problem}. See journalctl --user -u {service.unit}.")
 
-    def _backward(self, log: journal.Journal) -> str:
+    def _undo(self, log: journal.Journal) -> str:
         """Return a few sentences on how the way back went."""
         previous = self.desired.previous
         was_running = [name for name in previous if self.states[f"{previous[name].unit}.service"].wanted]
@@ -157,8 +155,8 @@ class Activation:
             idle = [d.runnable for name, d in self.desired.deployed.items() if name not in was_running]
             self.manager.stop([u for u in self.new_units if u not in self.old_units] + units.names(*idle))
             stopped = [unit for s in previous.values() if s.name in self.touched for unit in units.with_exec_units(s)]
-            journal.halt(self.manager, set(stopped).intersection(self._users_of_data()))
-            self.jobs.stop_new()
+            self.manager.stop(set(stopped).intersection(self._users_of_data()))
+            self.triggers.stop_new()
             aside = [f"The data as the failed attempt left it is kept in {path}." for path in log.undo()]
             self.manager.call("daemon-reload")
             self.manager.stop(units.names(*(s for s in previous.values() if s.models and s.name in self.touched)))
@@ -169,12 +167,12 @@ class Activation:
         failures = [failure for service in in_order if (failure := self._bring_back(service))]
         try:
             self.drain.end()
-            self.jobs.bring_back()
+            self.triggers.bring_back()
             log.commit()
         except (PaddockError, OSError) as error:
             failures.append(f"Going back to the previous set-up failed too: {explain(error)}")
         for service in (service for service in idle if service.name not in previous):
-            purge.sweep(service, self.layout)
+            purge.remove_runtime_files(service, self.layout)
         return "\n".join([*aside, *(failures or ["Every service is back as it was before this run."])])
 
     def _bring_back(self, service: Runnable) -> str:

@@ -14,12 +14,12 @@ from ..state.journal import Swap
 
 
 class DataPlan:
-    def __init__(self, layout: Layout, incoming: Mapping[Path, Path], why: str) -> None:
+    def __init__(self, layout: Layout, incoming: Mapping[Path, Path], reason: str) -> None:
         self.layout, self.incoming = layout, incoming
-        self.swaps: dict[Path, Swap] = {home: snapshots.swap(home, why) for home in incoming}
+        self.swaps: dict[Path, Swap] = {home: snapshots.swap(home, reason) for home in incoming}
         self.notes: list[str] = []
 
-    def protect(self, service: Service, services: Sequence[Service]) -> dict[str, str]:
+    def snapshot(self, service: Service, services: Sequence[Service]) -> dict[str, str]:
         """Return, by service, where its present data will lie."""
         found = {}
         for name in (

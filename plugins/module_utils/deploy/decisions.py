@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal
 
-from ..install import own_code
 from ..model.runnable import EGRESS, Runnable
 from ..render import units
 from ..service import fingerprints, health
 from ..system.systemd import UnitState
+from . import running_code
 from .data import DataPlan
 from .desired import Deployed, Desired
 
@@ -35,13 +35,12 @@ class Decisions:
             return "stop" if state.wanted else "none"
         if not state.wanted:
             return "start"
-        code = own_code.folder(self.layout).name
-        wanted = fingerprints.fingerprint(service, deployed.environment, self.layout, self.desired.system, code)
-        rewritten = any(self.layout.units / u in self.desired.changes.pending for u in units.names(service))
+        wanted = fingerprints.fingerprint(service, deployed.environment, self.layout, self.desired.system)
         if (
-            rewritten
+            any(self.layout.units / unit in self.desired.changes.pending for unit in units.names(service))
             or self.data.concerns(service)
             or fingerprints.started_with(service.name, self.layout)[0] != wanted
+            or running_code.is_outdated(service, self.layout)
         ):
             return "restart"
         if service.internal:

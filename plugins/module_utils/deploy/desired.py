@@ -25,8 +25,9 @@ from ..state.changes import Changes, File, Link, masked_json
 from ..system.info import System
 from .membership import Membership
 
-_MARK = b"Managed by Paddock"
-_TICKETS = "TICKET_SEED"
+_MANAGED = b"Managed by Paddock"
+# The stored name of the secret from which each holder's credential for the proxy is made.
+_PROXY_SECRET = "TICKET_SEED"
 
 
 @dataclass
@@ -50,7 +51,9 @@ class _Wired:
 
 
 class Desired:
-    def __init__(self, stored: store.Store, system: System, membership: Membership) -> None:
+    def __init__(
+        self, stored: store.Store, system: System, membership: Membership, restored: Mapping[Path, bytes]
+    ) -> None:
         self.stored, self.membership = stored, membership
         self.layout = stored.layout
         self.system = system
@@ -59,14 +62,10 @@ class Desired:
         # In start order, the switchboard first.
         self.deployed: dict[str, Deployed] = {}
         self.replaced_files: list[Path] = []
-        self.restored: Mapping[Path, bytes] = {}
+        self.restored = restored
         # Each of Paddock's timers and sockets, and the units that they start.
         self.jobs: dict[str, str] = {}
-
-    def restore(self, contents: Mapping[Path, bytes]) -> None:
-        """To be called first."""
-        self.restored = contents
-        for path, content in contents.items():
+        for path, content in restored.items():
             self._replace(path, content)
 
     def describe(self, ordered: Sequence[Service], absent: Iterable[Service], found: Mapping[str, Artefacts]) -> None:
@@ -129,7 +128,7 @@ class Desired:
             content = File(envfile.render(dict(sorted(values.items()))).encode()) if values else None
             self.changes.want(self.stored.path(service.name, file), content, str if file == store.MANAGED else None)
         # A program may have taken a token for its password or its master key, even in a run that then fails.
-        self.changes.lasting |= {self.stored.path(service.name, store.TOKENS)} - self.restored.keys()
+        self.changes.never_undone |= {self.stored.path(service.name, store.TOKENS)} - self.restored.keys()
         self.changes.want(self.stored.path(service.name, store.ARTEFACTS), _json(artefacts), None)
         environment = {name: value for values in parts.values() for name, value in values.items()}
         self._deploy(Deployed(wired.runnable, environment), enabled=service.state == "started")
@@ -138,14 +137,14 @@ class Desired:
                 self.changes.want(path, File(text.encode()), None)
 
     def _internal(self, services: Sequence[Service], keys: Mapping[str, str]) -> None:
-        secret = self.stored.environment(EGRESS, store.TOKENS).get(_TICKETS) or secrets.token_hex(32)
+        secret = self.stored.environment(EGRESS, store.TOKENS).get(_PROXY_SECRET) or secrets.token_hex(32)
         uid = self.layout.run.name
         policy = egress.policy(services, secret, int(uid) if uid.isdecimal() else 0)
         config = switchboard.render(services, keys, policy, self.membership.sharing)
         self.changes.want(self.layout.switchboard_config, File(config.encode()), haproxy.without_secrets)
         self._deploy(Deployed(switchboard.runnable(self.system.haproxy), {}), enabled=True)
         if policy.rules:
-            tokens = {_TICKETS: secret}
+            tokens = {_PROXY_SECRET: secret}
             self.changes.want(self.stored.path(EGRESS, store.TOKENS), File(envfile.render(tokens).encode()), None)
             self.changes.want(self.layout.egress_policy, _json(policy), egress.without_secrets)
             self._deploy(Deployed(egress.runnable(self.system.squid, policy), tokens), enabled=True)
@@ -172,7 +171,7 @@ class Desired:
                 _refuse_foreign(script)
             self.changes.want(script, File(own_code.command(self.layout, *entry_point).encode(), 0o755))
             self.changes.want(completions / name, File(completion.script("bash", [name]).encode(), 0o644), None)
-        elif _MARK in (files.read(script) or b""):
+        elif _MANAGED in (files.read(script) or b""):
             self.changes.want(script, None)
             self.changes.want(completions / name, None, None)
 
@@ -188,7 +187,7 @@ class Desired:
         self.changes.want(self.layout.host_settings, _json(host) if present else None, None)
         for path, content in self.membership.files(running=running).items():
             self.changes.want(path, None if content is None else File(content), None)
-        self.changes.lasting.add(self.layout.authority)
+        self.changes.never_undone.add(self.layout.authority)
         self.jobs = job_units.render(host, self.system, metrics=self.membership.measured) if running else {}
         for name in job_units.UNITS:
             unit = self.layout.units / name
@@ -201,14 +200,14 @@ class Desired:
         """Remove what is no longer deployed. Tokens and the user's files stay until a purge."""
         wanted = units.names(*(deployed.runnable for deployed in self.deployed.values()))
         for name, service in self.previous.items():
-            doomed = [self.layout.units / unit for unit in units.names(service) if unit not in wanted]
+            obsolete = [self.layout.units / unit for unit in units.names(service) if unit not in wanted]
             if f"{service.unit}.service" not in wanted:
-                doomed += [self._enablement(service), self.layout.mounts_drop_in(service.unit)]
+                obsolete += [self._enablement(service), self.layout.mounts_drop_in(service.unit)]
             if name not in self.deployed:
-                doomed += [self.stored.path(name, file) for file in (store.RUNNABLE, store.MANAGED, store.SECRETS)]
-                doomed += [self.layout.switchboard_config] if name == SWITCHBOARD else []
-                doomed += [self.layout.egress_policy, self.stored.path(name, store.TOKENS)] if name == EGRESS else []
-            for path in doomed:
+                obsolete += [self.stored.path(name, file) for file in (store.RUNNABLE, store.MANAGED, store.SECRETS)]
+                obsolete += [self.layout.switchboard_config] if name == SWITCHBOARD else []
+                obsolete += [self.layout.egress_policy, self.stored.path(name, store.TOKENS)] if name == EGRESS else []
+            for path in obsolete:
                 self.changes.want(path, None, str if path.is_relative_to(self.layout.units) else None)
 
     def _templates(self, name: str, command: str) -> dict[Path, str]:
@@ -224,5 +223,5 @@ def _json(record: Service | Runnable | Artefacts | Host | egress.Policy) -> File
 
 
 def _refuse_foreign(path: Path) -> None:
-    if path.exists() and _MARK not in (files.read(path) or _MARK):
+    if path.exists() and _MANAGED not in (files.read(path) or _MANAGED):
         raise PaddockError(f"{path} exists, and is not Paddock's. Stop what it runs, move it away, and run again.")

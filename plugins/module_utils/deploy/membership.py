@@ -65,7 +65,7 @@ class Membership:
 
 def enrol(host: Host, layout: Layout, *, check: bool) -> dict[str, Any]:
     """Give the host an authority if it has none, and tell how it stands before it is deployed."""
-    hostwide.check(host)
+    hostwide.check(host, partial=True)
     if host.pool is None:
         raise PaddockError("This host is in no pool. Set paddock_pool.")
     stored, new = Store(layout), not layout.authority.exists()

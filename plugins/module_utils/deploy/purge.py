@@ -1,4 +1,4 @@
-"""Delete a service's data. Nothing else in Paddock does."""
+"""Find what a purge deletes, and clear away what a removed service leaves."""
 
 from __future__ import annotations
 
@@ -6,11 +6,9 @@ import contextlib
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..errors import PaddockError
 from ..layout import Layout
 from ..model.description import Service
 from ..model.runnable import Runnable
@@ -33,17 +31,7 @@ def select(names: Iterable[str], known: Sequence[Service], layout: Layout) -> di
     return chosen
 
 
-def delete(paths: Iterable[Path]) -> None:
-    """Neither command follows a link that it finds on the way down."""
-    for path in paths:
-        if path.is_dir() and not path.is_symlink():
-            subprocess.run(["chmod", "-R", "u+rwX", "--", path], capture_output=True, check=False)
-        done = subprocess.run(["rm", "-rf", "--one-file-system", "--", path], capture_output=True, check=False)
-        if done.returncode:
-            raise PaddockError(f"Could not delete all of {path}: {done.stderr.decode(errors='replace')[:500]}")
-
-
-def sweep(service: Runnable, layout: Layout) -> None:
+def remove_runtime_files(service: Runnable, layout: Layout) -> None:
     """Clear away what starting a service made, now that it is gone. Launch files hold its secrets."""
     for folder in (layout.launch(service.name), layout.all_ports / service.name):
         shutil.rmtree(folder, ignore_errors=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,22 +33,8 @@ class Request:
     relay: str = ""
     # For going back. The services that are to have exactly these programs and models, and the choice that they bring.
     artefacts: dict[str, Artefacts] = field(default_factory=dict)
-    # Folders with what is to take their place, and the word under which the present ones are set aside.
+    # Folders with what is to take their place, and the reason, with which the names of the present ones end.
     incoming: dict[Path, Path] = field(default_factory=dict)
-    occasion: str = ""
+    reason: str = ""
     # Tokens and files of the user's, with their new content.
     restored: dict[Path, bytes] = field(default_factory=dict)
-
-    def settings_over(self, stored: Host) -> Host:
-        """A role used alone changes only what it sets. A member that was not heard from stays as it was known."""
-        if self.host is None:
-            return stored
-        host = self.host
-        if not self.complete:
-            names = (part.name for part in dataclasses.fields(Host))
-            host = dataclasses.replace(stored, **{n: v for n in names if (v := getattr(host, n)) != getattr(Host(), n)})
-        if host.pool and stored.pool and host.pool.name == stored.pool.name:
-            members = {name: heard or stored.pool.members.get(name) for name, heard in host.pool.members.items()}
-            pool = dataclasses.replace(host.pool, members=members, models=stored.pool.models)
-            return dataclasses.replace(host, pool=pool)
-        return host

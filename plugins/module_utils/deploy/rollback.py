@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import os
 from collections.abc import Sequence
@@ -10,15 +11,14 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..install import download
-from ..state import history, snapshots
+from ..state import deletion, history, snapshots
 from ..state.store import Store
-from . import purge
 from .reconcile import reconcile
 from .request import Request
 
 
 def roll_back(name: str, stored: Store, *, number: int | None, keep_data: bool, check: bool) -> dict[str, Any]:
-    with stored.lock(60):
+    with contextlib.nullcontext() if check else stored.lock(60):
         service = stored.description(name)
         releases, present = history.past(service.name, stored), stored.artefacts(service.name)
     if not (releases and present and service.installed):
@@ -28,19 +28,22 @@ def roll_back(name: str, stored: Store, *, number: int | None, keep_data: bool, 
         raise PaddockError(f"{service.name} has no earlier release {number}. See paddock history {service.name}.")
     same = keep_data or history.same_program(target.artefacts, present)
     copies = {} if same else _snapshots(target, releases, stored)
-    wanted = dataclasses.replace(target.service, state=service.state, supply=service.supply, implied=service.implied)
-    request = Request([wanted], check=check, occasion="before-rollback")
+    wanted = dataclasses.replace(
+        target.service, state=service.state, supply=service.supply, budget=service.budget, implied=service.implied
+    )
+    request = Request([wanted], check=check, reason="before-rollback")
     if all(map(os.path.exists, (target.artefacts.executable, *target.artefacts.models.values()))):
         request.artefacts = {service.name: target.artefacts}
-    request.incoming = {home: snapshots.place(home, snapshots.INCOMING) for home in copies}
+    request.incoming = {home: snapshots.new_path(home, snapshots.INCOMING) for home in copies}
     try:
         for home, snapshot in () if check else copies.items():
             download.require_space(snapshot, snapshots.size(snapshot), f"a copy of {snapshot}", "Free some space.")
             snapshots.copy(snapshot, request.incoming[home])
         result = reconcile(request, stored.layout)
     finally:
-        purge.delete(request.incoming.values())
+        deletion.delete(request.incoming.values())
     told = {key: result[key] for key in ("changed", "steps", "aside", "notes")}
+    told["settings"] = history.changed_settings(service, wanted)
     return {"name": service.name, "release": target.number, "version": target.artefacts.version, **told}
 
 

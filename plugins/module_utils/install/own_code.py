@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import importlib.resources
 import shlex
-import shutil
 import subprocess
 from collections.abc import Iterator
 from importlib.resources.abc import Traversable
@@ -64,12 +63,7 @@ def install(layout: Layout) -> None:
     # Sandboxes see this folder read-only, and would compile it afresh at every start.
     subprocess.run([PYTHON, "-I", "-m", "compileall", "-qq", "-f", root], check=True)
     files.write(root / _COMPLETE, b"")
-
-
-def prune(layout: Layout) -> None:
-    for old in layout.code.parent.iterdir():
-        if not old.is_symlink() and old != folder(layout):
-            shutil.rmtree(old)
+    files.sync_folders(root / name for name in sources())
 
 
 def command(layout: Layout, *arguments: str) -> str:

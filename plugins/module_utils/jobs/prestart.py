@@ -43,9 +43,8 @@ def _prepare(name: str, stored: store.Store, system: System) -> None:
     mounted = (*bwrap_args.own_folders(name, layout, shared=service.sees_shared), *contents.listed)
     marks = {mount.path: repr(session.place_mark(mount.path)) for mount in mounted}
     files.write(layout.launch(name) / "folders", files.as_json(marks), durable=False)
-    managed = fingerprints.fingerprint(service, environment, layout, system, layout.code.readlink().name)
-    files.write(
-        layout.launch(name) / "fingerprints",
-        f"{managed} {fingerprints.choices_fingerprint(choices)}".encode(),
-        durable=False,
+    files.write(layout.launch(name) / "code", layout.code.readlink().name.encode(), durable=False)
+    both = (
+        f"{fingerprints.fingerprint(service, environment, layout, system)} {fingerprints.choices_fingerprint(choices)}"
     )
+    files.write(layout.launch(name) / "fingerprints", both.encode(), durable=False)

@@ -10,15 +10,16 @@ from ..layout import Layout
 from ..model.runnable import Runnable
 from ..plan.sources import short_hash
 from ..render import units
-from ..sandbox import session
+from ..sandbox import launch, session
 from ..state import userfiles
 from ..system.info import System
 
 
-def fingerprint(service: Runnable, environment: dict[str, str], layout: Layout, system: System, code: str) -> str:
-    """Changes when anything of Paddock's that the service started with does."""
-    parts = (dataclasses.asdict(service), sorted(environment.items()), units.render(service, layout, system))
-    return short_hash(code, files.as_json(parts).decode())
+def fingerprint(service: Runnable, environment: dict[str, str], layout: Layout, system: System) -> str:
+    """Digest all that Paddock gives a service: its settings, its units and the shape of its sandbox."""
+    sandbox = launch.build(service, launch.Contents(), layout, system)
+    parts = (dataclasses.asdict(service), sorted(environment.items()), units.render(service, layout, system), sandbox)
+    return short_hash(json.dumps(parts, default=repr))
 
 
 def choices_fingerprint(choices: userfiles.Choices) -> str:
@@ -29,6 +30,11 @@ def started_with(name: str, layout: Layout) -> tuple[str, str]:
     """Both fingerprints, as they were at the service's last start."""
     managed, _, chosen = (files.read(layout.launch(name) / "fingerprints") or b"").decode().partition(" ")
     return managed, chosen
+
+
+def started_code(name: str, layout: Layout) -> str:
+    """Return the name of the copy of Paddock's code that the service last started with."""
+    return (files.read(layout.launch(name) / "code") or b"").decode()
 
 
 def lost_a_folder(name: str, layout: Layout) -> bool:

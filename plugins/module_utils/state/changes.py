@@ -8,6 +8,7 @@ import stat
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from .. import files
 from ..errors import redact
@@ -28,7 +29,7 @@ class Link:
     target: str
 
 
-Entry = File | Link | None
+Entry: TypeAlias = "File | Link | None"
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,7 @@ def masked_json(text: str) -> str:
 class Changes:
     def __init__(self) -> None:
         self.pending: dict[Path, _Change] = {}
-        # Files that the journal does not put back.
-        self.lasting: set[Path] = set()
+        self.never_undone: set[Path] = set()
 
     def want(self, path: Path, entry: Entry, view: View | None = str) -> None:
         """A file with no view holds secrets: its diff says only that it changes."""

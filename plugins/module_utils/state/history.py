@@ -1,12 +1,16 @@
 """The releases that a service has had, and the snapshots of data that go with them."""
 
 import dataclasses
+import json
+import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import files
+from ..errors import redact
+from ..model import trees
 from ..model.description import Service
 from ..model.runnable import Artefacts
 from ..plan import grants
@@ -14,7 +18,7 @@ from .changes import Changes, File
 from .store import Store
 
 # These tell how and whether it is deployed, and not what it is.
-_CIRCUMSTANCES = ("state", "dormant", "implied", "supply", "budget")
+_NOT_OF_A_RELEASE = ("state", "dormant", "implied", "supply", "budget")
 
 
 @dataclass
@@ -40,8 +44,29 @@ def next_number(releases: Sequence[Release]) -> int:
 
 
 def differences(old: Service, new: Service) -> list[str]:
-    names = (part.name for part in dataclasses.fields(Service) if part.name not in _CIRCUMSTANCES)
+    names = (part.name for part in dataclasses.fields(Service) if part.name not in _NOT_OF_A_RELEASE)
     return [name for name in names if getattr(old, name) != getattr(new, name)]
+
+
+def changed_settings(old: Service, new: Service) -> list[str]:
+    """List each setting that differs, with both of its values. Whatever is or looks like a secret is hidden."""
+    names = differences(old, new)
+    before, after = (dict(trees.leaves({name: dataclasses.asdict(s)[name] for name in names})) for s in (old, new))
+    secrets = [secret for s in (old, new) for secret in s.secrets.values() if len(secret) >= 6]
+
+    def shown(setting: str, value: object) -> str:
+        if value is None:
+            return "unset"
+        text = json.dumps(trees.masked(value), ensure_ascii=False)
+        text = re.sub(r"(?<=://)[^/]*@|(?<=\?)[^\"]+", trees.HIDDEN, redact(text, secrets))  # A URL's login and query.
+        return str(trees.masked(text, f"{setting} {text}"))[:200]
+
+    return [
+        f"{'.'.join(path)}: {shown(' '.join(path), was)} -> {shown(' '.join(path), becomes)}"
+        for path in sorted(before.keys() | after.keys())
+        for was, becomes in [(before.get(path), after.get(path))]
+        if was != becomes and (was, becomes) not in (({}, None), (None, {}))
+    ]
 
 
 def same_program(old: Artefacts, new: Artefacts) -> bool:
@@ -57,28 +82,28 @@ def databases(service: Service, services: Sequence[Service]) -> dict[str, list[s
     }
 
 
-class Ledger:
+class Update:
     """What a run does to the history. It is written with the run's other files, and undone with them."""
 
     def __init__(self, stored: Store, changes: Changes, keep: int) -> None:
         self.stored, self.changes, self.keep = stored, changes, keep
         self.after: dict[str, list[Release]] = {}
 
-    def retire(self, service: Service, artefacts: Artefacts, data: dict[str, str]) -> None:
+    def add(self, service: Service, artefacts: Artefacts, data: dict[str, str]) -> None:
         releases = past(service.name, self.stored)
         releases.append(Release(next_number(releases), int(time.time()), service, artefacts, data))
         self.changes.want(self._path(releases[-1]), File(files.as_json(dataclasses.asdict(releases[-1]))), None)
-        self._keep(service.name, releases, self.keep)
+        self._trim(service.name, releases, self.keep)
 
     def forget(self, name: str) -> None:
         """A release has the service's secrets."""
         if releases := past(name, self.stored):
-            self._keep(name, releases, 0)
+            self._trim(name, releases, 0)
 
     def remaining(self, names: Iterable[str]) -> list[Release]:
         return [release for name in names for release in self.after.get(name, past(name, self.stored))]
 
-    def _keep(self, name: str, releases: list[Release], count: int) -> None:
+    def _trim(self, name: str, releases: list[Release], count: int) -> None:
         cut = max(0, len(releases) - count)
         self.after[name] = releases[cut:]
         for release in releases[:cut]:

@@ -11,17 +11,21 @@ import contextlib
 import dataclasses
 import json
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import files
+from ..errors import PaddockError
 from ..layout import Layout
 from ..model import schema
 from ..plan import pooling
 from ..render import job_units
 from ..system.systemd import Manager
+from . import deletion
 from .changes import Changes, put
+
+# Ends the name of a snapshot while it is being copied.
+PARTIAL = "partial"
 
 
 @dataclass
@@ -38,6 +42,7 @@ class Record:
     mark: str = field(default_factory=lambda: os.urandom(6).hex())
     # Each with whether it existed.
     files: dict[str, bool] = field(default_factory=dict)
+    # The files that are not put back.
     lasting: list[str] = field(default_factory=list)
     swaps: list[Swap] = field(default_factory=list)
     # The units, or patterns for them, that may be disturbed, and those that were running.
@@ -52,7 +57,7 @@ class Journal:
     def begin(self, changes: Changes, code: Path) -> None:
         """All that takes disk space happens here, while the services are still untouched."""
         self.record.files = {str(path): change.before is not None for path, change in changes.pending.items()}
-        self.record.lasting = sorted(map(str, changes.lasting & changes.pending.keys()))
+        self.record.lasting = sorted(map(str, changes.never_undone & changes.pending.keys()))
         unit, link = _at_boot(self.layout)
         files.write(unit, job_units.recovery(code, self.layout).encode(), 0o644)
         files.link(link, str(unit))
@@ -85,7 +90,8 @@ class Journal:
             if os.path.lexists(swap.home):
                 files.move_folder(swap.home, swap.failed)
             files.move_folder(swap.saved, swap.home)
-        files.sync_folders(Path(path) for path in (*self.record.files, *(swap.home for swap in self.record.swaps)))
+        moved = (path for swap in self.record.swaps for path in (swap.home, swap.failed))
+        files.sync_folders(map(Path, (*self.record.files, *moved)))
         return [swap.failed for swap in self.record.swaps if os.path.isdir(swap.failed)]
 
     def commit(self) -> None:
@@ -97,9 +103,11 @@ class Journal:
             for spare in (self._beside(path, "old"), self._beside(path, "new")):
                 with contextlib.suppress(FileNotFoundError, NotADirectoryError):
                     spare.unlink()
-        own = (*_at_boot(self.layout), self.layout.journal)
-        for unfinished in [found for path in own for found in files.unfinished(path)]:
-            unfinished.unlink()
+        with contextlib.suppress(PaddockError):  # A copy that cannot be deleted must not block every later run.
+            deletion.delete(Path(swap.saved).with_suffix(f".{PARTIAL}") for swap in self.record.swaps)
+        staged = (self._beside(Path(name), "new") for name in self.record.files)
+        for path in files.unfinished({*staged, *_at_boot(self.layout), self.layout.journal, self.layout.backup_mark}):
+            path.unlink()
         for path in (*reversed(_at_boot(self.layout)), _committed(self.layout)):
             path.unlink(missing_ok=True)
 
@@ -117,10 +125,12 @@ def recover(layout: Layout, *, booting: bool) -> None:
         Journal(layout, committed).commit()
     record = _read(layout.journal)
     if record is None:
+        if any(map(os.path.lexists, _at_boot(layout))) or files.unfinished(_at_boot(layout)):
+            Journal(layout, Record()).commit()  # The run ended before it had written its journal.
         return
     journal, manager = Journal(layout, record), Manager(layout)
     if not booting:
-        halt(manager, record.units)
+        manager.stop(record.units)
     journal.undo()
     (layout.all_grants / pooling.DRAINING).unlink(missing_ok=True)
     if manager.running:
@@ -129,14 +139,6 @@ def recover(layout: Layout, *, booting: bool) -> None:
         if returning := ["default.target"] if booting else record.running:
             manager.call("start", "--no-block", "--", *returning)
     journal.commit()
-
-
-def halt(manager: Manager, units: Iterable[str]) -> None:
-    """Stop units, some of which are given as patterns."""
-    names = list(units)
-    if (patterns := [name for name in names if "*" in name]) and manager.running:
-        manager.call("stop", "--", *patterns)
-    manager.stop(name for name in names if "*" not in name)
 
 
 def _read(path: Path) -> Record | None:

@@ -12,26 +12,26 @@ from .. import files
 from ..errors import PaddockError
 from ..install import download
 from ..sandbox import confined
-from .journal import Swap
+from .journal import PARTIAL, Swap
 
-# Why a copy was made is the end of its name. No kind but these is ever deleted unasked.
-UPGRADE, PARTIAL, INCOMING = "before-upgrade", "partial", "incoming"
+# The reason for a copy is the end of its name. No kind but these and PARTIAL is ever deleted unasked.
+UPGRADE, INCOMING = "before-upgrade", "incoming"
 
 
 def folder(home: Path) -> Path:
-    return home.resolve().parent / ".paddock-kept" / home.name
+    return home.resolve().parent / ".paddock-kept" / home.name  # Released hosts have this name.
 
 
-def place(home: Path, why: str) -> Path:
-    return folder(home) / f"{time.strftime('%Y%m%dT%H%M%S')}.{os.urandom(2).hex()}.{why}"
+def new_path(home: Path, reason: str) -> Path:
+    return folder(home) / f"{time.strftime('%Y%m%dT%H%M%S')}.{os.urandom(2).hex()}.{reason}"
 
 
 def listing(home: Path) -> list[Path]:
     return sorted(path for path in folder(home).glob("*.*.*") if path.suffix[1:] not in (PARTIAL, INCOMING))
 
 
-def disposable(home: Path, needed: Container[str]) -> list[Path]:
-    found = (path for why in (UPGRADE, PARTIAL) for path in folder(home).glob(f"*.{why}"))
+def unneeded(home: Path, needed: Container[str]) -> list[Path]:
+    found = (path for reason in (UPGRADE, PARTIAL) for path in folder(home).glob(f"*.{reason}"))
     return [path for path in found if str(path) not in needed]
 
 
@@ -44,8 +44,8 @@ def require_movable(home: Path) -> None:
         raise PaddockError(f"{home} cannot be renamed, and so not be set aside. See docs/operations.md.")
 
 
-def swap(home: Path, why: str) -> Swap:
-    return Swap(str(home.resolve()), str(place(home, why)), str(place(home, "failed")))
+def swap(home: Path, reason: str) -> Swap:
+    return Swap(str(home.resolve()), str(new_path(home, reason)), str(new_path(home, "failed")))
 
 
 def size(path: Path) -> int:

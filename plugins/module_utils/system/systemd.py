@@ -98,8 +98,11 @@ class Manager:
         return self.states([unit])[unit]
 
     def stop(self, units: Iterable[str]) -> None:
-        """Stop whichever of these exist, and forget that any of them failed."""
-        states = self.states(units).items()
+        """Stop whichever of these units exist, or match where one is a pattern, and forget that any failed."""
+        names = list(units)
+        if (patterns := [name for name in names if "*" in name]) and self.running:
+            self.call("stop", "--", *patterns)
+        states = self.states(name for name in names if "*" not in name).items()
         if live := [unit for unit, state in states if state.get("ActiveState") not in ("inactive", "")]:
             self.call("stop", "--", *live)
             self._run("systemctl", "--user", "reset-failed", "--", *live)

@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from plugins.module_utils.deploy.host_settings import merged_host
 from plugins.module_utils.deploy.request import Request
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model.description import Need
@@ -86,15 +87,8 @@ def test_a_member_cannot_offer_what_is_not_inference():
 
 def test_a_member_that_was_not_heard_from_stays_and_one_that_left_the_inventory_goes():
     stored = host({"chat": "a"}, silent=member(), gone=member(), heard=member())
-    found = Request(host=host(silent=None, heard=member("b"), new=None), complete=True).settings_over(stored).pool
+    found = merged_host(Request(host=host(silent=None, heard=member("b"), new=None), complete=True), stored).pool
     assert (found.known, found.models) == ({"heard": member("b"), "silent": member()}, {"chat": "a"})
-
-
-def test_a_role_used_alone_keeps_the_hosts_settings_that_it_does_not_set():
-    stored = dataclasses.replace(host(a=member()), backup=Backup("/b", "p"))
-    given = Host("desk", keep_releases=9)
-    assert Request(host=given).settings_over(stored) == dataclasses.replace(stored, keep_releases=9)
-    assert Request(host=given, complete=True).settings_over(stored) == given
 
 
 def with_served(**changes):

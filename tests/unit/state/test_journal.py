@@ -83,7 +83,7 @@ def test_it_is_wholly_old_or_wholly_new(layout, monkeypatch):
 def test_a_token_that_a_program_may_have_taken_up_is_not_put_back(layout):
     changes, token = Changes(), layout.home / "tokens"
     changes.want(token, File(b"A=1"))
-    changes.lasting.add(token)
+    changes.never_undone.add(token)
     log = journal.Journal(layout, journal.Record())
     log.begin(changes, Path("/code"))
     log.apply()

@@ -1,0 +1,72 @@
+"""Tell what a run did, or would do. The keys of the report are released, and so keep their names."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+from ..model.description import Service
+from ..plan import egress, memory_report
+from ..service import fingerprints
+from ..state import journal, userfiles
+from .planning import Plan
+
+
+def report(plan: Plan) -> dict[str, Any]:
+    desired, activation, memory = plan.desired, plan.activation, plan.memory.report()
+    steps = [f"fetch {fetch.what}" for fetch in plan.downloads.fetches]
+    steps += ["install Paddock's own code"] if plan.installs_code else []
+    steps += [step.what for step in activation.data_steps]
+    steps += [f"{action} {name}" for name, action in activation.actions.items() if action != "none"]
+    steps += activation.triggers.steps()
+    steps += [f"delete {path}" for paths in plan.purged.values() for path in paths]
+    secrets = [secret for deployed in desired.deployed.values() for secret in deployed.secrets]
+    listing = [{"prepared": "".join(f"plan: {step}\n" for step in steps)}] if steps else []
+    return {
+        "changed": bool(steps or desired.changes.pending),
+        "steps": steps,
+        "files": [str(path) for path in desired.changes.pending],
+        "kept": [str(path) for path in desired.replaced_files],
+        "services": {
+            service.name: {
+                "role": service.role,
+                "state": service.state,
+                "action": activation.actions.get(service.name, "none"),
+                "ports": {name: port.number for name, port in service.ports.items()},
+            }
+            for service in plan.services
+        },
+        "memory": memory,
+        "memory_table": list(memory_report.table(memory)),
+        "member": dataclasses.asdict(desired.membership.own) if desired.membership.own else None,
+        "aside": [swap.saved for swap in plan.data.swaps.values()],
+        "notes": [*_notes(plan), *plan.memory.notes(), *plan.data.notes, *activation.remarks],
+        "diff": desired.changes.diffs(secrets) + listing,
+    }
+
+
+def _notes(plan: Plan) -> Iterator[str]:
+    for name in plan.paused:
+        yield f"{name} is paused, and stays so. Run paddock resume."
+    if plan.request.check and journal.pending(plan.layout):
+        yield "A change on this host is under way or was cut short, so this plan may differ from the real one."
+    for service in plan.services:
+        if plan.request.complete and all(service.name != given.name for given in plan.request.services):
+            yield (
+                f"{service.role} is on this host but not in paddock_services, and is kept as it is. "
+                f"To remove it, list it with {service.role}_state: absent."
+            )
+        if service.name in plan.supplied:
+            yield from _notes_on_settings(service, plan)
+
+
+def _notes_on_settings(service: Service, plan: Plan) -> Iterator[str]:
+    name, choices = service.name, plan.choices[service.name]
+    yield from egress.notes(service)
+    if shadowed := userfiles.shadowed(service, choices):
+        where = " and ".join(map(str, userfiles.paths(plan.desired.deployed[name].runnable, plan.layout)))
+        yield f"Your settings in {where} shadow these inventory values: {', '.join(shadowed)}."
+    left_running = plan.activation.should_run[name] and plan.activation.actions[name] == "none"
+    if left_running and fingerprints.started_with(name, plan.layout)[1] != fingerprints.choices_fingerprint(choices):
+        yield f"Your edits to the settings of {name} are not in force yet. Run {service.command} restart."
