@@ -10,12 +10,29 @@ from plugins.module_utils.model.description import Supply
 from plugins.module_utils.system.hardware import detect
 from tests.support.background import serving
 from tests.support.mirror import Mirror
+from tests.support.services import assistant, server
+from tests.support.stand_in_host import StandInHost, standalone
 
 
 @pytest.fixture
 def layout(tmp_path):
     (tmp_path / "a home").mkdir()
     return Layout("ai", tmp_path / "a home", tmp_path / "run")
+
+
+@pytest.fixture
+def host(tmp_path, monkeypatch):
+    """An empty stand-in host."""
+    (tmp_path / "host").mkdir()
+    return StandInHost(tmp_path / "host", monkeypatch)
+
+
+@pytest.fixture
+def stack(host):
+    """A stand-in host that runs a server, an assistant that needs it, and a service that needs nothing."""
+    host.deploy(server(), assistant(), standalone())
+    host.systemd.events.clear()
+    return host
 
 
 @pytest.fixture
