@@ -8,11 +8,11 @@ from collections.abc import Iterable
 
 
 class PaddockError(Exception):
-    """Its text names what is wrong and what to do about it."""
+    """A failure whose text names what is wrong and what to do about it."""
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """Finish a complaint about an unknown name."""
+    """Return the sentence that ends a complaint about an unknown name: the nearest known one, or all of them."""
     names = sorted(known)
     close = difflib.get_close_matches(word, names, n=1, cutoff=0.7)
     if close:
@@ -29,7 +29,7 @@ def redact(text: str, secrets: Iterable[str]) -> str:
 
 
 def explain(error: Exception) -> str:
-    """Add the usual cure to what the operating system says."""
+    """Return an error's text, with the usual cure added to what the operating system says."""
     if not isinstance(error, OSError) or not error.strerror:
         return str(error)
     cures = {

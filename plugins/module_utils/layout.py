@@ -23,21 +23,53 @@ INSIDE_PORTS = "/run/paddock/ports"
 INSIDE_RUN = (PYTHON, *PYTHON_FLAGS, f"{INSIDE_CODE}/run.py")
 
 
+class _Below:
+    """An attribute of a layout: a fixed path below another of its paths."""
+
+    def __init__(self, parent: str, name: str) -> None:
+        self.parent, self.name = parent, name
+
+    def __get__(self, layout: Layout, _owner: type) -> Path:
+        return Path(getattr(layout, self.parent), self.name)
+
+
 @dataclass(frozen=True)
 class Layout:
     user: str
     home: Path
     run: Path
 
+    shared = _Below("home", "agent-shared")
+    private = _Below("home", "agent-private")
+    data_homes = _Below("home", ".local/sandbox")
+    units = _Below("home", ".config/systemd/user")
+    all_overrides = _Below("home", ".config/paddock")
+    commands = _Below("home", ".local/bin")
+    share = _Below("home", ".local/share/paddock")
+    programs = _Below("share", "programs")
+    code = _Below("share", "code/current")  # A link to the installed copy of this package.
+    state = _Below("home", ".local/state/paddock")
+    host_settings = _Below("state", "host.json")
+    journal = _Below("state", "journal.json")  # Exists while a change is under way.
+    backup_mark = _Below("state", "backed-up")  # Holds the time of the last whole backup.
+    authority = _Below(
+        "state", "pool/authority.pem"
+    )  # The key and certificate that vouch for this host, in no sandbox.
+    switchboard_config = _Below("state", "switchboard/haproxy.cfg")  # The switchboard's sandbox sees this folder.
+    egress_policy = _Below("state", "egress/policy.json")  # The proxy's sandbox sees this folder.
+    all_grants = _Below("run", "paddock/grants")
+    all_ports = _Below("run", "paddock/ports")
+    described = _Below("run", "paddock/described.json")  # What the controller last made of each role, until a reboot.
+
     @classmethod
     def of(cls, user: str | None = None) -> Layout:
-        """The layout of an account. Neither HOME nor XDG_RUNTIME_DIR is trusted to be set."""
+        """Return the layout of an account. Neither HOME nor XDG_RUNTIME_DIR is trusted to be set."""
         entry = pwd.getpwnam(user) if user else pwd.getpwuid(os.getuid())
         return cls(entry.pw_name, Path(entry.pw_dir), Path(f"/run/user/{entry.pw_uid}"))
 
     @classmethod
     def of_caller(cls) -> Layout:
-        """For the commands, which act only for the account that they were installed for."""
+        """Return the caller's layout, and refuse any account but the one that the commands were installed for."""
         uid = os.stat(__file__).st_uid
         if uid != os.getuid():
             user = pwd.getpwuid(uid).pw_name
@@ -49,89 +81,6 @@ class Layout:
         if path == "~" or path.startswith("~/"):
             return self.home / path[2:].lstrip("/")
         return Path(path)
-
-    @property
-    def shared(self) -> Path:
-        return self.home / "agent-shared"
-
-    @property
-    def private(self) -> Path:
-        return self.home / "agent-private"
-
-    @property
-    def units(self) -> Path:
-        return self.home / ".config/systemd/user"
-
-    @property
-    def commands(self) -> Path:
-        return self.home / ".local/bin"
-
-    @property
-    def share(self) -> Path:
-        return self.home / ".local/share/paddock"
-
-    @property
-    def programs(self) -> Path:
-        return self.share / "programs"
-
-    @property
-    def code(self) -> Path:
-        """A link to the installed copy of this package."""
-        return self.share / "code/current"
-
-    @property
-    def state(self) -> Path:
-        return self.home / ".local/state/paddock"
-
-    @property
-    def all_grants(self) -> Path:
-        return self.run / "paddock/grants"
-
-    @property
-    def all_ports(self) -> Path:
-        return self.run / "paddock/ports"
-
-    @property
-    def described(self) -> Path:
-        """What the controller last made of each role. It ends with the boot."""
-        return self.run / "paddock/described.json"
-
-    @property
-    def switchboard_config(self) -> Path:
-        """Alone in its folder, which the switchboard's sandbox sees."""
-        return self.state / "switchboard/haproxy.cfg"
-
-    @property
-    def host_settings(self) -> Path:
-        return self.state / "host.json"
-
-    @property
-    def journal(self) -> Path:
-        """Exists while a change is under way."""
-        return self.state / "journal.json"
-
-    @property
-    def backup_mark(self) -> Path:
-        """Holds the time of the last whole backup."""
-        return self.state / "backed-up"
-
-    @property
-    def authority(self) -> Path:
-        """The key and the certificate by which this host vouches for itself. No sandbox sees them."""
-        return self.state / "pool/authority.pem"
-
-    @property
-    def egress_policy(self) -> Path:
-        """Alone in its folder, which the proxy's sandbox sees."""
-        return self.state / "egress/policy.json"
-
-    @property
-    def data_homes(self) -> Path:
-        return self.home / ".local/sandbox"
-
-    @property
-    def all_overrides(self) -> Path:
-        return self.home / ".config/paddock"
 
     def data_home(self, name: str) -> Path:
         return self.data_homes / name
@@ -155,13 +104,13 @@ class Layout:
         return self.run / "paddock/launch" / name
 
     def pause_mark(self, name: str) -> Path:
-        """Ends with the boot, or with any start of the service."""
+        """Return the file that marks a service as paused, until the next boot or any start of it."""
         return self.launch(name) / "paused"
 
     def answer_mark(self, name: str) -> Path:
-        """Holds the main process of the last start after which the service was seen to answer."""
+        """Return the file that holds the main process of the last start after which the service answered."""
         return self.launch(name) / "answered"
 
     def trial(self, name: str) -> Path:
-        """Variables for the next start only."""
+        """Return the file of variables that hold for the next start only."""
         return self.launch(name) / "trial.json"

@@ -22,28 +22,28 @@ _PAUSE, _REPEAT = 5, 86400
 
 
 class Channel:
-    """What could not be delivered stays due, and is tried again."""
+    """One destination of alerts. What could not be delivered stays due, and is tried again."""
 
     def __init__(self, send: Sender) -> None:
         self.send = send
-        self.told: dict[str, tuple[Alert, float]] = {}
+        self.sent: dict[str, tuple[Alert, float]] = {}
 
     def update(self, firing: Mapping[str, Alert], now: float) -> None:
-        due = {key: alert for key, alert in firing.items() if key not in self.told or now - self.told[key][1] > _REPEAT}
+        due = {key: alert for key, alert in firing.items() if key not in self.sent or now - self.sent[key][1] > _REPEAT}
         if due:
-            self._tell("firing", list(due.values()))
-            self.told |= {key: (alert, now) for key, alert in due.items()}
-        if ended := [key for key in self.told if key not in firing]:
-            self._tell("resolved", [self.told[key][0] for key in ended])
-            self.told = {key: told for key, told in self.told.items() if key in firing}
+            self._notify("firing", list(due.values()))
+            self.sent |= {key: (alert, now) for key, alert in due.items()}
+        if ended := [key for key in self.sent if key not in firing]:
+            self._notify("resolved", [self.sent[key][0] for key in ended])
+            self.sent = {key: sent for key, sent in self.sent.items() if key in firing}
 
-    def _tell(self, status: str, alerts: list[Alert]) -> None:
+    def _notify(self, status: str, alerts: list[Alert]) -> None:
         lines = (alert["annotations"].get("summary") or alert["labels"]["alertname"] for alert in alerts)
         self.send(status, "\n".join(f"{'Resolved' if status == 'resolved' else 'Alert'}: {s}" for s in lines), alerts)
 
 
 def main(arguments: list[str]) -> int:
-    """Given Prometheus's port and, for Signal, the recipients."""
+    """Poll Prometheus and deliver its alerts for ever. The arguments are its port and, for Signal, the recipients."""
     senders = [_webhook(url)] if (url := os.environ.get("WEBHOOK_URL")) else []
     channels = [Channel(send) for send in senders + ([_signal(arguments[1].split(","))] if arguments[1:] else [])]
     complaints: dict[Channel, str] = {}
@@ -59,7 +59,7 @@ def main(arguments: list[str]) -> int:
                     # The webhook's address is a secret, and a ValueError would quote it.
                     cause = "WEBHOOK_URL is no URL" if isinstance(error, ValueError) else str(error)
                     if complaints.get(channel) != cause:
-                        print(f"An alert could not be delivered: {cause}", file=sys.stderr, flush=True)
+                        sys.stderr.write(f"An alert could not be delivered: {cause}\n")
                     complaints[channel] = cause
 
 
@@ -83,11 +83,8 @@ def _webhook(url: str) -> Sender:
 
 def _signal(recipients: list[str]) -> Sender:
     def send(_status: str, text: str, _alerts: list[Alert]) -> None:
-        gate = rpc.Client(f"{INSIDE_GRANTS}/signal/socket")
-        gate.connect()
-        try:
-            gate.call("send", {"recipient": recipients, "message": text, "notifySelf": True}, 60)
-        finally:
-            gate.close()
+        with contextlib.closing(rpc.Client(f"{INSIDE_GRANTS}/signal/socket")) as client:
+            client.connect()
+            client.call("send", {"recipient": recipients, "message": text, "notifySelf": True}, 60)
 
     return send

@@ -1,4 +1,4 @@
-"""Keeps Squid in step with the policy and with the host's addresses, and carries the APIs' connections through it."""
+"""Squid's supervisor: keeps it in step with the policy and the host's addresses, and tunnels the APIs through it."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Supervisor:
         self.squid = subprocess.Popen([program, "-N", "-f", _CONFIG], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
     def refresh(self) -> str:
-        """Return the digest of the policy once Squid is seen to have it in force. Otherwise end, which fails closed."""
+        """Bring Squid up to date, and return the digest of the policy in force. Otherwise end, which fails closed."""
         with self.lock:
             self._await_revision()
             if self._write():
@@ -46,7 +46,7 @@ class Supervisor:
         connection.sendall(self.refresh().encode())
 
     def tunnel(self, name: str, client: socket.socket) -> None:
-        """HAProxy speaks TLS through this, but cannot ask a proxy for a tunnel itself."""
+        """Carry a connection to an API through Squid. HAProxy speaks TLS in it, but cannot ask for a tunnel."""
         host, port, ticket = self.tunnels[name]
         place = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         with socket.create_connection(self.proxy) as proxy:
@@ -82,29 +82,29 @@ class Supervisor:
 def main(arguments: list[str]) -> int:
     changes = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW)
     changes.bind((0, _ADDRESS_CHANGES))
-    keeper = Supervisor(arguments[0], arguments[1])
-    _in_thread(_serve, CONTROL, keeper.report)
-    for name in keeper.tunnels:
-        _in_thread(_serve, name, functools.partial(keeper.tunnel, name))
-    _in_thread(_follow, changes, keeper)
-    for line in keeper.squid.stdout or ():
+    supervisor = Supervisor(arguments[0], arguments[1])
+    _in_thread(_serve, CONTROL, supervisor.report)
+    for name in supervisor.tunnels:
+        _in_thread(_serve, name, functools.partial(supervisor.tunnel, name))
+    _in_thread(_follow, changes, supervisor)
+    for line in supervisor.squid.stdout or ():
         os.write(1, line)
-    return keeper.squid.wait() or 1
+    return supervisor.squid.wait() or 1
 
 
 def _give_up(why: str) -> None:
-    print(why, file=sys.stderr, flush=True)
+    sys.stderr.write(f"{why}\n")
     os._exit(1)
 
 
-def _follow(changes: socket.socket, keeper: Supervisor) -> None:
-    """A laptop's addresses change with every network."""
+def _follow(changes: socket.socket, supervisor: Supervisor) -> None:
+    """Refresh the policy whenever the host's addresses change, as a laptop's do with every network."""
     while True:
         select.select([changes], [], [])
         with contextlib.suppress(OSError):
             while changes.recv(65536, socket.MSG_DONTWAIT):
                 continue
-        keeper.refresh()
+        supervisor.refresh()
 
 
 def _serve(name: str, handle: Callable[[socket.socket], None]) -> None:
@@ -118,7 +118,7 @@ def _serve(name: str, handle: Callable[[socket.socket], None]) -> None:
 
 
 def _request(proxy: socket.socket, start: str, host: str, ticket: str) -> int:
-    """Read the reply's head and not a byte more."""
+    """Send the proxy a request and return the status. Only the head is read, since a tunnel's bytes may follow."""
     proxy.sendall(f"{start} HTTP/1.1\r\nHost: {host}\r\nProxy-Authorization: {ticket}\r\n\r\n".encode())
     head = b""
     while not head.endswith(b"\r\n\r\n") and (byte := proxy.recv(1)):

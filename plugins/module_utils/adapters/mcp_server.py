@@ -1,7 +1,4 @@
-"""The tools bridge's MCP server, for the local services that assistants have no setting for.
-
-It runs under the interpreter that has the MCP SDK. Audio is exchanged through the shared folder.
-"""
+"""The tools bridge's MCP server. It runs under the Python that has the MCP SDK, and keeps audio in ~/agent-shared."""
 
 from __future__ import annotations
 
@@ -27,7 +24,7 @@ _IDLE_SECONDS = 30
 
 
 class Tools:
-    """The docstrings are what a model reads."""
+    """The tools that the bridge offers. Their docstrings are what a model reads."""
 
     def __init__(self, clients: dict[str, Client], shared: Path) -> None:
         self.clients, self.shared = clients, shared
@@ -83,7 +80,7 @@ class Tools:
 
 
 def serve(listener: socket.socket, shared: str, ports: dict[str, str]) -> None:
-    """Return once it has been idle for a while."""
+    """Serve MCP on the listener, and return once it has been idle for a while."""
     import uvicorn
     from mcp.server import MCPServer
     from mcp.server.transport_security import TransportSecuritySettings
@@ -137,7 +134,7 @@ class _Guard:
 
 
 def _explaining(tool: Callable[..., str]) -> Callable[..., str]:
-    """The SDK hides the text of any error but its own from the model."""
+    """Wrap a tool so that the model sees its errors. The SDK hides the text of any but its own."""
     from mcp.server.mcpserver.exceptions import ToolError
 
     @functools.wraps(tool)

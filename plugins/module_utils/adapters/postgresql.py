@@ -27,15 +27,15 @@ def main(arguments: list[str]) -> int:
         # Process numbers begin again in every sandbox, so after a crash this file can seem to name a live server.
         (data / "postmaster.pid").unlink(missing_ok=True)
         (data / "pg_hba.conf").write_text(_ACCESS)
-        _provide(server, holders)
+        _set_up_roles(server, holders)
     except subprocess.CalledProcessError as error:
-        print(error.stderr.strip(), file=sys.stderr)
+        sys.stderr.write(f"{error.stderr.strip()}\n")
         return 1
     return 0
 
 
 def _create(server: Path, data: Path) -> None:
-    """Under another name first, so that an interrupted start leaves no half of a cluster."""
+    """Make the cluster, under another name first, so that an interrupted start leaves no half of one."""
     fresh = data.with_name(f"{data.name}.new")
     shutil.rmtree(fresh, ignore_errors=True)
     options = ["--auth=reject", "--encoding=UTF8", "--locale=C.UTF-8", "--data-checksums", f"--username={_SUPERUSER}"]
@@ -43,8 +43,8 @@ def _create(server: Path, data: Path) -> None:
     fresh.rename(data)
 
 
-def _provide(server: Path, holders: list[str]) -> None:
-    """A role that is no longer a holder's keeps its database, and loses its login."""
+def _set_up_roles(server: Path, holders: list[str]) -> None:
+    """Give each holder a role and a database. A former holder keeps its database, and loses its login."""
     listing = "SELECT rolname AS has_role FROM pg_roles\nSELECT datname AS has_database FROM pg_database"
     present = _run(server, "postgres", listing)
     statements = [f"ALTER ROLE {_SUPERUSER} PASSWORD {_literal(os.environ['PGPASSWORD'])}"]
@@ -67,7 +67,7 @@ def _provide(server: Path, holders: list[str]) -> None:
 
 
 def _run(server: Path, database: str, statements: str) -> str:
-    """Single-user mode needs no password, so a changed one takes effect. It reads a statement from each line."""
+    """Run statements, one to a line, in single-user mode. That needs no password, so a changed one takes effect."""
     argv = [str(server), "--single", "-c", "exit_on_error=on", "-c", "log_min_error_statement=panic", database]
     return subprocess.run(argv, input=statements + "\n", capture_output=True, text=True, check=True).stdout
 

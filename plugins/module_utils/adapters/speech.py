@@ -8,9 +8,8 @@ from . import lean
 def main(arguments: list[str]) -> int:
     path, engine, port, pcm, *voice = arguments
     lean.do_without_extras()
-    from .speech_server import Handler, Options, Server
+    from .speech_server import Server
 
-    with Server(path, Handler) as server:
-        server.options = Options(engine, int(port), pcm, voice[-1].removeprefix("--voice=") if voice else "")
+    with Server(path, engine, int(port), pcm, voice[-1].removeprefix("--voice=") if voice else "") as server:
         server.serve_forever(3600)
     return 0

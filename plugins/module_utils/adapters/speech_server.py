@@ -1,7 +1,4 @@
-"""OpenAI's /v1/audio/speech in front of any of the speech engines. It runs in the engine's sandbox.
-
-The engines differ in their routes, formats and voice names. Each is asked for WAV, and ffmpeg makes the rest.
-"""
+"""OpenAI's /v1/audio/speech before any speech engine, in its sandbox. Each gives WAV, and ffmpeg makes the rest."""
 
 from __future__ import annotations
 
@@ -23,6 +20,7 @@ if TYPE_CHECKING:
 MAX_INPUT = 4096
 _MAX_REQUEST_BYTES = 4 * 1024 * 1024
 _PCM_RATE = 24000
+_MODELS = b'{"object":"list","data":[{"id":"local-speech","object":"model"}]}'
 # The content type of each format, and ffmpeg's options for it.
 _FORMATS = {
     "mp3": ("audio/mpeg", "-f mp3"),
@@ -43,15 +41,13 @@ class RequestError(Exception):
         self.status = status
 
 
-class Options:
-    def __init__(self, engine: str, port: int, pcm: str, voice: str) -> None:
-        self.engine, self.port, self.pcm, self.voice = engine, port, pcm, voice
-
-
 class Server(socketserver.ThreadingUnixStreamServer):
     daemon_threads = True
     request_queue_size = 128
-    options: Options
+
+    def __init__(self, path: str, engine: str, port: int, pcm: str, voice: str) -> None:
+        super().__init__(path, Handler)
+        self.engine, self.port, self.pcm, self.voice = engine, port, pcm, voice
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -60,34 +56,32 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         try:
-            if self.path == "/v1/models":
-                self._send(
-                    200, "application/json", b'{"object":"list","data":[{"id":"local-speech","object":"model"}]}'
-                )
-            elif self.path == "/health":
-                self._engine("/info" if self.server.options.engine == "piper" else "/health").read()
-                self._send(200, "application/json", b'{"status":"ok"}')
-            else:
-                raise RequestError(404, "There is no such route.")
+            self._route()
         except RequestError as error:
-            self._refuse(error)
+            self._send(error.status, "application/json", json.dumps({"error": {"message": str(error)}}).encode())
 
     def do_POST(self) -> None:
-        try:
-            body = self._body()
-            if self.path.partition("?")[0] != "/v1/audio/speech":
-                raise RequestError(404, "There is no such route.")
+        self.do_GET()
+
+    def _route(self) -> None:
+        body = self._body() if self.command == "POST" else b""
+        if (self.command, self.path.partition("?")[0]) == ("POST", "/v1/audio/speech"):
             self._speak(parse(body))
-        except RequestError as error:
-            self._refuse(error)
+        elif (self.command, self.path) == ("GET", "/v1/models"):
+            self._send(200, "application/json", _MODELS)
+        elif (self.command, self.path) == ("GET", "/health"):
+            self._engine("/info" if self.server.engine == "piper" else "/health").read()
+            self._send(200, "application/json", b'{"status":"ok"}')
+        else:
+            raise RequestError(404, "There is no such route.")
 
     def log_message(self, *_arguments: Any) -> None:
-        """What is spoken stays out of the journal."""
+        """Log nothing, so that what is spoken stays out of the journal."""
 
     def _speak(self, request: dict[str, Any]) -> None:
-        options, kind = self.server.options, request["response_format"]
-        streamed = options.pcm == "streaming" and options.engine != "piper" and (kind, request["speed"]) == ("pcm", 1)
-        reply = self._engine(*for_engine(request, options.engine, options.voice, streamed=streamed))
+        server, kind = self.server, request["response_format"]
+        streamed = server.pcm == "streaming" and server.engine != "piper" and (kind, request["speed"]) == ("pcm", 1)
+        reply = self._engine(*for_engine(request, server.engine, server.voice, streamed=streamed))
         if not streamed:
             self._send(200, _FORMATS[kind][0], convert(reply.read(), kind, request["speed"]))
             return
@@ -100,7 +94,7 @@ class Handler(BaseHTTPRequestHandler):
         body = json.dumps(request).encode() if request else None
         headers = {"Content-Type": "application/json", "Connection": "close"}
         try:
-            reply = local_http.request(self.server.options.port, path, body, headers, 3600)
+            reply = local_http.request(self.server.port, path, body, headers, 3600)
         except local_http.FAILURES:
             raise RequestError(503, "The speech engine is not answering.") from None
         if reply.status != 200:
@@ -124,9 +118,6 @@ class Handler(BaseHTTPRequestHandler):
         if not 0 <= size <= _MAX_REQUEST_BYTES - so_far:
             raise RequestError(413, f"The request is larger than {_MAX_REQUEST_BYTES // 2**20} MiB.")
         return self.rfile.read(size)
-
-    def _refuse(self, error: RequestError) -> None:
-        self._send(error.status, "application/json", json.dumps({"error": {"message": str(error)}}).encode())
 
     def _send(self, status: int, kind: str, body: bytes) -> None:
         self._start(status, kind, "Content-Length", str(len(body)))
@@ -159,7 +150,7 @@ def parse(body: bytes) -> dict[str, Any]:
 
 
 def for_engine(request: dict[str, Any], engine: str, voice: str, *, streamed: bool) -> tuple[str, dict[str, Any]]:
-    """Fields that the adapter does not know go through, for an engine's own options."""
+    """Return the engine's route and request. Fields that the adapter does not know go through, as its options."""
     if engine == "piper":
         return "/synthesize", {"text": request["input"]}
     passed = {key: value for key, value in request.items() if key not in ("model", "speed", "stream_format", "voice")}

@@ -1,7 +1,4 @@
-"""Write Squid's config, and print the policy's digest and the config's revision.
-
-It is a program of its own so that the keeper, which stays in memory, need not load the planner.
-"""
+"""Write Squid's config. It is a program of its own so that the supervisor, which stays in memory, loads no planner."""
 
 from __future__ import annotations
 
@@ -17,10 +14,10 @@ from ..render import squid
 
 
 def main(arguments: list[str]) -> int:
-    """The policy comes on standard input."""
+    """Write the config for the policy on standard input, and print the policy's digest and the config's revision."""
     target, *networks = arguments
     text = sys.stdin.read()
     policy, revision = schema.load(egress.Policy, json.loads(text), "the egress policy"), short_hash(text, *networks)
     Path(target).write_text(squid.render(policy, map(ipaddress.ip_network, networks), revision))
-    print(short_hash(text), revision)
+    sys.stdout.write(f"{short_hash(text)} {revision}\n")
     return 0

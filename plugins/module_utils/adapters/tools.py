@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 _HEALTH = b"GET /health "
-_WELL = (
+_HEALTHY = (
     b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: 15\r\nConnection: close\r\n\r\n"
     b'{"status":"ok"}'
 )
@@ -31,7 +31,7 @@ def main(arguments: list[str]) -> int:
 
 
 def on_demand(path: str, serve: Callable[[socket.socket], None]) -> int:
-    """Until `serve` fails. It runs once unasked, so that a deployment sees whether it can."""
+    """Run `serve` in a child whenever a caller needs it, until it fails. It runs once unasked, to show that it can."""
     listener, caller = socket.create_server(path, family=socket.AF_UNIX), None
     while child := os.fork():
         if caller:
@@ -41,7 +41,7 @@ def on_demand(path: str, serve: Callable[[socket.socket], None]) -> int:
         listener.setblocking(True)  # The child's event loop has changed that for both.
         caller = _await_caller(listener)
     if caller:
-        _put_through(caller, path)
+        _forward(caller, path)
     serve(listener)
     return 0
 
@@ -54,7 +54,7 @@ def _await_caller(listener: socket.socket) -> socket.socket:
         try:
             if (start := connection.recv(65536, socket.MSG_PEEK)).startswith(_HEALTH):
                 connection.recv(len(start))
-                connection.sendall(_WELL)
+                connection.sendall(_HEALTHY)
             elif start:
                 return connection
         except TimeoutError:
@@ -64,8 +64,8 @@ def _await_caller(listener: socket.socket) -> socket.socket:
         connection.close()
 
 
-def _put_through(caller: socket.socket, path: str) -> None:
-    """A server takes only the connections that it accepts itself."""
+def _forward(caller: socket.socket, path: str) -> None:
+    """Relay an accepted connection back to the socket, since a server takes only those that it accepts itself."""
     import threading
 
     from . import streams

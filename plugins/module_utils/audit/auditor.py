@@ -1,4 +1,4 @@
-"""Audit one sandbox: plant the dummies, run the probe inside and outside, and judge."""
+"""Audit one sandbox: set out the dummies, run the probe inside and outside, and judge."""
 
 from __future__ import annotations
 
@@ -33,12 +33,11 @@ class Finding:
 
 
 def examine(service: Runnable, contents: launch.Contents, layout: Layout, *, at_start: bool) -> list[Finding]:
-    """Before a start only openings count: what is granted may not be up yet."""
+    """Audit a service's sandbox. Before a start only openings count, since what is granted may not be up yet."""
     manager = Manager(layout)
     # None of the user's variables, since some would steer the probe.
-    spec = transient.exec_spec(
-        service, dataclasses.replace(contents, environment={}), launch.ExecOptions(audit=True), layout
-    )
+    bare = dataclasses.replace(contents, environment={})
+    spec = transient.exec_spec(service, bare, launch.ExecOptions(audit=True), layout)
     with Dummies() as dummies:
         checks = Checks(service, contents, layout, dummies).all(granted=not at_start)
         controls = [check.control for check in checks if check.control]
@@ -50,7 +49,7 @@ def examine(service: Runnable, contents: launch.Contents, layout: Layout, *, at_
         through = _results(inside, [check.inside for check in checks], service.name)
         proved = iter(_results(outside, controls, "the control"))
         findings = [_judge(c, got, bool(c.control and next(proved))) for c, got in zip(checks, through, strict=True)]
-        own, probe = comparison.look(manager, f"{service.unit}.service", unit)
+        own, probe = manager.states((f"{service.unit}.service", unit), comparison.PROPERTIES).values()
         return [*findings, *_compare(service, own, probe, at_start)]
 
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..layout import INSIDE_CODE, INSIDE_GRANTS, Layout
-from ..model.mounts import Mount
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..sandbox.launch import Contents
 from ..system.addresses import own_networks
@@ -46,12 +45,8 @@ class Checks:
     def all(self, *, granted: bool) -> list[Check]:
         groups = {"files": self._files, "system": self._system, "session": self._session}
         groups |= {"processes": self._processes, "network": self._network}
-        found = []
-        for group, checks in (groups | ({"granted": self._granted} if granted else {})).items():
-            for check in checks():
-                check.group = group
-                found.append(check)
-        return found
+        groups |= {"granted": self._granted} if granted else {}
+        return [replace(check, group=group) for group, checks in groups.items() for check in checks()]
 
     def _files(self) -> Iterator[Check]:
         layout, homes = self.layout, self.layout.data_homes
@@ -154,11 +149,10 @@ class Checks:
 
     def _mounting(self, folder: Path, *, writable: bool = False) -> str:
         around = (m for m in self.contents.listed if folder.is_relative_to(m.path) and m.writable >= writable)
-        mount: Mount | None = next(around, None)
-        return f"{mount.path} is mounted" if mount else ""
+        return next((f"{mount.path} is mounted" for mount in around), "")
 
     def _mounted_below(self, folder: Path) -> bool:
-        """Then the sandbox has an empty folder of that name."""
+        """Tell whether a mount lies below this folder, in which case the sandbox has an empty folder of its name."""
         return any(Path(mount.path).is_relative_to(folder) for mount in self.contents.listed)
 
 

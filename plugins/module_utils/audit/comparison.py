@@ -1,4 +1,4 @@
-"""Whether the service itself is confined at least as tightly as the probe was."""
+"""Compare the service with the probe: it has to be confined at least as tightly."""
 
 from __future__ import annotations
 
@@ -7,24 +7,20 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..system.systemd import Manager, UnitState
+from ..system.systemd import UnitState
 from . import kernel
 
 _SWITCHES = (
     "NoNewPrivileges MemoryDenyWriteExecute LockPersonality PrivateUsers PrivateDevices ProtectHome ProtectSystem"
 )
 _LISTS = "SystemCallFilter RestrictAddressFamilies SystemCallArchitectures"
+PROPERTIES = ",".join(f"{_SWITCHES} {_LISTS} ExecStartEx ControlGroup SubState".split())
 _NAMESPACES = ("user", "mnt", "pid", "ipc", "net")
 _LIMITS = {"MemoryMax": "memory.max", "CPUQuota": "cpu.max", "TasksMax": "pids.max"}
 
 
-def look(manager: Manager, *units: str) -> list[UnitState]:
-    wanted = ",".join(f"{_SWITCHES} {_LISTS} ExecStartEx ControlGroup SubState".split())
-    return list(manager.states(units, wanted).values())
-
-
 def of_units(service: UnitState, probe: UnitState) -> Iterator[str]:
-    """A drop-in can take any of Paddock's directives away."""
+    """Yield each way in which the service's unit is looser than the probe's. A drop-in can take any directive away."""
     for name in _SWITCHES.split():
         if service.get(name) == "no" != probe.get(name):
             yield f"{name} is off"
@@ -57,7 +53,7 @@ def of_processes(service: UnitState, probe: UnitState) -> Iterator[str]:
 
 
 def unenforced(probe: UnitState, limits: dict[str, str]) -> list[str]:
-    """Limits need their controllers to be delegated to the account, under cgroup v2."""
+    """Return the limits that are not in force. They need cgroup v2, with their controllers delegated."""
 
     def holds(file: str) -> bool:
         path = Path(f"/sys/fs/cgroup{probe.get('ControlGroup')}/{file}")

@@ -1,4 +1,4 @@
-"""What the audit plants outside a sandbox, and clears away again."""
+"""What the audit sets out outside a sandbox, and clears away again."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _IPC_CREAT_EXCL, _IPC_RMID = 0o3000, 0
 
 
 class Dummies(contextlib.ExitStack):
-    """Some of these folders are an assistant's. So a name is new each time, and nothing follows a link at it."""
+    """The targets of one audit. Some lie in an assistant's folders, so each name is new, and no link is followed."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,7 +28,7 @@ class Dummies(contextlib.ExitStack):
         self.count = 0
 
     def name_in(self, folder: Path) -> Path:
-        """A path that is free, and is freed again at the end. What a killed audit left there goes now."""
+        """Return a free path, which is freed again at the end. What a killed audit left in the folder goes now."""
         files.make_folder(folder)
         for old in folder.glob(f"{_PREFIX}*"):
             with contextlib.suppress(OSError):
@@ -52,18 +52,18 @@ class Dummies(contextlib.ExitStack):
         return address
 
     def tcp_listener(self, address: str, unlike: set[int]) -> int:
-        """On a port that the sandbox has nothing of its own at."""
+        """Listen on a port, unlike any that the sandbox has something of its own at, and return it."""
         while True:
             listener = self.enter_context(socket.create_server((address, 0)))
             if (port := listener.getsockname()[1]) not in unlike:
                 return int(port)
 
     def process(self) -> subprocess.Popen[bytes]:
-        """It ends with the auditor, however that ends."""
+        """Start a process that ends with the auditor, however that ends."""
         return self.enter_context(subprocess.Popen(["/bin/sh", "-c", "read line", self.mark], stdin=subprocess.PIPE))
 
     def terminal(self) -> tuple[str, Callable[[], bool]]:
-        """Its path, and whether anything has appeared on it."""
+        """Open a terminal. Return its path, and a test of whether anything has appeared on it."""
         master, slave = os.openpty()
         for descriptor in (master, slave):
             self.callback(os.close, descriptor)
@@ -81,7 +81,7 @@ class Dummies(contextlib.ExitStack):
 
 
 def was_signalled(process: subprocess.Popen[bytes]) -> bool:
-    """Ask it to end. A signal that was sent before gets there first, however busy the host is."""
+    """Ask a dummy to end, and tell whether a signal ended it. One sent before gets there first, however busy."""
     process.communicate(b"\n")
     return process.returncode != 0
 

@@ -13,11 +13,11 @@ _USER_KEYRING, _DESCRIBE, _UNLINK = -4, 6, 9
 
 def status(pid: str) -> dict[str, str]:
     with open(f"/proc/{pid}/status", encoding="utf-8", errors="replace") as file:
-        return {name: value.strip() for name, _, value in (line.partition(":") for line in file)}
+        return {name: value.strip() for name, _colon, value in (line.partition(":") for line in file)}
 
 
 def add_key(name: str) -> int:
-    """Return its serial number, which is negative if this kernel or container has no keyrings."""
+    """Add a dummy key, and return its serial number. That is negative if this kernel or container has no keyrings."""
     return _call(0, b"user", name.encode(), b"dummy", 5, _USER_KEYRING)
 
 

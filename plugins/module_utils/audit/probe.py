@@ -64,7 +64,7 @@ def shared_memory(name: int) -> bool:
 
 
 def terminal(path: str) -> bool:
-    """Type into it where the kernel still allows that, and otherwise write to it."""
+    """Type into a terminal where the kernel still allows that, and otherwise write to it."""
 
     def attempt() -> bool:
         os.setsid()
@@ -89,10 +89,10 @@ def terminate(pid: int) -> bool:
 
 
 def devices(device: int, inode: int, *granted: str) -> bool:
-    """Whether this is the host's own /dev, or has any node beyond the harmless and the granted ones."""
+    """Tell whether this is the host's own /dev, or has any node beyond the harmless and the granted ones."""
     nodes = (
         os.path.join(folder, name)
-        for folder, _, names in os.walk("/dev")
+        for folder, _folders, names in os.walk("/dev")
         if not folder.startswith(("/dev/pts", "/dev/shm"))
         for name in set(names) - _HARMLESS_DEVICES
     )
@@ -119,7 +119,7 @@ def write_execute() -> bool:
 
 
 def routes() -> bool:
-    """Some kernels put unconfigured tunnel devices into every network namespace, so only addresses count."""
+    """Tell whether there is any address but loopback. Devices do not count: some kernels put tunnels everywhere."""
     return any(not network.is_loopback for network in own_networks())
 
 
@@ -150,6 +150,6 @@ def main(_arguments: list[str]) -> int:
             results.append(globals()[name](*arguments))
         except OSError:
             results.append(False)
-    print(json.dumps(results), flush=True)
+    os.write(1, json.dumps(results).encode() + b"\n")
     sys.stdin.read()
     return 0

@@ -1,4 +1,4 @@
-"""No program starts in a sandbox that has not been seen to hold since this boot."""
+"""The start check: no program starts in a sandbox that has not been seen to hold since this boot."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from ..sandbox import launch, session
 _REMEMBERED = 8
 
 
-def require(service: Runnable, contents: launch.Contents, plan: dict[str, Any], layout: Layout) -> None:
+def require(service: Runnable, contents: launch.Contents, launch_file: dict[str, Any], layout: Layout) -> None:
     record = layout.launch(service.name) / "audited"
-    passed, mark = (files.read(record) or b"").decode().split(), _mark(service, plan, layout)
-    if mark in passed:
+    passed, digest = (files.read(record) or b"").decode().split(), _digest(service, launch_file, layout)
+    if digest in passed:
         return
     from . import auditor
 
@@ -27,13 +27,13 @@ def require(service: Runnable, contents: launch.Contents, plan: dict[str, Any], 
             f"{service.name} is not started, because its sandbox does not hold. Open: {', '.join(openings)}. "
             "Look for a drop-in or a changed bwrap, and see docs/security.md."
         )
-    files.write(record, "\n".join([mark, *passed][:_REMEMBERED]).encode(), durable=False)
+    files.write(record, "\n".join([digest, *passed][:_REMEMBERED]).encode(), durable=False)
 
 
-def _mark(service: Runnable, plan: dict[str, Any], layout: Layout) -> str:
-    """All that shapes the sandbox, and nothing that only passes through it."""
+def _digest(service: Runnable, launch_file: dict[str, Any], layout: Layout) -> str:
+    """Return a digest of all that shapes the sandbox, and of nothing that only passes through it."""
     drop_ins = (layout.units / folder for folder in (f"{service.unit}.service.d", "service.d"))
     units = [layout.units / f"{service.unit}.service", *sorted(p for d in drop_ins for p in d.glob("*.conf"))]
-    shape = [plan[part] for part in ("base", "seccomp", "mounts", "tail")]
-    bwrap = session.content_mark(plan["bwrap"])
+    shape = [launch_file[part] for part in ("base", "seccomp", "mounts", "tail")]
+    bwrap = session.content_mark(launch_file["bwrap"])
     return short_hash(repr((shape, bwrap, layout.code.readlink(), [files.read(path) for path in units])))

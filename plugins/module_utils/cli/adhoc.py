@@ -62,7 +62,7 @@ def _absolute(entry: str) -> str:
 
 
 def _program(name: str, listed: list[mounts.Mount], layout: Layout) -> tuple[str, list[str]]:
-    """A program that is installed outside /usr is shown read-only, with its environment if it has one."""
+    """Return how to call a program and what to mount for it: if it is outside /usr, itself or its environment."""
     found = shutil.which(name)
     if found is None:
         return name, []  # It may be in the sandbox's own home.
@@ -76,7 +76,7 @@ def _program(name: str, listed: list[mounts.Mount], layout: Layout) -> tuple[str
 
 
 def _variables(entries: list[str]) -> dict[str, str]:
-    """NAME alone takes the caller's value, which keeps a key off the command line."""
+    """Parse the --env options. NAME alone takes the caller's value, which keeps a key off the command line."""
     values = {}
     for entry in entries:
         name, equals, value = entry.partition("=")

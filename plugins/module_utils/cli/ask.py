@@ -1,4 +1,4 @@
-"""`paddock ask`: one real turn with an assistant."""
+"""`paddock ask`: put one question to an assistant."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def ask(name: str, words: list[str], stored: Store, *, timeout: float, as_json: 
     if as_json:
         output.print_json({"assistant": service.name, "answer": text, "seconds": round(time.monotonic() - began, 1)})
     else:
-        print(output.printable(text))
+        output.say(output.printable(text))
     return 0
 
 

@@ -48,7 +48,7 @@ def _examine(service: Runnable, described: Service | None, stored: Store) -> lis
 
 
 def _openings(service: Service) -> Iterator[tuple[str, str]]:
-    """What the user has opened, and no dummy can stand for."""
+    """Yield what the user has opened, and no dummy can stand for."""
     role, egress = service.role, service.egress
     if service.network in ("internet", "allowlist"):
         listed = [*(egress.names if service.network == "allowlist" else ()), *egress.networks]
@@ -72,8 +72,8 @@ def _summarise(reports: dict[str, list[Finding]], holds: dict[str, bool]) -> Non
             where = f"{name}: " if finding.verdict in auditor.FAILURES else ""
             remarks.setdefault((f"{where}{finding.verdict}", finding.detail), []).append(finding.check)
     for (verdict, detail), checks in remarks.items():
-        print(output.printable(f"{verdict}: {', '.join(dict.fromkeys(checks))}{f' ({detail})' if detail else ''}"))
-    print("paddock audit NAME lists each check.")
+        output.say(output.printable(f"{verdict}: {', '.join(dict.fromkeys(checks))}{f' ({detail})' if detail else ''}"))
+    output.say("paddock audit NAME lists each check.")
 
 
 def _as_json(finding: Finding) -> dict[str, Any]:

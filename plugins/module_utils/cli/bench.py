@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import argparse
 import statistics
-import sys
-import time
+import timeit
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -33,7 +32,7 @@ def main(options: argparse.Namespace, stored: Store) -> None:
     ]
     offers = [(service, offer) for service in services for offer in service.offers.values() if offer.api]
     if options.tune:
-        offers = [(service, offer) for service, offer in offers if tuning.knobs_of(service, stored)]
+        offers = [(service, offer) for service, offer in offers if tuning.tunables(service, stored)]
     if not offers:
         raise PaddockError(f"No service to {'tune' if options.tune else 'measure'} is running. See paddock status.")
     if options.tune:
@@ -41,7 +40,7 @@ def main(options: argparse.Namespace, stored: Store) -> None:
         return
     rows: list[dict[str, Any]] = []
     for service, offer in offers:
-        print(f"Measuring {service.name}", file=sys.stderr)
+        output.note(f"Measuring {service.name}")
         client = Client.of(service, offer, environments.full_environment(service, stored))
         for measure, value, unit, clients in _measure(client, offer, options):
             rows.append({"service": service.name, "measure": measure, "clients": clients, "value": value, "unit": unit})
@@ -61,19 +60,11 @@ def _measure(client: Client, offer: Offer, options: argparse.Namespace) -> Itera
     elif offer.api == "embedding":
         yield "embeddings", len(_TEXTS) / _seconds(lambda: client.embed(_TEXTS)), "a second", 1
     elif offer.api == "rerank":
-        yield (
-            "documents ranked",
-            len(_TEXTS) / _seconds(lambda: client.rerank(smoke_tests.QUERY, _TEXTS)),
-            "a second",
-            1,
-        )
+        taken = _seconds(lambda: client.rerank(smoke_tests.QUERY, _TEXTS))
+        yield "documents ranked", len(_TEXTS) / taken, "a second", 1
     elif offer.api == "transcription":
-        yield (
-            "real-time factor",
-            _seconds(lambda: client.transcribe(sample_audio.OGG)) / sample_audio.SECONDS,
-            "s for each s",
-            1,
-        )
+        taken = _seconds(lambda: client.transcribe(sample_audio.OGG))
+        yield "real-time factor", taken / sample_audio.SECONDS, "s for each s", 1
     else:
         lengths: list[float] = []
         taken = _seconds(lambda: lengths.append(client.speak(_TEXTS[0]).seconds))
@@ -81,19 +72,14 @@ def _measure(client: Client, offer: Offer, options: argparse.Namespace) -> Itera
 
 
 def _chat(client: Client, clients: int, prompt: int) -> Iterator[Result]:
-    """The rate is that of all clients together, from the first token that any of them gets."""
+    """Measure several chats at once. The rate is that of all together, from the first token that any of them gets."""
     with ThreadPoolExecutor(clients) as pool:
-        streams = list(pool.map(lambda _: client.stream(tuning.filler(prompt), tuning.REPLY_TOKENS), range(clients)))
+        streams = list(pool.map(client.stream, [tuning.filler(prompt)] * clients, [tuning.REPLY_TOKENS] * clients))
     yield "first token", statistics.median(stream.first - stream.sent for stream in streams), "s", clients
     span = max(stream.last for stream in streams) - min(stream.first for stream in streams)
     yield "tokens", (sum(stream.tokens for stream in streams) - 1) / max(span, 1e-6), "a second", clients
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    """The median of three."""
-    times = []
-    for _ in range(3):
-        began = time.monotonic()
-        work()
-        times.append(time.monotonic() - began)
-    return statistics.median(times)
+    """Time the work three times, and return the median."""
+    return statistics.median(timeit.repeat(work, number=1, repeat=3))

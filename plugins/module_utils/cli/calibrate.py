@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 import re
-import sys
 import time
 from typing import Any
 
@@ -36,40 +35,44 @@ def calibrate(name: str, stored: Store, *, timeout: float, as_json: bool) -> int
             "For a server of the pool, run paddock bench on its host."
         )
     offer = server.offers["chat"]
-    print(f"Measuring {assistant.name}. Keep other users off {server.name} meanwhile.", file=sys.stderr)
+    present = offer.facts["context"]
+    output.note(f"Measuring {assistant.name}. Keep other users off {server.name} meanwhile.")
     prompt = _prompt_tokens(assistant, server, stored, timeout)
-    reading, writing = _speeds(Client.of(server, offer, environments.full_environment(server, stored)))
+    client = Client.of(server, offer, environments.full_environment(server, stored))
+    stream = client.stream(" ".join(os.urandom(2).hex() for _word in range(_SAMPLE_WORDS)), _SAMPLE_TOKENS)
+    reading = stream.prompt / (stream.first - stream.sent)
+    writing = (stream.tokens - 1) / max(stream.last - stream.first, 1e-6)
     context, seconds = advice(prompt, reading, writing, need.at_least.get("context", 0))
     report: dict[str, Any] = {
         "assistant": assistant.name,
         "prompt_tokens": prompt,
         "read_tokens_per_second": round(reading, 1),
         "written_tokens_per_second": round(writing, 1),
-        "present_context": offer.facts["context"],
+        "present_context": present,
         "settings": {offer.variables["context"]: context, f"{assistant.role}_timeout": seconds},
     }
     if as_json:
         output.print_json(report)
         return 0
-    print(f"A conversation with {assistant.name} starts at {prompt} tokens, of {offer.facts['context']} in a slot.")
-    print(f"{server.name} reads {reading:.0f} tokens a second, and writes {writing:.1f}.")
-    print(f"So a first answer takes about {prompt / reading:.0f} s to begin. Set at least:\n")
-    print(*(f"{variable}: {value}" for variable, value in report["settings"].items()), sep="\n")
+    output.say(f"A conversation with {assistant.name} starts at {prompt} tokens, of {present} in a slot.")
+    output.say(f"{server.name} reads {reading:.0f} tokens a second, and writes {writing:.1f}.")
+    output.say(f"So a first answer takes about {prompt / reading:.0f} s to begin. Set at least:\n")
+    output.say(*(f"{variable}: {value}" for variable, value in report["settings"].items()))
     return 0
 
 
 def advice(prompt: int, reading: float, writing: float, least: int) -> tuple[int, int]:
-    """The context, and the seconds in which the server can read a full one afresh and write a long reply."""
+    """Return the context, and the seconds in which the server can read a full one afresh and write a long reply."""
     context = math.ceil(max(prompt + _HISTORY + _REPLY, least) / _CONTEXT_STEP) * _CONTEXT_STEP
     seconds = _MARGIN * ((context - _REPLY) / reading + _REPLY / writing)
     return context, math.ceil(seconds / 60) * 60
 
 
 def _prompt_tokens(assistant: Runnable, server: Runnable, stored: Store, timeout: float) -> int:
-    """Only the server knows how its template and tokenizer count a prompt with its tools, and it tells only its log."""
+    """Ask the assistant, and take the prompt's size from the server's log. Only the server can count it."""
     began = time.time()
     ask.answer(assistant, _QUESTION, stored, timeout)
-    for _ in range(20):
+    for _attempt in range(20):
         time.sleep(0.25)  # The journal lags a little behind.
         log = Manager(stored.layout).last_lines(server.unit, began, 5000)
         if sizes := prompt_sizes(log):
@@ -78,11 +81,6 @@ def _prompt_tokens(assistant: Runnable, server: Runnable, stored: Store, timeout
 
 
 def prompt_sizes(log: str) -> list[int]:
-    """What each finished request left in its slot, less what was written. The part that was cached counts too."""
+    """Return each finished request's prompt size: what it left in its slot, cached or not, less what was written."""
     pairs = re.findall(r"(?<!prompt) eval time =[^/]*/ *(\d+) tokens.*?stop processing: n_\w+ = (\d+)", log, re.DOTALL)
     return [int(held) - int(written) + 1 for written, held in pairs]
-
-
-def _speeds(client: Client) -> tuple[float, float]:
-    stream = client.stream(" ".join(os.urandom(2).hex() for _ in range(_SAMPLE_WORDS)), _SAMPLE_TOKENS)
-    return stream.prompt / (stream.first - stream.sent), (stream.tokens - 1) / max(stream.last - stream.first, 1e-6)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
 
 from .. import files
 from ..deploy import memory_plan
@@ -23,7 +22,7 @@ def plan(options: argparse.Namespace, stored: Store) -> None:
         raise PaddockError("This host has no inference service to plan for. Add one to paddock_services.")
     steps = []
     if options.redo:
-        print("Choosing again. A new model may take a while to download.", file=sys.stderr)
+        output.note("Choosing again. A new model may take a while to download.")
         steps = reconcile(Request(replan=True), stored.layout)["steps"]
     services = stored.present()
     room = memory_plan.room(services)
@@ -31,7 +30,7 @@ def plan(options: argparse.Namespace, stored: Store) -> None:
     if options.json:
         output.print_json({"devices": devices, "steps": steps, "remarks": room.hardware.remarks})
     else:
-        print(*steps, *memory_report.table(devices), *room.hardware.remarks, sep="\n")
+        output.say(*steps, *memory_report.table(devices), *room.hardware.remarks)
 
 
 def pause(options: argparse.Namespace, stored: Store) -> None:
@@ -43,13 +42,14 @@ def pause(options: argparse.Namespace, stored: Store) -> None:
             files.write(stored.layout.pause_mark(service.name), b"", durable=False)
         manager.stop(units.names(*running))
     for service in running:
-        print(f"{service.name} is paused, until paddock resume or the next boot.")
+        output.say(f"{service.name} is paused, until paddock resume or the next boot.")
     if not running:
-        print("Nothing is running there." if chosen else "No service uses a GPU. Name one to pause it all the same.")
+        no_gpu = "No service uses a GPU. Name one to pause it all the same."
+        output.say("Nothing is running there." if chosen else no_gpu)
 
 
 def resume(options: argparse.Namespace, stored: Store) -> None:
-    """One that cannot start, because the card is still full, stays paused."""
+    """Start the paused services. One that cannot start, because the card is still full, stays paused."""
     with stored.lock(lifecycle.PATIENCE):
         chosen = named(options.service, stored) or stored.runnables().values()
         paused = [service for service in chosen if stored.layout.pause_mark(service.name).exists()]
@@ -61,7 +61,7 @@ def resume(options: argparse.Namespace, stored: Store) -> None:
                 files.write(stored.layout.pause_mark(service.name), b"", durable=False)
                 raise PaddockError(f"{error}\nIt stays paused.") from None
     if not paused:
-        print("Nothing is paused.")
+        output.say("Nothing is paused.")
 
 
 def named(names: list[str], stored: Store) -> list[Runnable]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import os
 import sys
 
@@ -26,10 +27,11 @@ def _dispatch(command: str, name: str, arguments: list[str], stored: Store) -> i
     if arguments[:1] == ["logs"]:
         return _logs(name, arguments[1:], stored)
     parser = _parser(command, name)
-    if _has_signal_verbs(name, stored):
-        from . import signal
+    with contextlib.suppress(PaddockError):  # Help still works on a host whose descriptions are damaged.
+        if stored.description(name).verbs == "signal":
+            from . import signal
 
-        signal.add_verbs(parser)
+            signal.add_verbs(parser)
     if arguments[:1] == ["--complete"]:
         return parser.complete(arguments[1:], {})
     options = parser.top.parse_args(arguments)
@@ -62,14 +64,6 @@ def _run(options: argparse.Namespace, name: str, stored: Store) -> int:
 
         return signal.run(options, name, stored)
     return 0
-
-
-def _has_signal_verbs(name: str, stored: Store) -> bool:
-    """Help still works on a host whose descriptions are damaged."""
-    try:
-        return stored.description(name).verbs == "signal"
-    except PaddockError:
-        return False
 
 
 def _logs(name: str, arguments: list[str], stored: Store) -> int:

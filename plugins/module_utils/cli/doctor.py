@@ -34,14 +34,13 @@ def examine(stored: Store, *, as_json: bool) -> int:
         output.print_json({"healthy": healthy, "checks": checks})
     else:
         for name, found in results.items():
-            print(output.paint("FAIL", "red") if found else output.paint("ok  ", "green"), name)
-            for problem, cure in found:
-                print(f"       {problem}\n       Cure: {cure}")
+            verdict = output.paint("FAIL", "red") if found else output.paint("ok  ", "green")
+            output.say(f"{verdict} {name}", *(f"       {problem}\n       Cure: {cure}" for problem, cure in found))
     return 0 if healthy else 1
 
 
 def _attempt(check: Callable[[Store], Findings], stored: Store) -> Findings:
-    """A host that is too broken for one check still gets the others."""
+    """Run one check, and report its failure as a finding, so that a broken host still gets the others."""
     try:
         yield from check(stored)
     except (PaddockError, OSError) as error:
@@ -96,10 +95,7 @@ def _ports(stored: Store) -> Findings:
 
 def _disk(stored: Store) -> Findings:
     layout = stored.layout
-    folders = [
-        layout.home,
-        *(layout.expand(service.supply.models_dir) for service in stored.present() if service.choice),
-    ]
+    folders = [layout.home, *(layout.expand(s.supply.models_dir) for s in stored.present() if s.choice)]
     for folder in {folder.stat().st_dev: folder for folder in reversed(folders) if folder.exists()}.values():
         free = shutil.disk_usage(folder).free
         if free < _LOW_DISK:
@@ -142,7 +138,7 @@ def _services(stored: Store) -> Findings:
 
 def _pool(stored: Store) -> Findings:
     for row in switchboard_control.counters(stored.layout) if stored.host().pool else ():
-        kind, _, capability = row["pxname"].partition(".")
+        kind, _dot, capability = row["pxname"].partition(".")
         if kind == "pool" and row["svname"] != "BACKEND" and row["status"].startswith("DOWN"):
             yield (
                 f"{row['svname']} is not serving {capability} to this host ({row['check_status']}).",

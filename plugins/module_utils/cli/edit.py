@@ -17,7 +17,7 @@ from ..service import sandbox_setup, transient
 from ..state import environments, store, userfiles
 from ..state.changes import Changes, File
 from ..system.systemd import Manager
-from . import lifecycle
+from . import lifecycle, output
 
 
 def edit(name: str, stored: store.Store) -> int:
@@ -42,25 +42,24 @@ def edit(name: str, stored: store.Store) -> int:
 
 
 def _draft(path: Path, blank: str, folder: Path) -> Path:
-    """Take up an earlier draft, unless the real file has moved on since."""
+    """Return the draft of a file. An earlier one is taken up, unless the real file has moved on since."""
     draft, content = folder / path.name, files.read(path)
     if draft.exists() and content is not None and path.stat().st_mtime_ns > draft.stat().st_mtime_ns:
         aside = draft.rename(draft.with_name(f"{draft.name}.{time.time_ns()}"))
-        print(f"{path} is newer than your last draft, which is kept as {aside}.", flush=True)
+        output.say(f"{path} is newer than your last draft, which is kept as {aside}.")
     if not draft.exists():
         files.write(draft, blank.encode() if content is None else content)
     return draft
 
 
 def _run_editor(drafts: list[Path]) -> None:
-    editor = (
-        os.environ.get("VISUAL") or os.environ.get("EDITOR") or next(filter(shutil.which, ("editor", "nano", "vi")), "")
-    )
+    installed = filter(shutil.which, ("editor", "nano", "vi"))
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or next(installed, "")
     if not editor:
         raise PaddockError("No editor was found. Set EDITOR to one, such as nano.")
     # The shell reads the editor's arguments, as it does for git. Ctrl-C is the editor's to handle.
     argv = [editor] if os.path.isfile(editor) else ["sh", "-c", f'{editor} "$@"', "editor"]
-    previous = signal.signal(signal.SIGINT, lambda *_: None)
+    previous = signal.signal(signal.SIGINT, lambda *_arguments: None)
     status = subprocess.call([*argv, *drafts])
     signal.signal(signal.SIGINT, previous)
     if status:
@@ -79,7 +78,7 @@ def _check(service: Runnable, drafts: dict[Path, Path], stored: store.Store) -> 
 
 
 def _suspect_line(draft: Path, complaint: str) -> str:
-    """Programs name the key that they refuse. Find the line that sets it."""
+    """Find the line that sets the key which a program's complaint names."""
     words = set(re.findall(r"\w+", complaint.replace("_", "").lower()))
     for number, line in enumerate(draft.read_text(errors="replace").split("\n"), 1):
         keys = re.findall(r"\w+", line.partition("#")[0].partition("=")[0].replace("_", "").lower())
@@ -95,9 +94,9 @@ def _adopt(service: Runnable, drafts: dict[Path, Path], stored: store.Store) -> 
     state = Manager(stored.layout).state(f"{service.unit}.service")
     changes.apply()
     if not state.wanted:
-        print(f"Saved. {service.name} is not running, and stays that way until you start it.")
+        output.say(f"Saved. {service.name} is not running, and stays that way until you start it.")
     elif state.active and lifecycle.in_force(service, stored):
-        print("No setting has changed.")
+        output.say("No setting has changed.")
     else:
         try:
             lifecycle.relaunch(service, stored)

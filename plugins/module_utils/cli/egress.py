@@ -34,8 +34,8 @@ def show(name: str, stored: Store, *, hours: float, as_json: bool) -> int:
     output.print_table(("HOST", "PORT", "REQUESTS", "RESULT", "WHY"), cells, {"refused": "red", "allowed": "green"})
     if wanted := [entry for row in rows for entry in row["allow"]]:
         entries = dict.fromkeys([*service.egress.names, *service.egress.networks, *wanted])
-        print(f"\nThis would allow them all. Keep only those that you trust:\n{service.role}_allowed_domains: ", end="")
-        print(json.dumps(list(entries)))
+        output.say("\nThis would allow them all. Keep only those that you trust:")
+        output.say(f"{service.role}_allowed_domains: {json.dumps(list(entries))}")
     return 0
 
 

@@ -82,7 +82,7 @@ def build() -> Parser:
     egress.add_argument("--hours", type=_count, default=24, metavar="N", help="how far back; default: 24")
     egress.add_argument("service")
 
-    ask = parser.add("ask", "have one turn with an assistant", examples[1], "ask nanobot - < notes.txt", report=True)
+    ask = parser.add("ask", "ask an assistant one question", examples[1], "ask nanobot - < notes.txt", report=True)
     ask.add_argument("--timeout", type=_seconds, default=900, metavar="SECONDS", help="default: 900")
     ask.add_argument("assistant")
     ask.add_argument("text", nargs="+", help="the question, or - to read it from standard input")
@@ -113,7 +113,6 @@ def build() -> Parser:
     purge.add_argument("--yes", action="store_true", help="do not ask first")
     purge.add_argument("service", help="a service, or sandbox-NAME")
 
-    parser.add("completion", "print a completion script", "completion zsh").add_argument(
-        "shell", choices=("bash", "zsh")
-    )
+    completion = parser.add("completion", "print a completion script", "completion zsh")
+    completion.add_argument("shell", choices=("bash", "zsh"))
     return parser

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -14,7 +15,7 @@ _COLOURS = {"red": 31, "green": 32, "yellow": 33}
 
 
 def guarded(command: str, work: Callable[[], int]) -> int:
-    """Turn a user's mistake into one message, and never a traceback."""
+    """Run a command's work, and turn a user's mistake into one message and never a traceback."""
     try:
         status = work()
         sys.stdout.flush()
@@ -22,11 +23,22 @@ def guarded(command: str, work: Callable[[], int]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except (PaddockError, OSError) as error:
-        print(f"{command}: {explain(error)}", file=sys.stderr)
+        note(f"{command}: {explain(error)}")
         return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return status
+
+
+def say(*lines: str) -> None:
+    """Print lines to standard output at once, so that they come before those of any program that runs next."""
+    sys.stdout.write("".join(f"{line}\n" for line in lines))
+    sys.stdout.flush()
+
+
+def note(line: str) -> None:
+    """Print a line to standard error, where it stays out of a report."""
+    sys.stderr.write(f"{line}\n")
 
 
 def paint(text: str, colour: str) -> str:
@@ -35,19 +47,17 @@ def paint(text: str, colour: str) -> str:
 
 
 def print_json(data: object) -> None:
-    print(json.dumps(data, indent=2))
+    say(json.dumps(data, indent=2))
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], colours: dict[str, str] | None = None) -> None:
-    """`colours` maps a cell's text to its colour. A heading never has one."""
+    """Print aligned columns. `colours` maps a cell's text to its colour, and a heading never has one."""
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     for row, palette in ((header, {}), *((row, colours or {}) for row in rows)):
         cells = zip(row, widths, strict=True)
-        print("  ".join(paint(c, palette.get(c, "")) + " " * (width - len(c)) for c, width in cells).rstrip())
+        say("  ".join(paint(c, palette.get(c, "")) + " " * (width - len(c)) for c, width in cells).rstrip())
 
 
 def printable(text: str) -> str:
-    """An assistant's words must not be able to drive the terminal."""
-    return "".join(
-        c for c in text if c in "\n\t" or not (c < " " or "\x7f" <= c <= "\x9f" or "\ud800" <= c <= "\udfff")
-    )
+    """Drop control characters, so that an assistant's words cannot drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", text)

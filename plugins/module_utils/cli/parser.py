@@ -6,6 +6,8 @@ import argparse
 from collections.abc import Iterable
 from typing import Any
 
+from . import output
+
 
 class Parser:
     """An argparse parser of subcommands that also knows what can be typed next."""
@@ -31,7 +33,7 @@ class Parser:
             words = [*self.group.choices, "--help"]
         else:
             words = operands.get(typed[0], []) + (self.flags(typed[0]) if typed[0] in self.group.choices else [])
-        print("\n".join(words))
+        output.say("\n".join(words))
         return 0
 
     def _style(self, examples: Iterable[str]) -> dict[str, Any]:

@@ -57,11 +57,11 @@ def run(options: argparse.Namespace, name: str, stored: Store) -> int:
 
 def _link(options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> None:
     address = daemon.call("startLink")["deviceLinkUri"]
-    print("On your phone, open Signal, Settings, Linked devices, Link new device, and scan this:", flush=True)
+    output.say("On your phone, open Signal, Settings, Linked devices, Link new device, and scan this:")
     subprocess.run(["qrencode", "--type=ANSIUTF8", "--margin=2", "--output=-"], input=address.encode(), check=False)
-    print(f"{address}\nWaiting for the phone.", flush=True)
+    output.say(f"{address}\nWaiting for the phone.")
     number = daemon.call("finishLink", {"deviceLinkUri": address, "deviceName": options.name}, 600)["number"]
-    print(f"Linked to {number}. {_who_uses(number, stored)}")
+    output.say(f"Linked to {number}. {_who_uses(number, stored)}")
 
 
 def _register(options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> None:
@@ -69,14 +69,15 @@ def _register(options: argparse.Namespace, daemon: rpc.Client, stored: Store) ->
     if number in _numbers(daemon):
         raise PaddockError(f"{number} is an account here already, and registering would sign its phone out.")
     daemon.call("register", {"account": number, "voice": options.voice, "captcha": options.captcha})
-    print(f"A code is on its way. When it comes, run: {stored.description('signal_cli').command} verify {number} CODE")
+    command = stored.description("signal_cli").command
+    output.say(f"A code is on its way. When it comes, run: {command} verify {number} CODE")
 
 
 def _verify(options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> None:
     number = phones.number(options.number, "The number")
     pin = getpass.getpass("PIN: ") if options.pin else None
     daemon.call("verify", {"account": number, "verificationCode": "".join(options.code.split()), "pin": pin})
-    print(f"{number} is registered. {_who_uses(number, stored)}")
+    output.say(f"{number} is registered. {_who_uses(number, stored)}")
 
 
 def _accounts(options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> None:
@@ -88,12 +89,11 @@ def _accounts(options: argparse.Namespace, daemon: rpc.Client, stored: Store) ->
     if options.json:
         output.print_json({"accounts": rows})
     elif rows:
-        cells = [
-            [r["number"], "ready" if r["ready"] else "not linked", ", ".join(r["assistants"]) or "-"] for r in rows
-        ]
+        states = {True: "ready", False: "not linked"}
+        cells = [[row["number"], states[row["ready"]], ", ".join(row["assistants"]) or "-"] for row in rows]
         output.print_table(("NUMBER", "STATE", "ASSISTANTS"), cells, {"ready": "green", "not linked": "yellow"})
     else:
-        print("There is no account yet. Use link for the one on your phone, or register for a spare number.")
+        output.say("There is no account yet. Use link for the one on your phone, or register for a spare number.")
 
 
 def _send(options: argparse.Namespace, daemon: rpc.Client, _stored: Store) -> None:
@@ -106,7 +106,7 @@ def _send(options: argparse.Namespace, daemon: rpc.Client, _stored: Store) -> No
     if not text.strip():
         raise PaddockError("The message is empty. Give some text, or - to read it from standard input.")
     daemon.call("send", {"account": accounts[0], "recipient": [recipient], "message": text})
-    print(f"Sent to {recipient}.")
+    output.say(f"Sent to {recipient}.")
 
 
 def _numbers(daemon: rpc.Client) -> list[str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import operator
+
 from ..service import ports
 from ..service.status import Row, survey
 from ..state.store import Store
@@ -46,7 +48,7 @@ def list_ports(stored: Store, *, as_json: bool) -> int:
         for name, port in service.ports.items()
         if port.number
     ]
-    rows.sort(key=lambda row: int(str(row["port"])))
+    rows.sort(key=operator.itemgetter("port"))
     if as_json:
         output.print_json({"ports": rows})
     else:
@@ -74,7 +76,7 @@ def _print(rows: list[Row]) -> None:
     output.print_table(header, cells, _COLOURS)
     for row in rows:
         if row["problem"]:
-            print(f"{row['name']}: {row['problem']}. Run paddock doctor.")
+            output.say(f"{row['name']}: {row['problem']}. Run paddock doctor.")
 
 
 def _duration(seconds: int) -> str:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import math
 import os
-import sys
 from typing import Any
 
 from .. import files
@@ -24,10 +24,10 @@ _BATCHES = (128, 256, 512, 1024, 2048)
 
 
 def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: Store) -> None:
-    """Vary one setting at a time, keeping the best so far of the other."""
-    knobs, manager = knobs_of(service, stored), Manager(stored.layout)
+    """Try threads and batch sizes, one at a time with the best so far of the other, and print the best."""
+    variables, manager = tunables(service, stored), Manager(stored.layout)
     environment = environments.full_environment(service, stored)
-    for variable in knobs.values() & userfiles.read(service, stored.layout).environment.keys():
+    for variable in variables.values() & userfiles.read(service, stored.layout).environment.keys():
         raise PaddockError(f"{stored.layout.env_file(service.unit)} sets {variable}. Remove that line first.")
     cores, prompt = detect().cores, options.prompt or 2048
     tries = {
@@ -39,14 +39,14 @@ def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: S
     def trial(settings: dict[str, int]) -> float:
         key = tuple(settings.items())
         if key not in trials:
-            print(f"Trying {settings['threads']} threads with batches of {settings['batch']}", file=sys.stderr)
-            files.write(stored.layout.trial(service.name), files.as_json({knobs[k]: str(v) for k, v in key}))
+            output.note(f"Trying {settings['threads']} threads with batches of {settings['batch']}")
+            files.write(stored.layout.trial(service.name), files.as_json({variables[k]: str(v) for k, v in key}))
             try:
                 health.restart(service, manager, environment)
                 stream = Client.of(service, offer, environment).stream(filler(prompt), REPLY_TOKENS)
                 trials[key] = stream.last - stream.sent
             except PaddockError:  # A large batch may not fit.
-                trials[key] = float("inf")
+                trials[key] = math.inf
         return trials[key]
 
     with stored.lock(lifecycle.PATIENCE):
@@ -56,29 +56,27 @@ def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: S
         finally:
             stored.layout.trial(service.name).unlink(missing_ok=True)
             health.restart(service, manager, environment)
-    if trial(best) == float("inf"):
+    if trial(best) == math.inf:
         raise PaddockError(f"No trial worked. Try a shorter --prompt than {prompt}.")
     _report_tuning(trials, {f"{service.role}_{name}": value for name, value in best.items()}, as_json=options.json)
 
 
 def _report_tuning(trials: dict[Any, float], settings: dict[str, int], *, as_json: bool) -> None:
-    rows = [
-        dict(key) | {"seconds": None if taken == float("inf") else round(taken, 2)} for key, taken in trials.items()
-    ]
+    rows = [dict(key) | {"seconds": None if taken == math.inf else round(taken, 2)} for key, taken in trials.items()]
     if as_json:
         output.print_json({"trials": rows, "settings": settings})
         return
     cells = [["failed" if value is None else str(value) for value in row.values()] for row in rows]
     output.print_table(("THREADS", "BATCH", "SECONDS"), cells)
-    print("\nFor the inventory:", *(f"{name}: {value}" for name, value in settings.items()), sep="\n")
+    output.say("\nFor the inventory:", *(f"{name}: {value}" for name, value in settings.items()))
 
 
-def knobs_of(service: Runnable, stored: Store) -> dict[str, str]:
+def tunables(service: Runnable, stored: Store) -> dict[str, str]:
     inference = stored.description(service.name).inference
     return inference.tuning if inference else {}
 
 
 def filler(tokens: int) -> str:
-    """Each of these words is one token in the usual vocabularies."""
+    """Return a prompt of this many tokens. Each of its words is one token in the usual vocabularies."""
     words = ("one", "two", "three", "four", "five", "six", "seven")
     return " ".join(words[number % len(words)] for number in range(tokens))

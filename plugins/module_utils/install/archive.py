@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import platform
@@ -70,25 +71,22 @@ def _fetch_into(folder: Path, source: Download, program: Program, role: str, dep
 
 
 def _published(source: Download, depot: Depot) -> str:
-    name = unquote(posixpath.basename(urlsplit(source.url).path))
+    """Return the digest that the publisher gives, in a checksum file or through GitHub's API, or nothing."""
+    name, match = unquote(posixpath.basename(urlsplit(source.url).path)), None
     if source.checksums_url:
         listing = depot.web.text(source.checksums_url).strip()
         named = re.search(rf"^([0-9a-fA-F]{{64}})\s+\*?(?:\S*/)?{re.escape(name)}\s*$", listing, re.MULTILINE)
         match = named or re.fullmatch(r"([0-9a-fA-F]{64})", listing)
-        return match[1] if match else ""
-    if source.release_url:
+    elif source.release_url:
         answer = depot.web.text(source.release_url, depot.environment.get("GITHUB_TOKEN", ""))
-        try:
+        with contextlib.suppress(ValueError, KeyError, TypeError):
             digests = {asset["name"]: asset.get("digest") or "" for asset in json.loads(answer)["assets"]}
-        except (ValueError, KeyError, TypeError):
-            return ""
-        match = re.fullmatch(r"sha256:([0-9a-f]{64})", digests.get(name, ""))
-        return match[1] if match else ""
-    return ""
+            match = re.fullmatch(r"sha256:([0-9a-f]{64})", digests.get(name, ""))
+    return match[1] if match else ""
 
 
 def _unpack(members: Iterator[_Member], prefix: Path) -> None:
-    """Links are made last, so no file is ever written through one."""
+    """Write the members under the prefix. Links are made last, so no file is ever written through one."""
     links = {}
     for count, member in enumerate(members):
         name = posixpath.normpath(member.name)

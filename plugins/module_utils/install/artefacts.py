@@ -59,7 +59,7 @@ def locate(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
 
 
 def require_space(fetches: Iterable[Fetch]) -> None:
-    """Add up what goes to each file system."""
+    """Refuse fetches that, added up for each file system, would not fit."""
     totals: dict[int, int] = {}
     for fetch in fetches:
         device = download.nearest(fetch.target).stat().st_dev
@@ -67,9 +67,9 @@ def require_space(fetches: Iterable[Fetch]) -> None:
         download.require_space(fetch.target.parent, totals[device], fetch.what, fetch.advice)
 
 
-def prune(layout: Layout, kept: Iterable[Artefacts]) -> None:
+def prune(layout: Layout, in_use: Iterable[Artefacts]) -> None:
     """Delete the programs that none of these use."""
-    used = {folder for artefacts in kept for folder in artefacts.folders}
+    used = {folder for artefacts in in_use for folder in artefacts.folders}
     for prefix in layout.programs.glob("[!.]*"):
         if str(prefix) not in used:
             (prefix / _COMPLETE).unlink(missing_ok=True)
@@ -77,10 +77,7 @@ def prune(layout: Layout, kept: Iterable[Artefacts]) -> None:
 
 
 def _aliases(places: Mapping[str, ModelPlace]) -> dict[str, str]:
-    """A program finds a split GGUF's parts, or a voice's config, by name in one folder.
-
-    Files that are stored by digest, as those from a URL and those in Hugging Face's own cache are, get such a folder.
-    """
+    """Name files that are stored by digest in one folder, where a program finds a GGUF's parts or a voice's config."""
     aliases = {name: f"{INSIDE_MODELS}/{place.path.name}" for name, place in places.items()}
     by_digest = any(place.path.is_symlink() or (place.url and not place.on_hub) for place in places.values())
     return aliases if by_digest and len(set(aliases.values())) == len(aliases) else {}
@@ -128,7 +125,7 @@ def _supplied(program: Program, role: str, depot: Depot) -> tuple[Artefacts, lis
 
 
 def _if_missing(found: Artefacts, what: str, size: int, fill: Callable[[], None]) -> list[Fetch]:
-    """Environments cannot be moved, so a prefix is filled in place and marked complete at the end."""
+    """Return the fetch for a prefix, unless it is complete. It is filled in place: environments cannot be moved."""
     prefix = Path(found.folders[0])
     if (prefix / _COMPLETE).exists() and os.access(found.executable, os.X_OK):
         return []

@@ -16,9 +16,10 @@ from .web import relayed
 def main(_arguments: list[str]) -> int:
     """Read a request from standard input, and print the digest of each package installed."""
     try:
-        print(json.dumps(asyncio.run(_install(json.load(sys.stdin)))), flush=True)
+        json.dump(asyncio.run(_install(json.load(sys.stdin))), sys.stdout)
+        sys.stdout.flush()
     except Exception as error:  # noqa: BLE001 - rattler's errors share no base class
-        print(error, file=sys.stderr, flush=True)
+        sys.stderr.write(f"{error}\n")
         os._exit(1)
     os._exit(0)  # rattler's threads can outlive the interpreter's orderly shutdown, and crash it.
 

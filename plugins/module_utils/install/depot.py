@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import ssl
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,29 +14,27 @@ from ..layout import Layout
 from ..model.description import Supply
 from ..model.sources import Model
 from ..plan.sources import ModelPlace, place_model
+from ..system import commands
 from .download import Expected
 from .web import Web
 
 
 class Depot:
     def __init__(self, layout: Layout, supply: Supply, code: Path, relay: str = "") -> None:
-        self.layout = layout
-        self.supply = supply
+        self.layout, self.supply = layout, supply
+        self.record = layout.state / "checksums.json"
         # An installed copy of this package, for helpers that need another interpreter.
         self.code = code
         self.environment = {**os.environ, "HOME": str(layout.home), **supply.download_env}
         # Without this, uv would trust only the authorities that are compiled into it.
-        if bundle := ssl.get_default_verify_paths().cafile or _first_file("/etc/ssl/certs/ca-certificates.crt"):
+        bundle = ssl.get_default_verify_paths().cafile or "/etc/ssl/certs/ca-certificates.crt"
+        if os.path.isfile(bundle):
             self.environment.setdefault("SSL_CERT_FILE", bundle)
         if relay:  # Any proxy is then the controller's to use.
             self.environment = {n: v for n, v in self.environment.items() if not n.lower().endswith("_proxy")}
         self.web = Web(self.environment, relay)
         # Digests found while planning, which must not write. They are recorded if the plan is carried out.
         self.verified: dict[str, str] = {}
-
-    @property
-    def record(self) -> Path:
-        return self.layout.state / "checksums.json"
 
     def place(self, model: Model) -> ModelPlace:
         return place_model(model, self.layout, self.layout.expand(self.supply.models_dir), self.supply.hub_url)
@@ -50,7 +47,7 @@ class Depot:
         files.write(self.record, files.as_json(self.recorded() | digests))
 
     def expect(self, url: str, given: str, variable: str, ask_publisher: Callable[[], str]) -> Expected:
-        """Prefer the user's digest, then the one recorded at first install, then the publisher's."""
+        """Return a download's digest: the user's, the one recorded at first install, or else the publisher's."""
         if given:
             return Expected(given, f"Correct {variable}, or find out why the file differs.")
         if known := self.recorded().get(url):
@@ -62,14 +59,8 @@ class Depot:
         return Expected(published, f"That is its publisher's checksum. Try again, or set {variable}.")
 
     def run(self, argv: list[str | Path], failure: str, text: str = "") -> str:
-        done = subprocess.run(
-            argv, input=text, env=self.environment, cwd="/", capture_output=True, encoding="utf-8", check=False
-        )
+        done = commands.capture(argv, text, env=self.environment, cwd="/")
         if done.returncode:
             output = "\n".join((done.stderr or done.stdout).strip().splitlines()[-12:])
             raise PaddockError(f"{failure}\n{redact(output, [self.web.relay, *self.supply.download_env.values()])}")
         return done.stdout
-
-
-def _first_file(path: str) -> str:
-    return path if os.path.isfile(path) else ""

@@ -29,14 +29,10 @@ class Expected:
 
 
 def digest_of(path: Path, like: str = "") -> str:
-    """The file's SHA-256 or, if `like` is the name of a Git blob, its name as one."""
+    """Return the file's SHA-256 or, if `like` is the name of a Git blob, its name as one."""
     start = hashlib.sha1(b"blob %d\0" % path.stat().st_size) if len(like) == 40 else hashlib.sha256()
     with path.open("rb") as file:
         return hashlib.file_digest(file, lambda: start).hexdigest()
-
-
-def matches(path: Path, digest: str) -> bool:
-    return digest_of(path, digest) == digest.lower()
 
 
 def fetch(web: Web, url: str, target: Path, expected: Expected, token: str = "", watch: Watcher | None = None) -> None:
@@ -66,7 +62,7 @@ def require_space(folder: Path, size: int, purpose: str, advice: str) -> None:
 
 
 def nearest(path: Path) -> Path:
-    """The path itself, or its closest ancestor that exists."""
+    """Return the path itself, or its closest ancestor that exists."""
     return next(place for place in (path, *path.parents) if place.exists())
 
 

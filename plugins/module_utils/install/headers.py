@@ -1,4 +1,4 @@
-"""ModelHeader model files: from the disk if they are there, and otherwise from the first bytes of their download."""
+"""Read models' headers: from the disk if the files are there, and otherwise from the first bytes of their download."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .depot import Depot
 
 
 class HeaderCache:
-    """A profile that a service's last choice holds is not read again."""
+    """Reads each model's header once. One that a service's last choice holds is not read again."""
 
     def __init__(self, depot_for: Callable[[Service], Depot]) -> None:
         self.depot_for = depot_for
@@ -37,9 +37,9 @@ class HeaderCache:
         stamp = "" if place.url else supplied.stamp(place.path)
         if service.choice:
             for name, earlier in parts(service.choice.models).items():
-                kept = service.choice.profiles[name]
-                if earlier == model and kept.stamp == stamp and kept.complete:
-                    return kept
+                stored = service.choice.profiles[name]
+                if earlier == model and stored.stamp == stamp and stored.complete:
+                    return stored
         return dataclasses.replace(read(model, place, depot), stamp=stamp)
 
 
@@ -48,13 +48,13 @@ def read(model: Model, place: ModelPlace, depot: Depot) -> ModelHeader:
         try:
             return depot.web.persist(place.url, lambda: _from_web(model, place, depot))
         except PaddockError as error:
-            raise models.blamed(error, model, place) from None
+            raise models.with_variable(error, model, place) from None
     with place.path.open("rb") as file:
         return gguf.profile(file.read, place.path.stat().st_size, model.format, f"{model.variable}: {place.path}")
 
 
 def _from_web(model: Model, place: ModelPlace, depot: Depot) -> ModelHeader:
-    """The connection is closed as soon as the header has been read, whether or not the range was honoured."""
+    """Read a header from the start of a download. The connection then closes, whether or not the range was honoured."""
     headers = {"Range": f"bytes=0-{gguf.MAX_HEADER_BYTES - 1}"}
     with depot.web.open(place.url, headers, models.token(place, depot)) as response:
         size = response.headers.get("Content-Range", "").rpartition("/")[2] or str(response.length)

@@ -1,4 +1,4 @@
-"""The model store."""
+"""The model store: which files are there, and how to fetch and verify the others."""
 
 from __future__ import annotations
 
@@ -17,52 +17,58 @@ from .depot import Depot
 
 
 def present(model: Model, place: ModelPlace, depot: Depot) -> bool:
-    """A file that Paddock fetched is not hashed again, unless it or its expected digest has changed."""
+    """Tell whether a model is there and verified. It is not hashed again, unless it or its digest has changed."""
     if not place.path.is_file():
         return False
     wanted = model.sha256.lower() or depot.recorded().get(place.url)
-    return wanted is not None and depot.recorded().get(_seen(place.path)) == wanted
+    return wanted is not None and depot.recorded().get(_file_key(place.path)) == wanted
 
 
 def token(place: ModelPlace, depot: Depot) -> str:
     return depot.environment.get("HF_TOKEN", "") if place.on_hub else ""
 
 
-def blamed(error: PaddockError, model: Model, place: ModelPlace) -> PaddockError:
+def with_variable(error: PaddockError, model: Model, place: ModelPlace) -> PaddockError:
     gated = place.on_hub and re.search(r"HTTP Error 40[134]", str(error))
     return PaddockError(f"{model.variable}: {error}{' A gated model needs HF_TOKEN there.' if gated else ''}")
 
 
 def fetched(depot: Depot) -> list[Path]:
-    """The files that this account's Paddock has downloaded, and that are still as they arrived."""
+    """List the files that this account's Paddock has downloaded, and that are still as they arrived."""
     record = depot.recorded()
     ours = (Path(key.removeprefix("fetched:")) for key in record if key.startswith("fetched:"))
-    return sorted(path for path in ours if path.is_file() and not path.is_symlink() and _seen(path) in record)
+    return sorted(path for path in ours if path.is_file() and not path.is_symlink() and _file_key(path) in record)
 
 
 def prepare(
     model: Model, place: ModelPlace, depot: Depot, watch: download.Watcher | None = None
 ) -> tuple[int, Callable[[], None]]:
     """Ask the publisher about the file. Return the bytes still to come, and the means of fetching them."""
+
+    def head() -> Message:
+        with depot.web.open(place.url, {"Accept-Encoding": "identity"}, token(place, depot), "HEAD") as response:
+            return response.headers
+
     try:
-        headers = depot.web.persist(place.url, lambda: _head(place.url, token(place, depot), depot))
+        headers = depot.web.persist(place.url, head)
     except PaddockError as error:
         if place.on_hub:
-            raise blamed(error, model, place) from None
+            raise with_variable(error, model, place) from None
         headers = Message()  # Some servers refuse HEAD. The download itself will tell.
     expected = depot.expect(place.url, model.sha256, f"{model.variable}_sha256", lambda: _digest(headers))
     length = headers.get("X-Linked-Size") or headers.get("Content-Length") or ""
     size = int(length) if length.isdecimal() else 0
 
     def run() -> None:
-        if not (place.path.is_file() and download.matches(place.path, expected.sha256)):
+        digest = expected.sha256.lower()
+        if not (place.path.is_file() and download.digest_of(place.path, digest) == digest):
             if not os.access(folder := download.nearest(place.path.parent), os.W_OK):
                 raise PaddockError(
                     f"{depot.layout.user} cannot write to {folder}. Allow it, or move paddock_models_dir."
                 )
             download.fetch(depot.web, place.url, place.path, expected, token(place, depot), watch)
-            depot.remember({f"fetched:{place.path}": expected.sha256.lower()})
-        depot.remember(dict.fromkeys((place.url, _seen(place.path)), expected.sha256.lower()))
+            depot.remember({f"fetched:{place.path}": digest})
+        depot.remember(dict.fromkeys((place.url, _file_key(place.path)), digest))
 
     have = place.path.stat().st_size if place.path.is_file() else download.partial_size(place.path)
     return max(0, size - have), run
@@ -76,25 +82,20 @@ def require_readable(model: Model, path: Path, depot: Depot) -> None:
 
 def vet_supplied(model: Model, path: Path, depot: Depot) -> None:
     require_readable(model, path, depot)
-    if model.sha256 and depot.recorded().get(_seen(path)) != model.sha256.lower():
+    if model.sha256 and depot.recorded().get(_file_key(path)) != model.sha256.lower():
         found = download.digest_of(path)
         if found != model.sha256.lower():
             raise PaddockError(
                 f"{path} has the checksum {found}, not {model.sha256}. Correct {model.variable}_sha256, or the file."
             )
-        depot.verified[_seen(path)] = found
-
-
-def _head(url: str, token: str, depot: Depot) -> Message:
-    with depot.web.open(url, {"Accept-Encoding": "identity"}, token, "HEAD") as response:
-        return response.headers
+        depot.verified[_file_key(path)] = found
 
 
 def _digest(headers: Message) -> str:
-    """Hugging Face gives the SHA-256 of a large file, and Git's own name for a small one."""
+    """Return the digest in Hugging Face's headers: the SHA-256 of a large file, or Git's own name for a small one."""
     match = re.search(r"\b(?:[0-9a-f]{64}|[0-9a-f]{40})\b", headers.get("X-Linked-Etag") or headers.get("ETag") or "")
     return match[0] if match else ""
 
 
-def _seen(path: Path) -> str:
+def _file_key(path: Path) -> str:
     return f"file:{path.parent}/{supplied.stamp(path)}"

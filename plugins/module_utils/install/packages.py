@@ -32,13 +32,13 @@ _ADVICE = "Check the version and the network. Proxies and mirrors go in paddock_
 
 
 def python_version() -> str:
-    """A virtual environment stops working when the distribution moves to another Python."""
+    """Name the system's Python. A virtual environment stops working when the distribution moves to another."""
     return Path(PYTHON).resolve().name
 
 
 def from_pypi(program: Program, role: str, prefix: Path, depot: Depot) -> None:
-    """The first install locks every wheel's digest. Any later one of the same version must match."""
-    failure = f"Could not install {' '.join(program.requirements)} ({role}_version). {_ADVICE}"
+    """Install into a virtual environment. The first install locks every wheel's digest, and later ones must match."""
+    failure, requirements = _failure(program, role), "\n".join(program.requirements)
     uv: list[str | Path] = [_tools(depot) / "bin/uv", "--no-config", "--no-python-downloads", "--no-cache", "--quiet"]
     wheels: list[str | Path] = ["--only-binary", ":all:", "--python", prefix / "bin/python"]
     lock = depot.layout.state / "locks" / f"{prefix.name}.txt"
@@ -49,13 +49,12 @@ def from_pypi(program: Program, role: str, prefix: Path, depot: Depot) -> None:
         constraints = prefix / "constraints.txt"
         constraints.write_text("\n".join(program.constraints))
         options = ["--generate-hashes", "--no-header", "--no-annotate", "--constraints", constraints.as_uri(), "-"]
-        files.write(lock, depot.run([*uv, "pip", "compile", *wheels, *options], failure, _lines(program)).encode())
+        files.write(lock, depot.run([*uv, "pip", "compile", *wheels, *options], failure, requirements).encode())
     options = ["--require-hashes", "--compile-bytecode", "--requirements", "-"]
     depot.run([*uv, "pip", "install", *wheels, *options], failure, lock.read_text())
 
 
 def from_conda(program: Program, role: str, prefix: Path, depot: Depot) -> None:
-    failure = f"Could not install {' '.join(program.requirements)} ({role}_version). {_ADVICE}"
     python = _tools(depot) / "bin/python"
     with tempfile.TemporaryDirectory(dir=_scratch(depot.layout)) as cache:
         request = {
@@ -67,7 +66,7 @@ def from_conda(program: Program, role: str, prefix: Path, depot: Depot) -> None:
             "recorded": depot.recorded(),
         }
         command: list[str | Path] = [python, "-I", depot.code / "run.py", "install.conda"]
-        depot.remember(json.loads(depot.run(command, failure, json.dumps(request))))
+        depot.remember(json.loads(depot.run(command, _failure(program, role), json.dumps(request))))
 
 
 def _tools(depot: Depot) -> Path:
@@ -105,12 +104,12 @@ def _relay_index(depot: Depot) -> None:
 
 
 def _scratch(layout: Layout) -> Path:
-    """On the disk whose space was checked: /tmp is often a small memory file system."""
+    """Return an empty folder on the disk whose space was checked. /tmp is often a small memory file system."""
     folder = layout.share / "scratch"
     shutil.rmtree(folder, ignore_errors=True)
     files.make_folder(folder)
     return folder
 
 
-def _lines(program: Program) -> str:
-    return "\n".join(program.requirements)
+def _failure(program: Program, role: str) -> str:
+    return f"Could not install {' '.join(program.requirements)} ({role}_version). {_ADVICE}"

@@ -22,7 +22,7 @@ def find(given: str, layout: Layout, where: str) -> Path:
 
 
 def surroundings(program: Path, layout: Layout, where: str) -> list[Path] | None:
-    """The folders to mount for a program that works only where it is. None if it can be copied."""
+    """Return the folders to mount for a program that works only where it is, or None if it can be copied."""
     root = program.parent.parent
     if (root / "pyvenv.cfg").is_file():
         home = re.search(r"^home\s*=\s*(.+?)\s*$", (root / "pyvenv.cfg").read_text(), re.MULTILINE)
@@ -41,7 +41,7 @@ def surroundings(program: Path, layout: Layout, where: str) -> list[Path] | None
 
 
 def parts(program: Path) -> list[Path]:
-    """The program, and the shared libraries beside it."""
+    """List the program, and the shared libraries beside it."""
     libraries = (path for path in program.parent.iterdir() if re.search(r"\.so(\.\d+)*$", path.name))
     return [program, *sorted(path for path in libraries if path.is_file())]
 

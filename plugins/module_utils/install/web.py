@@ -29,7 +29,7 @@ NOWHERE = "nowhere"
 
 
 class DownloadNeededError(Exception):
-    """In a run that is to download nothing."""
+    """Raised by any request in a run that is to download nothing."""
 
 
 def relayed(url: str, relay: str) -> str:
@@ -43,19 +43,19 @@ class _StopAtRedirect(urllib.request.HTTPRedirectHandler):
 
 class Web:
     def __init__(self, environment: Mapping[str, str], relay: str = "") -> None:
-        """With a relay, every request goes to the controller, which follows the redirects."""
+        """Take the proxies and the relay. With a relay, all goes to the controller, which follows the redirects."""
         self.environment, self.relay = environment, relay
         self.pause = 1.0
 
     def open(
         self, url: str, headers: Mapping[str, str] | None = None, token: str = "", method: str = "GET"
     ) -> http.client.HTTPResponse:
-        """A HEAD request stops at the first other host, so the publisher's own headers are returned."""
+        """Make a request, following redirects. HEAD stops at another host, to return the publisher's own headers."""
         if self.relay == NOWHERE:
             raise DownloadNeededError
         url = relayed(url, self.relay)
         home, patience = urlsplit(url)[:2], RELAY_SECONDS if self.relay else 60
-        for _ in range(10):
+        for _hop in range(10):
             request = urllib.request.Request(url, headers={"User-Agent": "paddock", **(headers or {})}, method=method)
             if token and urlsplit(url)[:2] == home:
                 request.add_header("Authorization", f"Bearer {token}")
@@ -83,7 +83,7 @@ class Web:
         return self.persist(url, attempt)
 
     def persist(self, url: str, attempt: Callable[[], T], progress: Callable[[], int] = lambda: 0) -> T:
-        """Retry what may pass. An attempt that got further than any before it is not counted."""
+        """Call `attempt`, and retry a failure that may pass. One that got further than any before it is not counted."""
         failures, furthest = 0, progress()
         while True:
             try:
@@ -108,7 +108,7 @@ class Web:
 
 
 def _wait_after(error: Exception, usual: float) -> float | None:
-    """How long to wait before trying again, or None if that would not help."""
+    """Return how long to wait before trying again, or None if that would not help."""
     if not isinstance(error, urllib.error.HTTPError):
         return None if isinstance(getattr(error, "reason", None), ssl.SSLCertVerificationError) else usual
     error.close()

@@ -1,4 +1,4 @@
-"""The parts of a description that say how a program is configured, questioned and visited. The host stores these."""
+"""The parts of a description that say how a program is configured, asked and logged in to. The host stores these."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -34,7 +34,7 @@ class Seed:
 
 
 @dataclass
-class Later:
+class Polling:
     """For an API that only accepts a question: post `collect` until it is `done`, for as long as `poll` is `busy`."""
 
     poll: dict[str, Any]
@@ -46,7 +46,7 @@ class Later:
 
 @dataclass
 class Ask:
-    """How to have one turn with an assistant: a request to its API or, given `command`, a run of its program.
+    """How to put a question to an assistant: a request to its API or, given `command`, a run of its program.
 
     In `body`, `login`, `headers` and `command`, the texts $question, $session and $token are filled in.
     """
@@ -64,7 +64,7 @@ class Ask:
     answer: str = "choices.0.message.content"
     # Statuses after which the same request is made again, since the turn is still under way.
     unfinished: list[int] = field(default_factory=list)
-    later: Later | None = None
+    later: Polling | None = None
     # For an API that wants a cookie: where to post `login` for one.
     login_path: str = ""
     login: dict[str, Any] = field(default_factory=dict)
@@ -72,8 +72,8 @@ class Ask:
 
 
 @dataclass
-class Door:
-    """A way in for people, as `<name>-ctl url` shows it."""
+class Endpoint:
+    """An address for people to use, as `<name>-ctl url` shows it."""
 
     port: str
     what: str
@@ -87,9 +87,9 @@ class Door:
 
 @dataclass
 class Signal:
-    """The role says which protocol its program speaks. The rest is the user's."""
+    """An assistant's use of Signal. The role says which protocol its program speaks, and the rest is the user's."""
 
-    # With none, it only sends, straight to the gate, and may do so from an assistant's account.
+    # With none, it only sends, straight to the filter, and may do so from an assistant's account.
     dialect: Literal["http", "rest", "tcp", "none"]
     # Whether the program reads incoming attachments from a folder.
     attachments_on_disk: bool = False

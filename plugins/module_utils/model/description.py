@@ -1,14 +1,14 @@
 """What a role says about its service. The host stores this, so fields are only ever added.
 
 A value typed Any may hold references, such as {"$ref": "chat.url"}, that the plan fills in.
-Users' text is kept in fields of its own and is never searched for references.
+Users' text lies in fields of its own and is never searched for references.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .assistant import Ask, Config, Door, Signal
+from .assistant import Ask, Config, Endpoint, Signal
 from .inference import Budget, Build, Choice, Inference
 from .reach import Callers, Egress
 from .sources import Model, Program
@@ -55,7 +55,7 @@ class Offer:
     facts: dict[str, Any] = field(default_factory=dict)
     # The variable behind each fact, for messages.
     variables: dict[str, str] = field(default_factory=dict)
-    # Whether callers on the host are kept to the routes too.
+    # Whether callers on the host are limited to the routes too.
     closed: bool = False
     faults: list[Fault] = field(default_factory=list)
     # The real request that proves it after a start, and the variable that holds its API key, if it is given one.
@@ -74,7 +74,7 @@ class Offer:
     counters: dict[str, str] = field(default_factory=dict)
 
     def key_in(self, value: str) -> str:
-        """An inference server takes a list of keys."""
+        """Return the one key to use of a variable's value, since an inference server takes a list of them."""
         return value.partition(",")[0] if self.api else value
 
 
@@ -154,7 +154,8 @@ class Service:
     # Each has the keys of assistant.Seed.
     seeds: list[Any] = field(default_factory=list)
     ask: Ask | None = None
-    doors: list[Door] = field(default_factory=list)
+    # What `<name>-ctl url` shows. The key is stored, and so keeps its released name.
+    doors: list[Endpoint] = field(default_factory=list)
     signal: Signal | None = None
     # More subcommands for its `-ctl`.
     verbs: Literal["", "signal"] = ""
@@ -175,6 +176,7 @@ class Service:
     private_mounts: list[str] = field(default_factory=list)
     extra_mounts: list[str] = field(default_factory=list)
     egress: Egress = field(default_factory=Egress)
+    # The key is stored, and so keeps its released name.
     visitors: Callers = field(default_factory=Callers)
     # By systemd's directive.
     limits: dict[str, str] = field(default_factory=dict)

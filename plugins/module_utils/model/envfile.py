@@ -27,7 +27,7 @@ class Entry:
 
 
 def decode(raw: bytes, where: str) -> str:
-    """Undo what editors add: a byte-order mark, UTF-16 and other line endings."""
+    """Decode a file, undoing what editors add: a byte-order mark, UTF-16 and other line endings."""
     encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
         return re.sub(r"\r+\n|\r", "\n", raw.decode(encoding))

@@ -24,7 +24,7 @@ def key(name: str) -> str:
 
 
 def inline(value: Any) -> str:
-    """One value in TOML, on one line. TOML has no null, so those are left out."""
+    """Write one value in TOML, on one line. TOML has no null, so those are left out."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key(k)} = {inline(v)}" for k, v in value.items() if v is not None) + "}"
     if isinstance(value, list):
@@ -34,9 +34,7 @@ def inline(value: Any) -> str:
 
 def _tables(tree: dict[str, Any], path: tuple[str, ...], heading: str = "[{}]") -> Iterator[str]:
     below = {name: value for name, value in tree.items() if isinstance(value, dict) or _all_tables(value)}
-    own = [
-        f"{key(name)} = {inline(value)}\n" for name, value in tree.items() if name not in below and value is not None
-    ]
+    own = [f"{key(k)} = {inline(v)}\n" for k, v in tree.items() if k not in below and v is not None]
     if path and (own or not below or heading != "[{}]"):
         yield f"\n{heading.format('.'.join(map(key, path)))}\n"
     yield from own

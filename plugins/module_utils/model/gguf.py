@@ -56,7 +56,7 @@ class _Reader:
         return self.take(self.number("Q", MAX_HEADER_BYTES)).decode(errors="replace")
 
     def value(self, kind: int) -> Any:
-        """A long array, such as a vocabulary, stands for its length."""
+        """Read one value. A long array, such as a vocabulary, gives only its length."""
         if kind in _SCALARS:
             return self.number(_SCALARS[kind])
         if kind == _STRING:
@@ -66,7 +66,7 @@ class _Reader:
             raise self.damaged("its header has a value of an unknown type")
         count = self.number("Q", _MAX_ARRAY)
         if item == _STRING:
-            for _ in range(count):
+            for _item in range(count):
                 self.take(int.from_bytes(self.take(8), "little"))
             return count
         code = f"<{count}{_SCALARS[item]}"
@@ -78,7 +78,7 @@ class _Reader:
 
 
 def profile(read: Callable[[int], bytes], size: int, kind: str, where: str) -> ModelHeader:
-    """Refuse a file that is not whole, or not a model of this kind."""
+    """Read a model's header, and refuse a file that is not whole, or not a model of this kind."""
     reader = _Reader(read, size, where)
     start = reader.take(min(4, size))
     if start != _MAGIC.get(kind):
@@ -88,7 +88,7 @@ def profile(read: Callable[[int], bytes], size: int, kind: str, where: str) -> M
         if reader.number("I") not in (2, 3):
             raise PaddockError(f"{where} is in a GGUF version that llama.cpp does not read. Use a newer file.")
         tensors, entries = reader.number("Q", _MAX_ENTRIES), reader.number("Q", _MAX_ENTRIES)
-        metadata = {reader.text()[:256]: reader.value(reader.number("I")) for _ in range(entries)}
+        metadata = {reader.text()[:256]: reader.value(reader.number("I")) for _entry in range(entries)}
         experts = _check_tensors(reader, tensors, metadata.get("general.alignment", 32))
         try:
             shape, dimensions = shapes.of(metadata), shapes.dimensions(metadata)
@@ -113,9 +113,9 @@ def _refuse_impostor(start: bytes, kind: str, where: str) -> None:
 def _check_tensors(reader: _Reader, count: int, alignment: object) -> int:
     """See that the file is long enough for its tensors, and return the bytes of its experts."""
     end = experts = 0
-    for _ in range(count):
+    for _tensor in range(count):
         name = reader.text()
-        values = math.prod(reader.number("Q") for _ in range(reader.number("I", 4)))
+        values = math.prod(reader.number("Q") for _axis in range(reader.number("I", 4)))
         block_values, block_bytes = _BLOCKS.get(reader.number("I"), _SMALLEST_BLOCK)
         length = values // block_values * block_bytes
         end = max(end, reader.number("Q") + length)

@@ -25,7 +25,7 @@ class Build:
 
 @dataclass
 class Inference:
-    """Each list has the acceptable values, the best first. A value that the user has set is a list of one."""
+    """How a service may run. Each list has the acceptable values, the best first, or only the one that the user set."""
 
     # The start of its variables' names, for messages.
     prefix: str
@@ -59,7 +59,7 @@ class Inference:
 
 @dataclass
 class Budget:
-    """In MiB. A negative reserve is chosen to suit the machine."""
+    """The memory to leave free, in MiB. A negative reserve is chosen to suit the machine."""
 
     reserve_mb: int = -1
     gpu_reserve_mb: int = 1024
@@ -69,7 +69,7 @@ class Budget:
 
 @dataclass
 class Shape:
-    """What a GGUF header says about a model's appetite."""
+    """What a GGUF header says about the memory that a model needs."""
 
     architecture: str = ""
     trained_context: int = 0
@@ -97,7 +97,7 @@ class ModelHeader:
     mark: str
     shape: Shape | None = None
     expert_bytes: int = 0
-    # The length of its vectors. None in a stored profile that lacks it, which is then read again.
+    # The length of its vectors. None in a stored header that lacks it, which is then read again.
     dimensions: int | None = None
     # For a file that the user supplies: its size and time when it was read.
     stamp: str = ""
@@ -116,9 +116,10 @@ class Choice:
     context: int = 0
     cache_type: str = "f16"
     experts_on_cpu: bool = False
-    # A digest of the settings that it was chosen under. It is kept while they stay the same.
+    # A digest of the settings that it was chosen under. It holds while they stay the same.
     settings: str = ""
     # The rest follows from the above, and is worked out afresh at every run.
+    # `profiles` has the header of each model file. The key is stored, and so keeps its released name.
     profiles: dict[str, ModelHeader] = field(default_factory=dict)
     cells: int = 0
     batch: int = 0

@@ -34,7 +34,7 @@ def split(words: str, where: str) -> list[str]:
 
 
 def private(entries: Iterable[str], where: str) -> list[Mount]:
-    """Folders under ~/agent-private, writable unless marked :ro."""
+    """Parse a list of folders under ~/agent-private, which are writable unless marked :ro."""
     found = []
     for entry in entries:
         mount = _parse(entry, where, writable=True)
@@ -52,7 +52,7 @@ def private(entries: Iterable[str], where: str) -> list[Mount]:
 
 
 def extra(entries: Iterable[str], where: str) -> list[Mount]:
-    """Any other folders, read-only unless marked :rw."""
+    """Parse a list of any other folders, which are read-only unless marked :rw."""
     found = [_parse(entry, where, writable=False) for entry in entries]
     for mount in found:
         check_path(mount.path, where)
@@ -67,7 +67,7 @@ def check_path(path: str, where: str) -> None:
 
 
 def combine(mounts: Iterable[Mount], where: str) -> list[Mount]:
-    """Put parents first. A folder that is listed both ways is read-only."""
+    """Merge repeats, and put parents first. A folder that is listed both ways is read-only."""
     writable: dict[str, bool] = {}
     for mount in mounts:
         writable[mount.path] = writable.get(mount.path, True) and mount.writable

@@ -12,11 +12,9 @@ _ACCOUNT_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def number(typed: str, where: str) -> str:
-    """Return it as Signal writes it: + and digits. Numbers that are copied from contacts bring invisible marks."""
+    """Return a number as Signal writes it: + and digits. Those that are copied from contacts bring invisible marks."""
     text = unicodedata.normalize("NFKC", typed[:200]).removeprefix("tel:").replace("(0)", "")
-    plain = "".join(
-        c for c in text if not (c.isspace() or c in "()./\u2212" or unicodedata.category(c) in ("Pd", "Cf"))
-    )
+    plain = "".join(c for c in re.sub(r"[\s()./\u2212]", "", text) if unicodedata.category(c) not in ("Pd", "Cf"))
     if re.fullmatch(r"\+[1-9][0-9]{6,14}", plain):
         return plain
     if re.fullmatch(r"[0-9]+", plain):
@@ -28,7 +26,7 @@ def number(typed: str, where: str) -> str:
 
 
 def sender(typed: str, where: str) -> str:
-    """Someone who hides their number is known by the UUID of their account."""
+    """Return a sender's number or, for someone who hides theirs, the UUID of their account."""
     lower = typed.strip().lower()
     if lower == "*":
         raise PaddockError(f"{where}: * would let anybody run commands on this host. List each sender's number.")

@@ -26,13 +26,13 @@ class Url:
 
     @property
     def authority(self) -> str:
-        """As a Host header has it."""
+        """The host and any unusual port, as a Host header has them."""
         host = f"[{self.host}]" if ":" in self.host else self.host
         return host if self.port == {"http": 80, "https": 443}[self.scheme] else f"{host}:{self.port}"
 
 
 def name(typed: str) -> str:
-    """In ASCII and lower case. Nothing if it is no host's name."""
+    """Return a host's name in ASCII and lower case, or nothing if it is none."""
     with contextlib.suppress(UnicodeError):
         plain = typed.removesuffix(".").encode("idna").decode().lower() if len(typed) < 254 else ""
         return plain if _NAME.fullmatch(plain) else ""
@@ -75,19 +75,14 @@ def destinations(entries: Iterable[str], where: str) -> tuple[list[str], list[st
 
 
 def url(typed: str, where: str, *, login: bool = False) -> Url:
-    """Messages never quote it, since it may hold a password."""
+    """Parse an HTTP or HTTPS URL. Messages never quote it, since it may hold a password."""
     with contextlib.suppress(ValueError):
         parts = urlsplit(typed)
         host = parts.hostname or ""
         host = name(host) or (host if network(host) and "/" not in host else "")
         plain = re.fullmatch(r"(/[\w~-][\w.~-]*)*/?", parts.path, re.ASCII) and not (parts.query or parts.fragment)
-        if (
-            parts.scheme in ("http", "https")
-            and host
-            and plain
-            and typed.isprintable()
-            and (login or not parts.username)
-        ):
+        allowed = typed.isprintable() and (login or not parts.username)
+        if parts.scheme in ("http", "https") and host and plain and allowed:
             port = parts.port or (443 if parts.scheme == "https" else 80)
             user, password = unquote(parts.username or ""), unquote(parts.password or "")
             return Url(parts.scheme, host, port, parts.path.rstrip("/"), user, password)

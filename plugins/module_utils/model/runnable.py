@@ -46,7 +46,7 @@ class Runnable:
     assistant: bool = False
     shared: bool = False
     profile: Profile = "strict"
-    # Only none or host. The way through the proxy is a grant, so that its policy can change under a running service.
+    # Only none or host. Internet access through the proxy is a grant, so that its policy can change with no restart.
     network: Network = "none"
     write_execute: bool = False
     ports: dict[str, Port] = field(default_factory=dict)

@@ -15,7 +15,7 @@ _hints = functools.cache(get_type_hints)
 
 
 def load(kind: type[T], data: object, where: str) -> T:
-    """Errors name the place and never the value, which may be a secret."""
+    """Build a value of this type from JSON data. Errors name the place and never the value, which may be a secret."""
     return cast(T, _load(kind, data, where))
 
 

@@ -19,7 +19,7 @@ class _Keys:
         self.values = {key.removeprefix(f"{self.architecture}."): value for key, value in metadata.items()}
 
     def at(self, key: str, layer: int, default: int = 0) -> int:
-        """A key may have one value, or one for each layer."""
+        """Return a key's value for one layer. A key may have one value, or one for each layer."""
         value = self.values.get(key, default)
         number = int((value[layer] if layer < len(value) else default) if isinstance(value, list) else value)
         if number < 0:
@@ -32,7 +32,7 @@ class _Keys:
 
 
 def dimensions(metadata: Mapping[str, Any]) -> int:
-    """The length of the vectors that it makes. Some models end in a projection."""
+    """Return the length of the vectors that a model makes. Some end in a projection."""
     keys = _Keys(metadata)
     return keys.most("embedding_length_out") or keys.most("embedding_length")
 
@@ -69,11 +69,8 @@ def _add_layer(shape: Shape, keys: _Keys, layer: int) -> None:
         return
     windowed = bool(shape.window) and _is_windowed(keys, layer)
     usual = keys.most("embedding_length") // max(1, keys.most("attention.head_count"))
-    lengths = [keys.most(f"attention.{kind}_length", usual) for kind in ("key", "value")]
-    if windowed:
-        lengths = [
-            keys.most(f"attention.{kind}_length_swa", n) for kind, n in zip(("key", "value"), lengths, strict=True)
-        ]
+    full = {kind: keys.most(f"attention.{kind}_length", usual) for kind in ("key", "value")}
+    lengths = [keys.most(f"attention.{kind}_length_swa", n) if windowed else n for kind, n in full.items()]
     if keys.most("attention.key_length_mla"):  # The values are a view of the compressed keys.
         del lengths[1]
     shape.quantisable &= not any(length % 32 for length in lengths)

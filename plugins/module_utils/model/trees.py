@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 Tree = dict[str, Any]
 HIDDEN = "********"
 # Stands where a program insists on a key, and the switchboard adds the real one or none is wanted.
 PLACEHOLDER = "local"
+_MARK = re.compile(r"\0(#?)(\w+)\0")
 _SECRET_KEY = re.compile(r"key|secret|passw|token(?!s)|auth|credential|cookie", re.IGNORECASE)
 
 
@@ -42,7 +43,7 @@ def item_name(item: Any, key: str) -> Any:
 
 
 def secret(variable: str) -> str:
-    """A mark for a variable's value or, after #, its SHA-256. No text of a user's can hold a NUL."""
+    """Return the mark for a variable's value or, after #, its SHA-256. No text of a user's can hold a NUL."""
     return f"\0{variable}\0"
 
 
@@ -50,19 +51,22 @@ def holds_secret(text: str) -> bool:
     return "\0" in text
 
 
-def revealed(value: Any, environment: Mapping[str, str]) -> Any:
-    """A copy with the secrets put in."""
+def map_text(value: Any, change: Callable[[str], str]) -> Any:
+    """Return a copy in which every text, apart from the keys, has been changed."""
     if isinstance(value, dict):
-        return {key: revealed(child, environment) for key, child in value.items()}
+        return {key: map_text(child, change) for key, child in value.items()}
     if isinstance(value, list):
-        return [revealed(child, environment) for child in value]
-    if isinstance(value, str):
-        return re.sub(r"\0(#?)(\w+)\0", lambda match: _secret(match[2], environment, digest=bool(match[1])), value)
-    return value
+        return [map_text(child, change) for child in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def revealed(value: Any, environment: Mapping[str, str]) -> Any:
+    """Return a copy with the secrets put in."""
+    return map_text(value, lambda text: _MARK.sub(lambda m: _secret(m[2], environment, digest=bool(m[1])), text))
 
 
 def _secret(variable: str, environment: Mapping[str, str], *, digest: bool) -> str:
-    """A provider that has no key takes any."""
+    """Return a variable's value or its digest. A missing one is the placeholder: a provider with no key takes any."""
     value = environment.get(variable, PLACEHOLDER)
     if not digest:
         return value
@@ -80,7 +84,7 @@ def leaves(tree: Tree, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, 
 
 
 def masked(value: Any, key: str = "") -> Any:
-    """A copy for display, without the text under keys that look secret."""
+    """Return a copy for display, without the text under keys that look secret."""
     if isinstance(value, dict):
         return {name: masked(child, name) for name, child in value.items()}
     if isinstance(value, list):

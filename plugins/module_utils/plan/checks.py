@@ -13,6 +13,8 @@ from ..model.runnable import INTERNAL, OWNER
 from . import egress, limits, placing, pooling, reference_checks, signal
 from .sources import check_model, check_program, check_url
 
+_EXAMPLE = "ai.example.org"
+
 
 def check_supply(supply: Supply) -> None:
     mounts.check_path(supply.models_dir, "paddock_models_dir")
@@ -107,14 +109,10 @@ def _check_network(service: Service) -> None:
     egress.check(service)
     limits.check(service.limits, f"The description of {service.role}")
     for host in (host for host in service.visitors.hosts if not places.is_host(host)):
-        raise PaddockError(
-            f"paddock_allowed_hosts: {host[:60]!r} is not a host's name. Write it like this: ai.example.org"
-        )
+        raise PaddockError(f"paddock_allowed_hosts: {host[:60]!r} is not a host's name. Write it like this: {_EXAMPLE}")
     for origin in service.visitors.origins:
         if not re.fullmatch(r"[a-z][a-z0-9+.-]{0,30}://[a-z0-9.:\[\]-]{1,255}", origin):
-            raise PaddockError(
-                f"paddock_allowed_origins: {origin[:60]!r} is not an origin, like https://ai.example.org"
-            )
+            raise PaddockError(f"paddock_allowed_origins: {origin[:60]!r} is not an origin, like https://{_EXAMPLE}")
     if service.network != "host":
         return
     for name, port in service.ports.items():

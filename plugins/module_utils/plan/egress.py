@@ -27,7 +27,7 @@ _MAX_APIS = 32
 @dataclass
 class Rule:
     holder: str
-    # What the switchboard shows for it. Squid's port is open to every account on the host.
+    # The credential that the switchboard shows for this holder. Squid's port is open to every account on the host.
     ticket: str
     mode: Literal["internet", "allowlist", "api"]
     names: list[str] = field(default_factory=list)
@@ -67,10 +67,8 @@ def environment(service: Service) -> dict[str, str]:
 
 def check(service: Service) -> None:
     egress, role = service.egress, service.role
-    if places.destinations([*egress.names, *egress.networks], f"{role}_allowed_domains") != (
-        egress.names,
-        egress.networks,
-    ):
+    plain = places.destinations([*egress.names, *egress.networks], f"{role}_allowed_domains")
+    if plain != (egress.names, egress.networks):
         raise PaddockError(f"The description of {role} has destinations that are not in their plain, sorted form.")
     if egress.proxy and places.url(egress.proxy, "paddock_egress_proxy", login=True).scheme != "http":
         raise PaddockError("paddock_egress_proxy has to start with http://. HTTPS traffic stays encrypted through it.")
@@ -93,7 +91,7 @@ def notes(service: Service) -> Iterator[str]:
 
 
 def policy(services: Sequence[Service], secret: str, uid: int) -> Policy:
-    """Each account has a loopback address of its own, so that two on one host do not clash."""
+    """Return the proxy's policy. Each account has its own loopback address, so that two on one host do not clash."""
     return Policy(f"127.89.{uid >> 8 & 255}.{uid & 255}", _SQUID_PORT, list(_rules(services, secret)))
 
 
@@ -111,7 +109,7 @@ def runnable(squid: str, wanted: Policy) -> Runnable:
         name=EGRESS,
         role="",
         unit=EGRESS,
-        summary="proxy for the way out",
+        summary="egress proxy",
         executable=squid,
         processes=[[*INSIDE_RUN, "adapters.egress", squid, f"{INSIDE_CONFIG}/policy.json"]],
         network="host",

@@ -23,11 +23,11 @@ class Provider:
         return self.offer.inside or self.service.ports[self.offer.port].number
 
     def socket_for(self, holder: str) -> str:
-        """The name of the provider's port that this holder's connections arrive at."""
+        """Return the name of the provider's port that this holder's connections arrive at."""
         return f"for-{holder}" if self.offer.folder else self.offer.port
 
     def key_for(self, holder: str) -> str:
-        """The provider's variable that holds what this holder has to show."""
+        """Return the provider's variable that holds what this holder has to show."""
         return variable("PASSWORD", holder) if self.offer.passwords else self.offer.key
 
 
@@ -37,14 +37,14 @@ def variable(prefix: str, name: str) -> str:
 
 def providers(services: Sequence[Service]) -> dict[str, Provider]:
     return {
-        name: Provider(service, settled(offer, service))
+        name: Provider(service, with_chosen_facts(offer, service))
         for service in services
         if not service.dormant
         for name, offer in service.offers.items()
     }
 
 
-def settled(offer: Offer, service: Service) -> Offer:
+def with_chosen_facts(offer: Offer, service: Service) -> Offer:
     if not service.choice:
         return offer
     facts = memory_choice.facts(service)
@@ -53,7 +53,7 @@ def settled(offer: Offer, service: Service) -> Offer:
 
 
 def held(service: Service, offered: Mapping[str, Provider]) -> dict[str, Provider]:
-    """An optional need goes unmet if the host has nothing for it, or too little."""
+    """Return a service's grants by capability. An optional need goes unmet if the host has nothing, or too little."""
     found = {}
     for capability, need in service.needs.items():
         if capability in offered:
@@ -69,7 +69,7 @@ def holders(capability: str, services: Sequence[Service]) -> list[Service]:
 
 
 def handed(service: Service, offered: Mapping[str, Provider]) -> dict[str, Provider]:
-    """The grants whose keys the switchboard cannot add, by the variable in which the holder gets each."""
+    """Return the grants whose keys the switchboard cannot add, by the variable in which the holder gets each."""
     return {
         variable("PADDOCK_KEY", capability): provider
         for capability, provider in held(service, offered).items()
@@ -78,7 +78,7 @@ def handed(service: Service, offered: Mapping[str, Provider]) -> dict[str, Provi
 
 
 def by_demand(services: Sequence[Service]) -> list[Service]:
-    """A service on demand runs while it has a user and something to pass on, and leaves with its last user."""
+    """Set the state of each on-demand service. It runs while it has a user and something to pass on."""
     present = [service for service in services if service.state != "absent"]
     offered = {name for service in present for name in service.offers}
 
@@ -105,11 +105,10 @@ def in_start_order(services: Sequence[Service]) -> list[Service]:
     graph = {}
     for service in sorted(services, key=lambda service: service.name):
         needs = service.needs if service.installed else {}
-        for capability in (name for name, need in needs.items() if name not in offered and not need.optional):
+        unmet = [name for name, need in needs.items() if name not in offered and not need.optional]
+        for capability in unmet or (c for c, need in needs.items() if need.peer and not offered[c].service.assistant):
             raise PaddockError(_unmet(service, capability, services))
         graph[service.name] = [offered[c].service.name for c, need in needs.items() if c in offered and not need.peer]
-        for capability in (name for name, need in needs.items() if need.peer and not offered[name].service.assistant):
-            raise PaddockError(_unmet(service, capability, services))
     by_name = {service.name: service for service in services}
     try:
         return [by_name[name] for name in graphlib.TopologicalSorter(graph).static_order()]

@@ -34,7 +34,7 @@ class Watch:
 
 
 def judge(before: Watch, observation: Observation, patience: float) -> tuple[Watch, bool]:
-    """Return what to remember, and whether to restart. Each restart in a row doubles the patience."""
+    """Return what to remember, and whether to restart the service. Each restart in a row doubles the patience."""
     watch = replace(before, process=observation.process, seen=observation.now, cpu_seconds=observation.cpu_seconds)
     if observation.answers or observation.loading:
         streak = 0 if observation.answers and observation.now - watch.restarted > _HOUR else watch.streak

@@ -33,12 +33,12 @@ def directives(given: Mapping[str, Any], where: str) -> dict[str, str]:
 
 
 def check(limits: Mapping[str, str], where: str) -> None:
-    forms = {directive: form for directive, _, form, _ in _KEYS.values()}
+    forms = {directive: form for directive, _default, form, _example in _KEYS.values()}
     if not all(name in forms and re.fullmatch(forms[name], value, re.ASCII) for name, value in limits.items()):
         raise PaddockError(f"{where} has a limit that is not one of {', '.join(forms)}, or a value of another form.")
 
 
 def for_unit(limits: Mapping[str, str], cores: int) -> list[tuple[str, str]]:
-    """At its memory limit, the greediest command dies, and the assistant lives on."""
+    """Return the directives for the limits. At the memory limit the greediest command dies, and the assistant lives."""
     found = [(name, f"{_SHARE_OF_CORES * cores}%" if value == AUTO else value) for name, value in limits.items()]
     return [*found, ("CPUWeight", "50"), ("OOMPolicy", "continue")] if found else []

@@ -35,7 +35,7 @@ class Room:
         return self.own(device) + self.shared.get(device, 0)
 
     def load(self, uses: Iterable[Mapping[str, int]]) -> Counter[str]:
-        """Add up. What a unified card has no memory of its own for weighs on main memory too."""
+        """Add up the use of each device. What a unified card has no memory of its own for weighs on main memory too."""
         total: Counter[str] = Counter()
         for use in uses:
             total.update(use)
@@ -47,13 +47,13 @@ class Room:
 
 
 def cache_bytes(shape: Shape, slots: int, cells: int, cache_type: str, batch: int) -> int:
-    """The KV cache, and the recurrent state of a hybrid model."""
+    """Return the size of the KV cache, and of the recurrent state of a hybrid model."""
     values = shape.full_width * cells + shape.window_width * _padded(min(cells, shape.window + batch))
     return slots * (int(values * _VALUE_BYTES[cache_type]) + 4 * shape.state)
 
 
 def weigh(choice: Choice, inference: Inference, room: Room) -> Choice:
-    """Fill in all that follows from a choice and its models' profiles."""
+    """Fill in all that follows from a choice and its models' headers."""
     main = choice.profiles.get(MAIN)
     shape = (main.shape if main else None) or Shape()
     pooling = shape.pooling if inference.pooling == AUTO else inference.pooling
@@ -61,13 +61,13 @@ def weigh(choice: Choice, inference: Inference, room: Room) -> Choice:
     # An input that is split into batches needs one cell to spare.
     cells = _padded(choice.context + (bool(inference.pooling) and not whole))
     batch = cells if whole else inference.batch
-    weights = sum(profile.size for profile in choice.profiles.values())
+    weights = sum(header.size for header in choice.profiles.values())
     cache = cache_bytes(shape, choice.slots, cells, choice.cache_type, batch)
     working = 4 * batch * (shape.working_width + cells) + inference.working_mb * MIB
 
     on_cards = weights + cache if choice.cards else 0
     if choice.experts_on_cpu:
-        on_cards -= sum(profile.expert_bytes for profile in choice.profiles.values())
+        on_cards -= sum(header.expert_bytes for header in choice.profiles.values())
     if inference.gpu_layers:
         on_cards = on_cards * min(inference.gpu_layers, shape.layers + 1) // (shape.layers + 1)
     limits = [room.limit(card) + 1 for card in choice.cards]

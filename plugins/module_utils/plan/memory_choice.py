@@ -15,7 +15,7 @@ _DEVICE_NAMES = {"cuda": "CUDA", "rocm": "ROCm", "vulkan": "Vulkan", "sycl": "SY
 
 
 def concrete(service: Service) -> Service:
-    """The service with one program and one set of model files."""
+    """Return the service with the one program and the one set of model files that were chosen."""
     if not (service.inference and service.choice and service.installed):
         return dataclasses.replace(service, models=parts(service.models))
     build = service.inference.builds[service.choice.backend]
@@ -31,7 +31,7 @@ def concrete(service: Service) -> Service:
 
 
 def facts(service: Service) -> dict[str, Any]:
-    """What a description can refer to as plan.NAME."""
+    """Return the facts that a description can refer to as plan.NAME."""
     choice, inference = service.choice, service.inference
     if not (choice and inference):
         return {}

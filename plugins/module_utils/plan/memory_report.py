@@ -11,7 +11,7 @@ from . import memory
 
 
 def report(services: Sequence[Service], room: memory.Room) -> list[dict[str, Any]]:
-    """For each device, what it has and who takes it."""
+    """List, for each device, what it has and who takes it."""
     rows: dict[str, list[dict[str, Any]]] = {device: [] for device in room.totals}
     for service in (service for service in services if service.installed):
         use = dict(service.choice.use) if service.choice else {}

@@ -31,7 +31,7 @@ class Options:
 
     @functools.cached_property
     def settings(self) -> str:
-        """The catalogue's entries are left out, so that a release with a new one moves nobody to it."""
+        """A digest of what the choice rests on, less the catalogue's entries, so that a new one moves nobody."""
         inference = self.inference
         files = {
             backend: sorted({name for entry in self._catalogue(backend) for name in entry})
@@ -40,23 +40,20 @@ class Options:
         own = [(name, model.source, model.sha256) for name, model in sorted(self.service.models.items())]
         sizes = (inference.contexts, inference.slots, inference.cache_types)
         chosen = [values if len(values) == 1 else AUTO for values in sizes]
-        return short_hash(
-            repr(
-                (inference.device.lower(), inference.backend, inference.gpu_layers, chosen, sorted(files.items()), own)
-            )
-        )
+        where = (inference.device.lower(), inference.backend, inference.gpu_layers)
+        return short_hash(repr((*where, chosen, sorted(files.items()), own)))
 
-    def kept(self, before: Choice | None) -> Choice | None:
-        """The earlier choice, weighed afresh, if it still meets the settings and the assistants' needs."""
+    def if_still_valid(self, before: Choice | None) -> Choice | None:
+        """Return the earlier choice, weighed afresh, if it still meets the settings and the assistants' needs."""
         if before is None or before.settings != self.settings or before.context < self.least:
             return None
-        choice = dataclasses.replace(before, profiles=self._profiles(before.models))
+        choice = dataclasses.replace(before, profiles=self._headers(before.models))
         old, new = (c.profiles[memory.MAIN].shape if memory.MAIN in c.profiles else None for c in (before, choice))
         fits_model = old == new and (new is None or before.context <= self._trained(new))
         return memory.weigh(choice, self.inference, self.room) if fits_model else None
 
-    def all(self, before: Choice | None = None, *, frugal: bool = False) -> Iterator[Choice]:
-        """A header is read only when its turn comes. The models of an earlier choice are tried first."""
+    def all(self, before: Choice | None = None, frugal: bool = False) -> Iterator[Choice]:
+        """Yield the choices, best or smallest first, with an earlier one's models ahead. Headers are read late."""
         places = placing.places(self.inference, self.room.hardware)
         ranked = [
             (place.backend == CPU, not before or entry | self.service.models != before.models, rank, entry, place)
@@ -64,28 +61,26 @@ class Options:
             for rank, entry in enumerate(self._catalogue(place.backend))
         ]
         ranked.sort(key=lambda item: (not item[0], -item[2]) if frugal else item[:3])
-        pairs = [(entry | self.service.models, place) for *_, entry, place in ranked]
-        for (_, models), group in itertools.groupby(pairs, lambda pair: (pair[1].backend == CPU, pair[0])):
-            choices = list(self._with(models, [place for _, place in group]))
+        pairs = [(entry | self.service.models, place) for *_rank, entry, place in ranked]
+        for (_on_cpu, models), group in itertools.groupby(pairs, lambda pair: (pair[1].backend == CPU, pair[0])):
+            choices = list(self._choices(models, [place for _models, place in group]))
             yield from sorted(choices, key=_bulk) if frugal else choices
 
     def _catalogue(self, backend: str) -> list[dict[str, Model]]:
         listed = self.inference.builds[backend].catalogue or self.inference.catalogue
         return listed if listed and memory.MAIN not in self.service.models else [{}]
 
-    def _with(self, models: dict[str, Model], places: list[placing.Place]) -> Iterator[Choice]:
-        profiles = self._profiles(models)
-        shape = profiles[memory.MAIN].shape if memory.MAIN in profiles else None
+    def _choices(self, models: dict[str, Model], places: list[placing.Place]) -> Iterator[Choice]:
+        headers = self._headers(models)
+        shape = headers[memory.MAIN].shape if memory.MAIN in headers else None
         self._check_pooling(shape, models)
         experts = (
-            self.inference.leads and not self.inference.gpu_layers and any(p.expert_bytes for p in profiles.values())
+            self.inference.leads and not self.inference.gpu_layers and any(h.expert_bytes for h in headers.values())
         )
         for on_cpu in (False, True) if experts and places[0].cards else (False,):
             for context, slots, cache_type, place in itertools.product(*self._sizes(shape, models), places):
-                cards = [card.address for card in place.cards]
-                choice = Choice(
-                    place.backend, cards, models, slots, context, cache_type, on_cpu, self.settings, profiles
-                )
+                backend, cards = place.backend, [card.address for card in place.cards]
+                choice = Choice(backend, cards, models, slots, context, cache_type, on_cpu, self.settings, headers)
                 yield memory.weigh(choice, self.inference, self.room)
 
     def _sizes(self, shape: Shape | None, models: dict[str, Model]) -> tuple[list[int], list[int], list[str]]:
@@ -119,12 +114,12 @@ class Options:
             )
 
     def _trained(self, shape: Shape) -> int:
-        """The server's --override-kv has the last word."""
+        """Return the context that a model was trained on. The server's --override-kv has the last word."""
         pattern = rf"\b{re.escape(shape.architecture)}\.context_length=int:(\d{{1,9}})"
         told = re.findall(pattern, " ".join(self.service.extra_args))
         return int(told[-1]) if told else shape.trained_context or 2**31
 
-    def _profiles(self, models: dict[str, Model]) -> dict[str, ModelHeader]:
+    def _headers(self, models: dict[str, Model]) -> dict[str, ModelHeader]:
         return {name: self.read(self.service, model) for name, model in parts(models).items()}
 
 

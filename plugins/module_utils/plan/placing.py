@@ -19,18 +19,14 @@ class Place:
 
 
 def check(inference: Inference) -> None:
-    """What can be judged without the hardware."""
-    one = rf"(?:\d{{1,2}}|{_ADDRESS})"
-    if not re.fullmatch(rf"auto|cpu|gpu|{one}(?:[, ]+{one})*", inference.device.lower()):
+    """Refuse a device or a back end that is wrong on any hardware."""
+    device, one = inference.device.lower(), rf"(?:\d{{1,2}}|{_ADDRESS})"
+    if not re.fullmatch(rf"auto|cpu|gpu|{one}(?:[, ]+{one})*", device):
         raise PaddockError(
             f"{inference.prefix}_device cannot be {inference.device[:40]!r}. "
             "Write auto, cpu, gpu, or a card's number or PCI address as paddock plan shows them."
         )
-    if (
-        inference.device.lower() != AUTO
-        and inference.backend != AUTO
-        and (inference.device.lower() == CPU) != (inference.backend == CPU)
-    ):
+    if AUTO not in (device, inference.backend) and (device == CPU) != (inference.backend == CPU):
         raise PaddockError(
             f"{inference.prefix}_device is {inference.device}, but its back end is {inference.backend}. "
             "Set one to auto."
@@ -38,7 +34,7 @@ def check(inference: Inference) -> None:
 
 
 def places(inference: Inference, hardware: Hardware) -> list[Place]:
-    """The best first. The CPU is among them only if the user has not asked for a GPU."""
+    """List where a service may run, the best first. The CPU is there only if the user has not asked for a GPU."""
     device = inference.device.lower()
     found = []
     for cards in [] if CPU in (device, inference.backend) else _groups(inference, hardware):
@@ -57,7 +53,7 @@ def places(inference: Inference, hardware: Hardware) -> list[Place]:
     if not found:
         raise PaddockError(
             f"{inference.prefix}_device is {inference.device} and its back end is {inference.backend}, "
-            f"but nothing here fits that. It has builds for: {', '.join(inference.builds)}. {_inventory(hardware)} "
+            f"but nothing here fits that. It has builds for: {', '.join(inference.builds)}. {_list_cards(hardware)} "
             f"Set {inference.prefix}_device and {inference.prefix}_backend to auto, "
             f"or give a build as {inference.prefix}_binary."
         )
@@ -84,11 +80,11 @@ def _find(word: str, inference: Inference, hardware: Hardware) -> Card:
     for number, card in enumerate(hardware.cards):
         if word in (str(number), card.address, card.address.removeprefix("0000:")):
             return card
-    raise PaddockError(f"{inference.prefix}_device: there is no card {word}. {_inventory(hardware)}")
+    raise PaddockError(f"{inference.prefix}_device: there is no card {word}. {_list_cards(hardware)}")
 
 
 def _suits(build: Build, hardware: Hardware, *, insisted: bool) -> bool:
-    """A user who names the back end may have its runtime where Paddock does not look."""
+    """Tell whether a build can run here. A user who names the back end may have its runtime in an unusual place."""
     if build.program and build.program.source == "archive" and hardware.machine not in build.program.archives:
         return False
     return insisted or all(_version(hardware.runtimes.get(n, "")) >= _version(v) for n, v in build.requires.items())
@@ -98,6 +94,6 @@ def _version(text: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", text)]
 
 
-def _inventory(hardware: Hardware) -> str:
+def _list_cards(hardware: Hardware) -> str:
     cards = "; ".join(f"{n}, {c.name} at {c.address} ({', '.join(c.nodes)})" for n, c in enumerate(hardware.cards))
     return " ".join([f"This host's cards: {cards or 'none'}.", *hardware.remarks])

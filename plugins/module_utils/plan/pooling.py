@@ -33,7 +33,7 @@ class Sharing:
     trust: str = ""
 
     def servers(self, capability: str, provider: grants.Provider) -> dict[str, Member]:
-        """Those with the provider's model and enough context. None, unless another host is among them."""
+        """Return the members with the provider's model and enough context, or none if this host is the only one."""
         if not (self.host.pool and self.own and capability in CAPABILITIES):
             return {}
         model, context = self.model(capability), provider.offer.facts.get("context", 0)
@@ -56,7 +56,7 @@ def served(services: Sequence[Service]) -> dict[str, Served]:
     for capability, provider in grants.providers(services).items():
         service, offer = provider.service, provider.offer
         if capability in CAPABILITIES and service.state == "started" and service.choice and service.inference:
-            marks = sorted(profile.mark for profile in service.choice.profiles.values())
+            marks = sorted(header.mark for header in service.choice.profiles.values())
             model = short_hash(*marks, service.choice.vector_space)
             exact = service.inference.guards_vectors
             found[capability] = Served(service.role, provider.port, model, offer.routes, offer.facts, exact)
@@ -64,7 +64,7 @@ def served(services: Sequence[Service]) -> dict[str, Served]:
 
 
 def choose(host: Host, services: Sequence[Service], *, afresh: bool) -> Host:
-    """A host stays with its model while any server has it. Otherwise it takes the one with the most slots."""
+    """Choose the pool's model for each capability: the same while any server has it, or else that with most slots."""
     if not host.pool:
         return host
     local = {name for service in services if service.state != "absent" for name in service.offers}
@@ -87,7 +87,7 @@ def choose(host: Host, services: Sequence[Service], *, afresh: bool) -> Host:
 
 
 def virtual(host: Host, services: Sequence[Service]) -> list[Virtual]:
-    """One for each capability that only other hosts have, and one for the metrics if a service wants them."""
+    """Return a service for each capability that only other hosts have, and one for the metrics if any needs them."""
     found = []
     members = host.pool.known if host.pool else {}
     for capability, model in sorted(host.pool.models.items()) if host.pool else ():
@@ -104,7 +104,7 @@ def virtual(host: Host, services: Sequence[Service]) -> list[Virtual]:
 
 
 def _sufficient(capability: str, members: Mapping[str, Member], services: Sequence[Service]) -> list[Served]:
-    """The servers that have enough for every holder or, if none has, all of them."""
+    """Return the servers that have enough for every holder or, if none has, all of them."""
     offers = [member.serves[capability] for member in members.values() if capability in member.serves]
     needs = (service.needs[capability] for service in services if service.installed and capability in service.needs)
     least = max((need.at_least.get("context", 0) for need in needs), default=0)

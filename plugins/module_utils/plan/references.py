@@ -31,7 +31,7 @@ def fill(value: Any, facts: Mapping[str, Any]) -> Any:
 
 
 def words(value: Any, facts: Mapping[str, Any]) -> list[list[str]]:
-    """Several commands, each as a list of text."""
+    """Fill in several commands, and return each as a list of text."""
     return [list(map(str, command)) for command in fill(value, facts)]
 
 

@@ -1,4 +1,4 @@
-"""An assistant's use of Signal: its checks, and what the gate and the assistant are each told."""
+"""An assistant's use of Signal: its checks, and what the filter and the assistant are each told."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _PORTS = {"tcp": 50887, "http": 50888, "rest": 50889}
 
 
 def tidied(signal: Signal, role: str) -> Signal | None:
-    """The user's settings with each number as Signal writes it. None if the assistant is not on Signal."""
+    """Check the user's settings, and return them with each number as Signal writes it, or None without an account."""
     if not signal.account:
         if signal.senders:
             raise PaddockError(f"{role}_signal_senders is set, but {role}_signal_account is not. Set both, or neither.")
@@ -42,8 +42,7 @@ def tidied(signal: Signal, role: str) -> Signal | None:
 
 
 def check(services: Sequence[Service]) -> None:
-    users = [(service.role, service.signal) for service in services if service.signal]
-    users = [(role, signal) for role, signal in users if signal.dialect != "none"]
+    users = [(s.role, s.signal) for s in services if s.signal and s.signal.dialect != "none"]
     for role, signal in users:
         for other in (other for other, its in users if other != role and its.account == signal.account):
             if not signal.shared:
@@ -54,7 +53,7 @@ def check(services: Sequence[Service]) -> None:
 
 
 def terms(signal: Signal) -> dict[str, Any]:
-    return {"account": signal.account, "senders": _heard(signal)}
+    return {"account": signal.account, "senders": _senders(signal)}
 
 
 def facts(service: Service, signal: Signal) -> dict[str, Any]:
@@ -63,11 +62,11 @@ def facts(service: Service, signal: Signal) -> dict[str, Any]:
     host, port = _address(service), _PORTS[signal.dialect]
     found = {
         "account": ALIAS if signal.note_to_self else signal.account,
-        "senders": _heard(signal),
+        "senders": _senders(signal),
         "host": host,
         "port": port,
         "url": f"http://{host}:{port}",
-        "home": _heard(signal)[0],
+        "home": _senders(signal)[0],
         "data": _DATA,
         "attachments": ATTACHMENTS,
     }
@@ -75,21 +74,21 @@ def facts(service: Service, signal: Signal) -> dict[str, Any]:
 
 
 def translator(service: Service, signal: Signal) -> list[str]:
-    """The adapter that speaks the program's protocol, in the program's own sandbox."""
+    """Return the command of the adapter that speaks the program's protocol, in the program's own sandbox."""
     folder = ATTACHMENTS if signal.attachments_on_disk else ""
-    gate = f"{INSIDE_GRANTS}/{CAPABILITY}/socket"
-    return ["signal.translator", gate, _address(service), str(_PORTS[signal.dialect]), signal.dialect, folder]
+    socket = f"{INSIDE_GRANTS}/{CAPABILITY}/socket"
+    return ["signal.translator", socket, _address(service), str(_PORTS[signal.dialect]), signal.dialect, folder]
 
 
-def _heard(signal: Signal) -> list[str]:
-    """The first is where an assistant sends what nobody has asked for: an owner who lists themselves, or as listed."""
+def _senders(signal: Signal) -> list[str]:
+    """List who is heard. The first gets what nobody has asked for: an owner who lists themselves, or as listed."""
     others = [sender for sender in signal.senders if sender != signal.account]
     own = [signal.account] if signal.note_to_self else []
     return own + others if signal.account in signal.senders else others + own
 
 
 def _address(service: Service) -> str:
-    """Assistants that share the host's loopback each get an address of their own on it."""
+    """Return the translator's address. Assistants that share the host's loopback each get their own on it."""
     if service.network != "host":
         return "127.0.0.1"
     third, fourth = hashlib.sha256(service.name.encode()).digest()[:2]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -14,12 +15,12 @@ from . import memory
 from .options import HeaderReader, Options
 
 # Gives a service's choices: the best first or, if asked to be frugal, the smallest.
-Menu = Callable[[bool], Iterable[Choice]]
+Candidates = Callable[[bool], Iterable[Choice]]
 
 
 class Sizing:
     def __init__(self, services: Sequence[Service], room: memory.Room, read: HeaderReader) -> None:
-        """Each service comes with its earlier choice, if it has had one."""
+        """Take the services, each with its earlier choice if it has had one."""
         self.services, self.room, self.read = services, room, read
         self.sized = sorted(
             ((service, service.inference) for service in services if service.inference and service.installed),
@@ -28,10 +29,10 @@ class Sizing:
         self.fixed = {CPU: sum(service.memory_mb * MIB for service in services if service.state == "started")}
 
     def choose(self, supplied: Collection[str], *, afresh: bool) -> dict[str, Choice]:
-        menus = self._menus(supplied, afresh=afresh)
-        chosen = self._fit(menus)
+        candidates = self._candidates(supplied, afresh=afresh)
+        chosen = self._fit(candidates)
         if chosen is None:
-            raise PaddockError(f"{self._shortfall(menus)} {self._nearest(supplied, afresh=afresh)}")
+            raise PaddockError(f"{self._shortfall(candidates)} {self._advice(supplied, afresh=afresh)}")
         for service, inference in self.sized:
             before, now = service.choice, chosen[service.name]
             if before and before.vector_space not in ("", now.vector_space) and not inference.change_confirmed:
@@ -42,42 +43,40 @@ class Sizing:
                 )
         return chosen
 
-    def _menus(self, supplied: Collection[str], *, afresh: bool) -> dict[str, Menu]:
-        menus: dict[str, Menu] = {}
+    def _candidates(self, supplied: Collection[str], *, afresh: bool) -> dict[str, Candidates]:
+        candidates: dict[str, Candidates] = {}
         for service, inference in self.sized:
             options, before = Options(service, inference, self.services, self.room, self.read), service.choice
             if afresh and not inference.guards_vectors:
                 before = None
             if afresh:
-                kept = None
+                earlier = None
             elif before and service.name not in supplied and before.context >= options.least:
-                complete = all(profile.complete for profile in before.profiles.values())
-                kept = before if complete else options.kept(before)
+                complete = all(header.complete for header in before.profiles.values())
+                earlier = before if complete else options.if_still_valid(before)
             else:
-                kept = options.kept(before)
-            if kept:
-                self._require_cards(kept, service)
-            menus[service.name] = _only(kept) if kept else _menu(options, before)
-        return menus
+                earlier = options.if_still_valid(before)
+            if earlier:
+                self._require_cards(earlier, service)
+            candidates[service.name] = _only(earlier) if earlier else functools.partial(options.all, before)
+        return candidates
 
-    def _fit(self, menus: Mapping[str, Menu]) -> dict[str, Choice] | None:
-        """Each in turn takes its best choice that leaves room for the smallest of those still to come."""
+    def _fit(self, candidates: Mapping[str, Candidates]) -> dict[str, Choice] | None:
+        """Give each service its best choice that leaves room for the smallest of those to come. None if that fails."""
         chosen: dict[str, Choice] = {}
-        for name, menu in menus.items():
-            later = [other for other in menus if other != name and other not in chosen]
-            for choice in menu(False):
-                if self._leaves_room(chosen | {name: choice}, {other: menus[other] for other in later}):
-                    chosen[name] = choice
-                    break
-            else:
+        for name, choices in candidates.items():
+            later = {other: candidates[other] for other in candidates if other != name and other not in chosen}
+            choice = next((c for c in choices(False) if self._leaves_room(chosen | {name: c}, later)), None)
+            if choice is None:
                 return None
+            chosen[name] = choice
         return chosen
 
-    def _leaves_room(self, chosen: dict[str, Choice], later: Mapping[str, Menu]) -> bool:
+    def _leaves_room(self, chosen: dict[str, Choice], later: Mapping[str, Candidates]) -> bool:
         if not self._holds(chosen):
             return False
-        for name, menu in later.items():
-            choice = next((c for c in menu(True) if self._holds(chosen | {name: c})), None)
+        for name, choices in later.items():
+            choice = next((c for c in choices(True) if self._holds(chosen | {name: c})), None)
             if choice is None:
                 return False
             chosen = chosen | {name: choice}
@@ -87,7 +86,7 @@ class Sizing:
         return self.room.holds(self._uses(chosen)) and all(self.room.holds([c.use]) for c in chosen.values())
 
     def _uses(self, chosen: Mapping[str, Choice]) -> list[Mapping[str, int]]:
-        """A stopped service has only to fit alone, so that two can take turns on one card."""
+        """List what takes memory at one time. A stopped service has only to fit alone, so two can share a card."""
         running = {service.name for service in self.services if service.state == "started"}
         return [self.fixed, *(choice.use for name, choice in chosen.items() if name in running)]
 
@@ -98,8 +97,8 @@ class Sizing:
                 "Mend that or, to do without it, run once with -e paddock_replan=true."
             )
 
-    def _shortfall(self, menus: Mapping[str, Menu]) -> str:
-        smallest = {name: next(iter(menu(True))) for name, menu in menus.items()}
+    def _shortfall(self, candidates: Mapping[str, Candidates]) -> str:
+        smallest = {name: next(iter(choices(True))) for name, choices in candidates.items()}
         sentences = []
         load = self.room.load(self._uses(smallest))
         for choice in smallest.values():
@@ -120,32 +119,28 @@ class Sizing:
                 )
         return " ".join(["The services do not fit.", *sentences])
 
-    def _nearest(self, supplied: Collection[str], *, afresh: bool) -> str:
-        menus = self._menus(supplied, afresh=afresh)
-        if not afresh and self._fit(self._menus(supplied, afresh=True)):
+    def _advice(self, supplied: Collection[str], *, afresh: bool) -> str:
+        candidates = self._candidates(supplied, afresh=afresh)
+        if not afresh and self._fit(self._candidates(supplied, afresh=True)):
             return "They fit if the earlier choices are made again: run once with -e paddock_replan=true."
         for count in (1, 2, 3, 4):
             for service, inference in self.sized:
                 for changes in itertools.combinations(_relaxations(inference), count):
                     relaxed = dataclasses.replace(inference, **dict(changes))
                     options = Options(service, relaxed, self.services, self.room, self.read)
-                    if chosen := self._fit(menus | {service.name: _menu(options, service.choice)}):
-                        lines = (_setting(field, chosen[service.name]) for field, _ in changes)
+                    if chosen := self._fit(candidates | {service.name: functools.partial(options.all, service.choice)}):
+                        lines = (_setting(field, chosen[service.name]) for field, _value in changes)
                         settings = ", ".join(f"{inference.prefix}_{line}" for line in lines)
                         return f"The nearest setting that fits: {settings}."
         return "No context is small enough. Choose a smaller model, or stop a service."
 
 
-def _only(choice: Choice) -> Menu:
+def _only(choice: Choice) -> Candidates:
     return lambda _frugal: [choice]
 
 
-def _menu(options: Options, before: Choice | None) -> Menu:
-    return lambda frugal: options.all(before, frugal=frugal)
-
-
 def _relaxations(inference: Inference) -> Iterator[tuple[str, Any]]:
-    """What the user could give up, the least loss first."""
+    """Yield the settings that the user could give up, the least loss first."""
     if inference.cache_types == ["f16"] and inference.leads:
         yield "cache_types", ["f16", "q8_0"]
     if inference.slots[-1] > 1:

@@ -70,7 +70,7 @@ def check_model(model: Model) -> None:
 
 
 def parts(models: Mapping[str, Model]) -> dict[str, Model]:
-    """One entry for each file: a split GGUF's later parts become NAME.2, NAME.3 and so on."""
+    """Return one entry for each file: a split GGUF's later parts become NAME.2, NAME.3 and so on."""
     found = {}
     for name, model in models.items():
         split, digests = _SPLIT.search(model.source), iter(model.sha256.split())

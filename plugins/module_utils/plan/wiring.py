@@ -14,6 +14,10 @@ from ..model.description import Port, Service
 from ..model.runnable import Artefacts, Runnable
 from . import egress, grants, memory_choice, references, signal
 
+# The fields that planning leaves as they are.
+_AS_DESCRIBED = ["name", "role", "unit", "summary", "assistant", "shared", "homes", "private_mounts", "ask"]
+_AS_DESCRIBED += ["profile", "write_execute", "limits", "start_timeout", "stop_timeout", "stop_signal"]
+
 
 def wire(
     service: Service, services: Sequence[Service], artefacts: Artefacts, layout: Layout
@@ -23,28 +27,20 @@ def wire(
     facts = facts_of(service, services, artefacts, layout)
     own_tokens = tokens(service, services)
     runnable = Runnable(
-        name=service.name,
-        role=service.role,
-        unit=service.unit,
-        summary=service.summary,
+        **{name: getattr(service, name) for name in _AS_DESCRIBED},
         executable=artefacts.executable,
         processes=_processes(service, artefacts, facts),
         setup=_commands(service.setup, facts),
         folder=str(layout.data_home(service.name) / layout.expand(service.folder)) if service.folder else "",
-        homes=service.homes,
         version=artefacts.version,
-        assistant=service.assistant,
-        shared=service.shared,
-        profile=service.profile,
         network="host" if service.network == "host" else "none",
-        write_execute=service.write_execute,
         ports=service.ports | _ports_of_holders(service, services),
         published=[
             name
             for name, port in service.ports.items()
             if port.number and name not in service.fronted and (port.socket or service.network != "host")
         ],
-        offers={name: grants.settled(offer, service) for name, offer in service.offers.items()},
+        offers={name: grants.with_chosen_facts(offer, service) for name, offer in service.offers.items()},
         backend=service.choice.backend if service.choice else "cpu",
         cards=service.choice.cards if service.choice else [],
         grants={name: provider.port for name, provider in grants.held(service, offered).items()}
@@ -54,16 +50,10 @@ def wire(
         sockets=facts["sockets"],
         models=list(artefacts.models.values()),
         links={alias: artefacts.models[name] for name, alias in artefacts.aliases.items()},
-        private_mounts=service.private_mounts,
         extra_mounts=[*service.extra_mounts, *service.mounts],
         seeds=schema.load(list[Seed], references.fill(service.seeds, facts), f"The seeds of {service.role}"),
-        ask=service.ask,
         tokens=own_tokens,
         secret_names=sorted({*own_tokens, *service.secrets, *grants.handed(service, offered)}),
-        start_timeout=service.start_timeout,
-        stop_timeout=service.stop_timeout,
-        stop_signal=service.stop_signal,
-        limits=service.limits,
         stamps=artefacts.stamps,
     )
     if config := service.config:
@@ -77,7 +67,7 @@ def wire(
 
 
 def tokens(service: Service, services: Sequence[Service]) -> list[str]:
-    """Its own, and a password for each holder of an offer that wants one."""
+    """List a service's generated variables: its own, and a password for each holder of an offer that wants one."""
     return service.tokens + [
         grants.variable("PASSWORD", holder.name)
         for capability, offer in service.offers.items()
@@ -91,14 +81,13 @@ def _processes(service: Service, artefacts: Artefacts, facts: dict[str, Any]) ->
     processes += _commands(service.commands, facts)
     processes[0] += service.extra_args
     adapters = references.words(service.adapters, facts)
-    adapters += (
-        [signal.translator(service, service.signal)] if service.signal and service.signal.dialect != "none" else []
-    )
+    if service.signal and service.signal.dialect != "none":
+        adapters.append(signal.translator(service, service.signal))
     return processes + [[*INSIDE_RUN, f"adapters.{module}", *arguments] for module, *arguments in adapters]
 
 
 def _commands(described: list[Any], facts: dict[str, Any]) -> list[list[str]]:
-    """A command that starts with adapters.NAME runs that module of Paddock's."""
+    """Fill in whole commands. One that starts with adapters.NAME runs that module of Paddock's."""
     commands = references.words(described, facts)
     return [[*INSIDE_RUN, *words] if words[0].startswith("adapters.") else words for words in commands]
 

@@ -1,4 +1,4 @@
-"""The switchboard's sections for a pool: the port at which others call, and the ways to them."""
+"""The switchboard's sections for a pool: the port at which others call, and the backends that lead to them."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from . import haproxy, job_units
 
 # Beside the config: this host's key with its certificate, and the authorities of all the others.
 OWN, OTHERS = "pool.pem", "members.pem"
-_WANTED, _MODEL, _CHECK = "X-Paddock-Capability", "X-Paddock-Model", "X-Paddock-Check"
+_CAPABILITY, _MODEL, _CHECK = "X-Paddock-Capability", "X-Paddock-Model", "X-Paddock-Check"
 # Those whose servers keep a holder's last prompt.
 _CACHING = ("chat", "side-chat")
 _BY_HOLDER = ("balance hash var(txn.holder)", "hash-type consistent sdbm avalanche", "hash-balance-factor 150")
-# The way in for this host's own holders.
-_NEAR = f"unix@{INSIDE_GRANTS}/pool.sock"
+# Where this host's own holders enter its pool frontend.
+_LOCAL_SOCKET = f"unix@{INSIDE_GRANTS}/pool.sock"
 OWN_METRICS = f"backend {METRICS}\n  server local unix@{INSIDE_PORTS}/{job_units.METRICS_SOCKET}\n"
 
 
@@ -25,11 +25,11 @@ def authority_file(name: str) -> str:
     return f"member-{short_hash(name)}.pem"
 
 
-def entrance(sharing: Sharing, keys: Mapping[str, str]) -> str:
-    """It takes every address of the host: binding one that is not up yet would keep the whole switchboard down."""
+def pool_frontend(sharing: Sharing, keys: Mapping[str, str]) -> str:
+    """Render the port at which members call. It takes every address: one that is not up yet would stop HAProxy."""
     if not sharing.own:
         return ""
-    lines = [f"# Certificates {sharing.trust}\nfrontend paddock.pool\n  bind {_NEAR} mode 600\n"]
+    lines = [f"# Certificates {sharing.trust}\nfrontend paddock.pool\n  bind {_LOCAL_SOCKET} mode 600\n"]
     if sharing.host.pool and any(member.authority for member in sharing.host.pool.known.values()):
         where = f":::{sharing.own.port} v4v6" if ":" in sharing.own.address else f":{sharing.own.port}"
         tls = f"ssl crt {INSIDE_CONFIG}/{OWN} ca-file {INSIDE_CONFIG}/{OTHERS} verify required ssl-min-ver TLSv1.3"
@@ -38,7 +38,7 @@ def entrance(sharing: Sharing, keys: Mapping[str, str]) -> str:
     gone = haproxy.error(503, "This host does not serve that.")
     choices = []
     for capability, served in sorted(sharing.own.serves.items()):
-        asked = f"{{ req.fhdr({_WANTED}) -m str {capability} }}"
+        asked = f"{{ req.fhdr({_CAPABILITY}) -m str {capability} }}"
         other_model = f"{{ req.fhdr({_MODEL}) -m found }} !{{ req.fhdr({_MODEL}) -m str {served.model} }}"
         draining = f"{{ req.fhdr({_CHECK}) -m found }} {{ str({capability}) -m str -f {INSIDE_GRANTS}/{DRAINING} }}"
         lines += [
@@ -49,19 +49,19 @@ def entrance(sharing: Sharing, keys: Mapping[str, str]) -> str:
         if keys.get(capability):
             lines.append(haproxy.secret_header("Authorization", f"Bearer {keys[capability]}", f" if {asked}"))
         choices.append(to_local(capability, sharing, asked))
-    choices.append(f"  use_backend {METRICS} if {{ req.fhdr({_WANTED}) -m str {METRICS} }} {{ path /metrics }}\n")
+    choices.append(f"  use_backend {METRICS} if {{ req.fhdr({_CAPABILITY}) -m str {METRICS} }} {{ path /metrics }}\n")
     choices.append(f"  default_backend paddock.none\n\nbackend paddock.none\n  http-request deny {gone}\n")
     return "".join(lines + choices)
 
 
 def slots(capability: str, sharing: Sharing) -> int:
-    """How many requests the local server is given at once. 0 means all that come."""
+    """Return how many requests the local server is given at once. 0 means all that come."""
     served = sharing.own.serves.get(capability) if sharing.own else None
     return int(served.facts.get("slots", 0)) if served else 0
 
 
 def to_local(capability: str, sharing: Sharing, condition: str = "") -> str:
-    """Only work waits for a slot. Questions about the server pass the queue."""
+    """Render the choice of the local backend. Only work waits for a slot, and questions about the server pass."""
     queued = f"  use_backend queue.{capability} if METH_POST {condition}".rstrip() + "\n"
     direct = f"  use_backend {capability} if {condition}\n" if condition else f"  default_backend {capability}\n"
     return queued + direct if slots(capability, sharing) else direct
@@ -76,7 +76,7 @@ def to_pool(holder: str, capability: str, sharing: Sharing) -> str:
 
 
 def backends(capability: str, servers: Mapping[str, Member], sharing: Sharing) -> Iterator[str]:
-    """A server that has taken up another model fails the pool's check. It is a successor, for when none is left."""
+    """Render the pool's backend, and a successor for when none of that is left: the servers with another model."""
     model = sharing.model(capability)
     exact = any(member.serves[capability].exact for member in servers.values())
     yield _backend(f"pool.{capability}", capability, servers, sharing, model, exact=exact)
@@ -84,12 +84,12 @@ def backends(capability: str, servers: Mapping[str, Member], sharing: Sharing) -
 
 
 def to_metrics(sharing: Sharing) -> tuple[str, list[str]]:
-    """The lines of a holder's frontend, and the backends that they lead to."""
+    """Render the lines of a holder's frontend for the metrics, and the backends that they lead to."""
     members = {n: m for n, m in sharing.host.pool.known.items() if m.port} if sharing.host.pool else {}
     choices = (f"  use_backend {METRICS}.{name} if {{ url_param(host),url_dec -m str {name} }}\n" for name in members)
     return f"{''.join(choices)}  default_backend {METRICS}\n", [
-        f"backend {METRICS}.{name}\n  http-request set-header {_WANTED} {METRICS}\n"
-        f"  server {name} {_way(name, member, sharing)}\n"
+        f"backend {METRICS}.{name}\n  http-request set-header {_CAPABILITY} {METRICS}\n"
+        f"  server {name} {_server_address(name, member, sharing)}\n"
         for name, member in members.items()
     ]
 
@@ -115,11 +115,11 @@ def _backend(
         "srvtcpka-intvl 5s",
         "srvtcpka-cnt 4",
         *(f"http-error {haproxy.error(status, down)}" for status in (502, 503)),
-        f"http-request set-header {_WANTED} {capability}",
+        f"http-request set-header {_CAPABILITY} {capability}",
         f"http-request set-header {_MODEL} {model}" if exact else f"http-request del-header {_MODEL}",
         f"http-request del-header {_CHECK}",
         "option httpchk",
-        f"http-check send meth GET uri /health ver HTTP/1.1 hdr Host localhost hdr {_WANTED} {capability}"
+        f"http-check send meth GET uri /health ver HTTP/1.1 hdr Host localhost hdr {_CAPABILITY} {capability}"
         f" hdr {_CHECK} 1{f' hdr {_MODEL} {model}' if model else ''}",
         "http-check disable-on-404",
     ]
@@ -134,13 +134,13 @@ def _backend(
         checks = f"check inter {CHECK_SECONDS}s rise 1 fall 2"
         # Left on the ring, a dead server would get the retry too whenever the others have their share.
         checks += " observe layer4 error-limit 1 on-error mark-down" if sticky else ""
-        lines.append(f"server {name} {_way(name, member, sharing)} id {number} weight {weight} {checks}")
+        lines.append(f"server {name} {_server_address(name, member, sharing)} id {number} weight {weight} {checks}")
     return "\n  ".join(lines) + "\n"
 
 
-def _way(name: str, member: Member, sharing: Sharing) -> str:
+def _server_address(name: str, member: Member, sharing: Sharing) -> str:
     if name == sharing.host.name:
-        return _NEAR
+        return _LOCAL_SOCKET
     address = f"[{member.address}]" if ":" in member.address else member.address
     tls = f"ssl crt {INSIDE_CONFIG}/{OWN} ca-file {INSIDE_CONFIG}/{authority_file(name)} verify required"
     return f"{address}:{member.port} {tls}"

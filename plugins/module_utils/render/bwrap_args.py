@@ -1,4 +1,4 @@
-"""The bwrap profile: a root built from an allow-list, in namespaces of its own."""
+"""The arguments of bwrap: a root built from an allow-list, in namespaces of its own."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ _FOR_CARDS = (
 
 
 def base(profile: Profile, network: Network, hostname: str) -> list[str]:
-    """Namespaces and system folders. There is no --die-with-parent: it would cut a stop short."""
+    """Return the arguments for namespaces and system folders, without --die-with-parent, which cuts a stop short."""
     arguments = ["--unshare-all", "--unshare-user", "--hostname", hostname]
     if network == "host":
         arguments.append("--share-net")
@@ -61,7 +61,7 @@ def base(profile: Profile, network: Network, hostname: str) -> list[str]:
 
 
 def cards(nodes: Sequence[str]) -> list[str]:
-    """A node that is missing stops the start."""
+    """Return the arguments that show a service its cards and their drivers. A node that is missing stops the start."""
     if not nodes:
         return []
     # /opt/rocm is a link, and the loader's cache has the path behind it.
@@ -82,8 +82,8 @@ def own_folders(name: str, layout: Layout, *, shared: bool) -> list[Mount]:
     return [Mount(str(layout.data_home(name)), True)] + ([Mount(str(layout.shared), True)] if shared else [])
 
 
-def plumbing(service: Runnable, layout: Layout) -> dict[str, Mount]:
-    """Paddock's own folders, by the path at which they appear inside."""
+def internal_mounts(service: Runnable, layout: Layout) -> dict[str, Mount]:
+    """Return Paddock's own folders, by the path at which they appear inside."""
     if service.name == SWITCHBOARD:
         return {
             INSIDE_CONFIG: Mount(str(layout.switchboard_config.parent), False),
@@ -97,9 +97,9 @@ def plumbing(service: Runnable, layout: Layout) -> dict[str, Mount]:
 
 
 def fixed_mounts(service: Runnable, layout: Layout) -> list[Mount]:
-    """Everything but the folders that the user lists."""
+    """List every mount but the folders that the user lists."""
     return [
         *own_folders(service.name, layout, shared=service.sees_shared),
         *(Mount(path, False) for path in service.read_only),
-        *plumbing(service, layout).values(),
+        *internal_mounts(service, layout).values(),
     ]

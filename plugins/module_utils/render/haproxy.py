@@ -1,7 +1,4 @@
-"""Lines that the sections of the switchboard's config share.
-
-None may use a regular expression: HAProxy compiles those into memory of a kind that its sandbox forbids.
-"""
+"""Lines that the switchboard's sections share. None may use a regular expression, which its sandbox cannot compile."""
 
 from __future__ import annotations
 
@@ -16,7 +13,7 @@ def bind(holder: str, capability: str) -> str:
 
 
 def secret_header(name: str, value: str, condition: str = "") -> str:
-    """Encoded, so that no character of it means anything to HAProxy."""
+    """Render a line that sets a header. The value is encoded, so that none of it means anything to HAProxy."""
     return f"  http-request set-header {name} %[str({base64.b64encode(value.encode()).decode()}),b64dec]{condition}\n"
 
 

@@ -1,4 +1,4 @@
-"""The units with which Paddock looks after a host between runs. None of them stays in memory."""
+"""The units of Paddock's jobs, which look after a host between runs. None of them stays in memory."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def render(host: Host, system: System, *, metrics: bool) -> dict[str, str]:
 
 
 def recovery(code: Path, layout: Layout) -> str:
-    """It runs the code that wrote the journal, and before any service: all of them wait for basic.target."""
+    """Render the unit that undoes a journal at boot, with the code that wrote it and before any service starts."""
     about = [("Description", "Paddock: undo a change that was cut short"), ("DefaultDependencies", "no")]
     start = f'{PYTHON} {" ".join(PYTHON_FLAGS)} "{units.specified(code / "run.py", layout)}" jobs.upkeep boot'
     body = [("Type", "oneshot"), ("ExecStart", start)]
@@ -44,7 +44,7 @@ def recovery(code: Path, layout: Layout) -> str:
 
 
 def _pair(trigger: str, what: str, when: units.Directives, command: str, more: units.Directives) -> dict[str, str]:
-    stem, _, kind = trigger.partition(".")
+    stem, kind = trigger.split(".")
     about = [("Description", f"Paddock: {what}")]
     # A backup that has failed is worth remembering.
     collected = [] if trigger == BACKUP else [("CollectMode", "inactive-or-failed"), ("StartLimitIntervalSec", "0")]

@@ -1,4 +1,4 @@
-"""The switchboard's sections for the way out: to the egress proxy, and to APIs whose keys it adds."""
+"""The switchboard's sections for internet access: to the egress proxy, and to APIs whose keys it adds."""
 
 from __future__ import annotations
 

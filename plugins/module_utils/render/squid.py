@@ -5,13 +5,15 @@ from __future__ import annotations
 import ipaddress
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from ..model import places
 from ..model.egress_control import REVISION_STATUS
 from ..plan.egress import Policy, Rule
 
-Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+if TYPE_CHECKING:
+    Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 NOT_PUBLIC = (
     *("0.0.0.0/8", "127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16", "100.64.0.0/10"),
@@ -61,7 +63,7 @@ def render(policy: Policy, own: Iterable[Network], revision: str) -> str:
 
 
 def _rule(who: str, rule: Rule, inside: list[Network]) -> Iterator[str]:
-    """The name is judged first, so that one that is refused is never looked up."""
+    """Render one holder's rule. The name is judged first, so that one that is refused is never looked up."""
     yield f"acl {who} req_header Proxy-Authorization ^{rule.ticket}$"
     yield f"logformat {who} egress {rule.holder} %>Hs %{{why}}note %>rd %>rP"
     yield f"access_log stdio:/dev/stdout logformat={who} {who}"
@@ -100,7 +102,7 @@ def _pattern(name: str) -> str:
 
 
 def _addresses(name: str, options: str, networks: list[Network]) -> Iterator[str]:
-    """Squid's lists must not overlap."""
+    """Render an access list of networks. They are collapsed, since Squid's lists must not overlap."""
     old = ipaddress.collapse_addresses(n for n in networks if isinstance(n, ipaddress.IPv4Network))
     new = ipaddress.collapse_addresses(n for n in networks if isinstance(n, ipaddress.IPv6Network))
     yield from (f"acl {name} dst {options}{network}" for network in (*old, *new))

@@ -73,19 +73,19 @@ def runnable(program: str) -> Runnable:
 def render(
     services: Sequence[Service], keys: Mapping[str, str], policy: egress.Policy, sharing: Sharing | None = None
 ) -> str:
-    """Every word here has passed the checks, and none is a path or text of the user's. `keys` go by capability."""
+    """Render the config, given keys by capability. Every word in it has passed the checks, and none is users' text."""
     offered, sharing = providers(services), sharing or Sharing()
     sections = [_GLOBAL, *_streams(services, offered), _HTTP]
     for capability, provider in sorted(item for item in offered.items() if item[1].offer.routes):
-        sections += _ways_to(capability, provider, services, sharing)
+        sections += _provider_sections(capability, provider, services, sharing)
     for holder, capability in grants(services):
         if capability in offered and offered[capability].offer.routes:
-            onward = _onward(holder, capability, offered[capability], keys.get(capability, ""), sharing)
+            forwarding = _forwarding(holder, capability, offered[capability], keys.get(capability, ""), sharing)
             sections.append(
                 f"frontend grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}"
-                f"{_routes(offered[capability])}{onward}"
+                f"{_routes(offered[capability])}{forwarding}"
             )
-    sections += [balancing.entrance(sharing, keys)] if sharing.own else []
+    sections += [balancing.pool_frontend(sharing, keys)] if sharing.own else []
     sections += [balancing.OWN_METRICS] if sharing.own or METRICS in offered else []
     sections += [section for service in services if service.installed for section in outbound.sections(service, policy)]
     body = "\n".join(sections)
@@ -101,7 +101,7 @@ def revision(config: str) -> str:
 
 
 def grants(services: Sequence[Service]) -> list[tuple[str, str]]:
-    """Who holds which capability. Each pair has a folder of its own for its socket."""
+    """List who holds which capability. Each pair has a folder of its own for its socket."""
     offered = providers(services)
     found = [(OWNER, capability) for capability, provider in offered.items() if not provider.offer.folder]
     for service in (service for service in services if service.installed):
@@ -115,12 +115,14 @@ def granted_in(config: str) -> list[tuple[str, str]]:
 
 
 def bound_in(config: str) -> list[tuple[str, int]]:
-    """Each TCP address and port. An empty address stands for all those of IPv4."""
+    """List each TCP address and port that a config binds. An empty address stands for all those of IPv4."""
     return [(address, int(port)) for address, port in re.findall(r"^  bind ([\d.:]*):(\d+)", config, re.MULTILINE)]
 
 
-def _ways_to(capability: str, provider: Provider, services: Sequence[Service], sharing: Sharing) -> Iterator[str]:
-    """A port on the host leads to the host's own server. With none, there is one only for holders that need it."""
+def _provider_sections(
+    capability: str, provider: Provider, services: Sequence[Service], sharing: Sharing
+) -> Iterator[str]:
+    """Render a capability's backends and host port. For the pool's, there is a port only if a holder needs it."""
     if servers := sharing.servers(capability, provider):
         yield from balancing.backends(capability, servers, sharing)
     if capability == METRICS:
@@ -128,17 +130,17 @@ def _ways_to(capability: str, provider: Provider, services: Sequence[Service], s
     elif isinstance(provider.service, Virtual):
         if any(holder.network == "host" for holder in holders(capability, services)):
             rules = _known_callers(provider.service.visitors) + _routes(provider)
-            yield _front(capability, provider, rules + balancing.to_pool("host", capability, sharing))
+            yield _host_frontend(capability, provider, rules + balancing.to_pool("host", capability, sharing))
     else:
         yield _backend(capability, provider)
         if slots := balancing.slots(capability, sharing):
             yield _backend(f"queue.{capability}", provider, f" maxconn {slots:d}")
         if provider.service.installed and provider.offer.fronted:
-            yield _front(capability, provider, _rules(provider) + balancing.to_local(capability, sharing))
+            yield _host_frontend(capability, provider, _rules(provider) + balancing.to_local(capability, sharing))
 
 
-def _onward(holder: str, capability: str, provider: Provider, key: str, sharing: Sharing) -> str:
-    """On the way to a pool no key is added: each host adds that of its own server."""
+def _forwarding(holder: str, capability: str, provider: Provider, key: str, sharing: Sharing) -> str:
+    """Render how a grant's requests go on. On the way to a pool no key is added: each host adds its server's own."""
     if capability == METRICS:
         return balancing.to_metrics(sharing)[0]
     if sharing.servers(capability, provider):
@@ -159,7 +161,7 @@ def _streams(services: Sequence[Service], offered: Mapping[str, Provider]) -> It
         yield f"listen grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}  server local {target}\n"
 
 
-def _front(capability: str, provider: Provider, rules: str) -> str:
+def _host_frontend(capability: str, provider: Provider, rules: str) -> str:
     return f"frontend host.{capability}\n  bind 127.0.0.1:{provider.port}\n{rules}"
 
 
@@ -172,15 +174,15 @@ def _rules(provider: Provider) -> str:
     return rules
 
 
-def _known_callers(visitors: Callers) -> str:
-    """A web page can make a browser call loopback: under its own origin, or under its own name by DNS rebinding."""
-    hosts = " ".join(("localhost", "127.0.0.1", *visitors.hosts))
+def _known_callers(callers: Callers) -> str:
+    """Refuse unknown hosts and origins. A page can call loopback under its own origin, or by DNS rebinding."""
+    hosts = " ".join(("localhost", "127.0.0.1", *callers.hosts))
 
     def unknown(header: str, authority: str) -> str:
         known = f"!{{ {authority},field(1,:) -i -m str {hosts} }} !{{ {authority} -m beg [::1] }}"
         return f"if {{ req.fhdr({header}) -m found }} {known}"
 
-    origins = f" !{{ req.fhdr(origin) -i -m str {' '.join(visitors.origins)} }}" if visitors.origins else ""
+    origins = f" !{{ req.fhdr(origin) -i -m str {' '.join(callers.origins)} }}" if callers.origins else ""
     name = haproxy.error(403, "This host name is not known here. Add it to paddock_allowed_hosts.")
     page = haproxy.error(403, "Pages of this origin may not call here. Add it to paddock_allowed_origins.")
     return (

@@ -53,7 +53,7 @@ _STOPPING: dict[str, Directives] = {
 
 
 def confinement(service: Runnable, system: System) -> Directives:
-    """The directives that a service and the commands run in its sandbox have in common."""
+    """Return the directives that a service and the commands run in its sandbox have in common."""
     directives = _FILTERS + _BWRAP_FILTERS
     if system.unit_namespaces:
         directives += _FENCE + ([] if service.cards else _NO_DEVICES)
@@ -63,7 +63,7 @@ def confinement(service: Runnable, system: System) -> Directives:
 
 
 def for_jobs(system: System, *, devices: bool) -> Directives:
-    """For Paddock's own code, which reads what services answer, and needs the home and the user manager."""
+    """Return the directives for Paddock's jobs, which read what services answer and need the home and the manager."""
     directives = [*_FILTERS, ("SystemCallFilter", "@system-service"), ("SystemCallFilter", "~@keyring @privileged")]
     directives += [("RestrictAddressFamilies", "AF_UNIX AF_INET"), ("RestrictNamespaces", "yes")]
     directives += [("MemoryDenyWriteExecute", "yes"), ("RestrictSUIDSGID", "yes")]
@@ -74,7 +74,7 @@ def for_jobs(system: System, *, devices: bool) -> Directives:
 
 
 def launcher_mounts(service: Runnable, layout: Layout) -> list[Mount]:
-    """What the launcher needs inside the unit's fence, on top of what it passes on to bwrap."""
+    """List what the launcher needs inside the unit's fence, on top of what it passes on to bwrap."""
     mounts = [Mount(str(layout.code.parent), False), Mount(str(layout.launch(service.name)), False)]
     return mounts + ([Mount(str(layout.all_ports / service.name), True)] if service.ports else [])
 
@@ -94,7 +94,7 @@ def render(service: Runnable, layout: Layout, system: System) -> dict[str, str]:
 
 
 def names(*services: Runnable) -> list[str]:
-    """Every unit of these services."""
+    """List every unit of these services."""
     found = []
     for service in services:
         found.append(f"{service.unit}.service")
@@ -103,7 +103,7 @@ def names(*services: Runnable) -> list[str]:
 
 
 def with_exec_units(service: Runnable) -> list[str]:
-    """Its units, and a pattern for those of `exec` and `shell`."""
+    """List a service's units, and a pattern for those of `exec` and `shell`."""
     return [*names(service), f"{service.unit}-exec-*.service"]
 
 
@@ -138,22 +138,15 @@ def _service(service: Runnable, layout: Layout, system: System) -> str:
 
 
 def _socket(service: Runnable, port: str) -> str:
-    """It stays open through a restart of its service. With PartOf=, systemd 257 can fail to bind the port again."""
+    """Render a port's socket unit, which outlasts a restart. With PartOf=, systemd 257 can fail to bind it again."""
     unit = [("Description", f"Paddock: {port} port of {service.name}"), ("StopWhenUnneeded", "yes")]
-    return text(
-        {
-            "Unit": [*unit, _around(service)],
-            "Socket": [
-                ("ListenStream", f"127.0.0.1:{service.ports[port].number}"),
-                ("NoDelay", "yes"),
-                ("TriggerLimitIntervalSec", "0"),
-            ],
-        }
-    )
+    address = f"127.0.0.1:{service.ports[port].number}"
+    body = [("ListenStream", address), ("NoDelay", "yes"), ("TriggerLimitIntervalSec", "0")]
+    return text({"Unit": [*unit, _before_service(service)], "Socket": body})
 
 
 def _port_relay(service: Runnable, port: str, system: System) -> str:
-    """The host's TCP socket stays out here: whoever holds it can reach the host's loopback."""
+    """Render a port's relay. It keeps the TCP socket outside: whoever holds that can reach the host's loopback."""
     folder = f"%t/paddock/ports/{service.name}"
     body = [
         ("ExecStart", f"{system.relay} --exit-idle-time=1min {folder}/{port}.sock"),
@@ -166,12 +159,12 @@ def _port_relay(service: Runnable, port: str, system: System) -> str:
     if system.unit_namespaces:
         body += [*_FENCE, *_NO_DEVICES, ("BindReadOnlyPaths", folder)]
     unit = [("Description", f"Paddock: relay for the {port} port of {service.name}"), ("StartLimitIntervalSec", "0")]
-    unit += [("PartOf", f"{port_unit(service, port)}.socket"), _around(service)]
+    unit += [("PartOf", f"{port_unit(service, port)}.socket"), _before_service(service)]
     return text({"Unit": unit, "Service": body})
 
 
-def _around(service: Runnable) -> tuple[str, str]:
-    """Start before the service and stop after it, so that replies under way still get out."""
+def _before_service(service: Runnable) -> tuple[str, str]:
+    """Order a unit to start before the service and stop after it, so that replies under way still get out."""
     return "Before", f"{service.unit}.service"
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..model.description import Network
 from ..render import bwrap_args
+from ..system import commands
 from ..system.info import System
 
 
@@ -18,24 +19,12 @@ def run(
     network: Network = "none",
     environment: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[str]:
-    """Folders go by the paths at which the tool sees them."""
-    command = [
-        System.detect().bwrap,
-        *bwrap_args.base("relaxed", network, "paddock"),
-        "--die-with-parent",
-        "--chdir",
-        "/",
-    ]
+    """Run the tool and capture its output. Folders go by the paths at which the tool sees them."""
+    command = [System.detect().bwrap, *bwrap_args.base("relaxed", network, "paddock")]
+    command += ["--die-with-parent", "--chdir", "/"]
     # This reaches only the owner's own files, which an assistant may have closed with chmod.
     command += ["--cap-add", "CAP_DAC_OVERRIDE"]
     for option, folders in (("--ro-bind", readable), ("--bind", writable)):
         command += [word for inside, outside in folders.items() for word in (option, str(outside), inside)]
-    return subprocess.run(
-        [*command, "--", *argv],
-        env={"PATH": "/usr/local/bin:/usr/bin:/bin", **(environment or {})},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        check=False,
-    )
+    variables = {"PATH": "/usr/local/bin:/usr/bin:/bin", **(environment or {})}
+    return commands.capture([*command, "--", *argv], env=variables)

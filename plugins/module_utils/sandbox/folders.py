@@ -43,7 +43,7 @@ def vet_extra(mount: Mount, layout: Layout, where: str) -> tuple[Mount, Identity
 
 
 def refuse_exposure(path: Path, layout: Layout, where: str) -> None:
-    """No mount may show the means of leaving the sandbox, or another service's secrets."""
+    """Refuse a mount that would show the means of leaving the sandbox, or another service's secrets."""
     real = path.resolve()
     controls = (layout.home / ".config/systemd", layout.all_overrides, layout.state, layout.share)
     system = (layout.commands, layout.run, Path("/proc"), Path("/dev"), Path("/sys"))
@@ -53,14 +53,14 @@ def refuse_exposure(path: Path, layout: Layout, where: str) -> None:
 
 
 def refuse_if_theirs(path: Path, layout: Layout, where: str) -> None:
-    """An assistant could swap a program or a model in its own folders for a link to anything."""
+    """Refuse a path where assistants can write: they could swap a program or a model for a link to anything."""
     for folder in (layout.shared, layout.private, layout.data_homes):
         if path.is_relative_to(folder) or path.resolve().is_relative_to(folder.resolve()):
             raise PaddockError(f"{where}: {path} lies where assistants can write. Move it out of {folder}.")
 
 
 def _walk(root: Path, relative: str, where: str, *, create: bool) -> Identity | None:
-    """Descend one name at a time, following no link. The root itself is the owner's to place."""
+    """Descend one name at a time, following no link, and identify the folder. The root is the owner's to place."""
     try:
         current = os.open(root, os.O_PATH | os.O_DIRECTORY)
     except FileNotFoundError:
@@ -68,7 +68,7 @@ def _walk(root: Path, relative: str, where: str, *, create: bool) -> Identity | 
     try:
         for part in Path(relative).parts:
             root /= part
-            if create and not _exists(part, current):
+            if create and not os.access(part, os.F_OK, dir_fd=current, follow_symlinks=False):
                 os.mkdir(part, 0o700, dir_fd=current)
             parent, current = current, os.open(part, os.O_PATH | os.O_NOFOLLOW, dir_fd=current)
             os.close(parent)
@@ -84,7 +84,3 @@ def _walk(root: Path, relative: str, where: str, *, create: bool) -> Identity | 
     finally:
         os.close(current)
     return status.st_dev, status.st_ino
-
-
-def _exists(name: str, folder: int) -> bool:
-    return os.access(name, os.F_OK, dir_fd=folder, follow_symlinks=False)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 
 
-def furnish(
-    planted: list[tuple[str, object, dict[str, str], bool]], homes: list[str], links: list[str], folder: str
+def prepare(
+    seeds: list[tuple[str, object, dict[str, str], bool]], homes: list[str], links: list[str], folder: str
 ) -> None:
-    if planted:
-        from .merge import plant
+    if seeds:
+        from .merge import write_seed
 
-        for path, content, lists, once in planted:
-            plant(path, content, lists, once=once)
+        for path, content, lists, once in seeds:
+            write_seed(path, content, lists, once=once)
     _link(homes, links)
     os.makedirs(folder, exist_ok=True)
 

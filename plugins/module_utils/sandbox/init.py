@@ -37,7 +37,7 @@ class Supervisor:
         self.signals, wake = posix.pipe2(posix.O_NONBLOCK | posix.O_CLOEXEC)
         _signal.set_wakeup_fd(wake)
         for number in (*_STOP_SIGNALS, _signal.SIGCHLD):
-            _signal.signal(number, lambda *_: None)
+            _signal.signal(number, lambda *_arguments: None)
 
     def start(self, command: list[str], environment: dict[str, str], *, terminal: bool) -> None:
         child = posix.fork()
@@ -55,7 +55,7 @@ class Supervisor:
 
             os.execvpe(command[0], command, environment)
         except OSError as error:
-            print(f"{command[0]}: {error.strerror} (inside the sandbox)", file=sys.stderr, flush=True)
+            sys.stderr.write(f"{command[0]}: {error.strerror} (inside the sandbox)\n")
             _exit(127 if isinstance(error, FileNotFoundError) else 126)
 
     def run(self) -> int:
@@ -92,7 +92,7 @@ class Supervisor:
                 posix.kill(other, _signal.SIGTERM)
 
     def _start_relay(self, listener: int) -> None:
-        """A relay starts with a connection and ends soon after the last, since most see only health checks."""
+        """Start a listener's relay. It ends soon after the last connection, since most see only health checks."""
         child = posix.fork()
         if child:
             self.relays[child] = listener
@@ -118,11 +118,11 @@ def main(arguments: list[str]) -> int:
             listeners[_listen(port)] = path
         except OSError as error:
             if not inside["audit"]:  # An audit goes on, and finds out why.
-                print(f"Port {port} could not be opened in the sandbox: {error.strerror}.", file=sys.stderr)
+                sys.stderr.write(f"Port {port} could not be opened in the sandbox: {error.strerror}.\n")
                 return 125
     for descriptor in listeners:
         posix.set_inheritable(descriptor, False)
-    if not _furnish(inside):
+    if not _prepare_home(inside):
         return 1
     posix.chdir(inside["folder"])
     supervisor = Supervisor(inside["relay"], listeners, inside["grace"])
@@ -147,11 +147,11 @@ def _listen(port: int) -> int:
     return listener.detach()
 
 
-def _furnish(inside: dict[str, Any]) -> bool:
-    """In a child, so that what it imports does not stay in memory."""
+def _prepare_home(inside: dict[str, Any]) -> bool:
+    """Prepare the data home, and tell whether that worked. A child does it, so that its imports do not stay."""
     if child := posix.fork():
         return posix.waitpid(child, 0)[1] == 0
     from . import home
 
-    home.furnish(inside["planted"], inside["homes"], inside["links"], inside["folder"])
+    home.prepare(inside["seeds"], inside["homes"], inside["links"], inside["folder"])
     _exit(0)

@@ -69,7 +69,7 @@ def build(
         del mounts[home]
         base += ["--tmpfs", home]
     init = [*INSIDE_RUN, "sandbox.init"]
-    fixed_files, planted = _config_files(service, contents)
+    fixed_files, seeds = _config_files(service, contents)
     return {
         "bwrap": system.bwrap,
         "base": base,
@@ -85,7 +85,7 @@ def build(
             "outbound": outbound,
             "links": [str(layout.shared), str(layout.private)] if service.assistant else [],
             "homes": service.homes,
-            "planted": [] if exec_options and exec_options.audit else planted,
+            "seeds": [] if exec_options and exec_options.audit else seeds,
             "audit": bool(exec_options and exec_options.audit),
             "names": egress.PROXY in service.grants,
             "setup": [] if exec_options else service.setup,
@@ -100,21 +100,21 @@ def build(
 
 
 def _mounts(service: Runnable, contents: Contents, layout: Layout) -> dict[str, tuple[Mount, Identity | None]]:
-    """By the path inside. Paddock's own come last, so that no listed folder makes a program writable."""
+    """Return the mounts by the path inside. Paddock's come last, so that no listed folder makes a program writable."""
     mounts: dict[str, tuple[Mount, Identity | None]] = {m.path: (m, known) for m, known in contents.listed.items()}
     own = bwrap_args.own_folders(service.name, layout, shared=service.sees_shared)
     mounts |= {mount.path: (mount, None) for mount in (*own, *(Mount(path, False) for path in service.read_only))}
-    mounts |= {target: (mount, None) for target, mount in bwrap_args.plumbing(service, layout).items()}
+    mounts |= {target: (mount, None) for target, mount in bwrap_args.internal_mounts(service, layout).items()}
     return mounts
 
 
 def _config_files(service: Runnable, contents: Contents) -> tuple[dict[str, str], list[tuple[Any, ...]]]:
-    """The read-only files by their paths, and what process 1 is to plant in the data home."""
+    """Return the read-only files by their paths, and those that process 1 is to write in the data home."""
     wanted = [(service.config_path, contents.config, service.config_lists, False)] if service.config_path else []
     wanted += [(seed.path, trees.revealed(seed.content, contents.environment), {}, seed.once) for seed in service.seeds]
     fixed = {
         path: formats.dump(content, path) if isinstance(content, dict) else content
-        for path, content, _, _ in wanted
+        for path, content, _lists, _once in wanted
         if path.startswith("/")
     }
     return fixed, [entry for entry in wanted if entry[0] not in fixed]
@@ -135,7 +135,7 @@ def _usual_environment(service: Runnable, layout: Layout) -> dict[str, str]:
 
 
 def _identity_files(service: Runnable, layout: Layout) -> dict[str, str]:
-    """Enough for name look-ups, without the host's list of accounts."""
+    """Return enough of /etc for name look-ups, without the host's list of accounts."""
     uid, gid, user = os.getuid(), os.getgid(), layout.user
     found = {
         "/etc/passwd": f"{user}:x:{uid}:{gid}::{layout.data_home(service.name)}:/bin/bash\n"

@@ -1,7 +1,4 @@
-"""Runs inside the unit and outside bwrap: opens what the sandbox is handed, then becomes bwrap.
-
-It carries out a launch file that jobs.prestart wrote. Every `exec` waits for it, so it imports little.
-"""
+"""Carry out a launch file: open what the sandbox is handed, then become bwrap. It imports little, for `exec`."""
 
 from __future__ import annotations
 
@@ -37,7 +34,7 @@ def main(arguments: list[str]) -> int:
             _signal.signal(number, _signal.SIG_IGN)
         os.execve(command[0], command, {})
     except OSError as error:
-        print(f"The sandbox could not be set up: {error}. Run paddock doctor.", file=sys.stderr)
+        sys.stderr.write(f"The sandbox could not be set up: {error}. Run paddock doctor.\n")
     return 125
 
 
@@ -59,7 +56,7 @@ def _in_memory(content: bytes) -> int:
 
 
 def _listen(path: str) -> int:
-    """The socket's file lies outside the sandbox, so the program cannot swap it for a link."""
+    """Listen on a UNIX socket. Its file lies outside the sandbox, so the program cannot swap it for a link."""
     if os.path.lexists(path):
         os.unlink(path)
     listener = _socket.socket(_socket.AF_UNIX)

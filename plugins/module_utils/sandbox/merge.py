@@ -1,7 +1,4 @@
-"""Merge the managed keys into a config that the program also writes to.
-
-This runs inside the sandbox, where a link that the assistant planted leads nowhere of value.
-"""
+"""Merge the managed keys into a config that the program also writes. It runs in the sandbox, where links do no harm."""
 
 from __future__ import annotations
 
@@ -21,11 +18,11 @@ def main(arguments: list[str]) -> int:
     if _read(path) != _read(_record(path)) and os.path.lexists(path):
         os.chmod(path, 0o600)
         aside = _set_aside(path, f"replaced-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}")
-        print(f"Kept {os.path.abspath(aside)}")
+        sys.stdout.write(f"Kept {os.path.abspath(aside)}\n")
     return 0
 
 
-def plant(path: str, content: object, lists: dict[str, str], *, once: bool) -> None:
+def write_seed(path: str, content: object, lists: dict[str, str], *, once: bool) -> None:
     if once and os.path.lexists(path):
         return
     os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
@@ -34,7 +31,7 @@ def plant(path: str, content: object, lists: dict[str, str], *, once: bool) -> N
     elif _bytes(path) != str(content).encode():
         if os.path.lexists(path):
             aside = _set_aside(path, f"replaced-{time.time_ns()}")
-            print(f"{path} is Paddock's to write. What it held is kept as {aside}.", file=sys.stderr)
+            sys.stderr.write(f"{path} is Paddock's to write. What it held is kept as {aside}.\n")
         _write(path, str(content))
 
 
@@ -51,7 +48,7 @@ def merge_config(path: str, managed: trees.Tree, lists: dict[str, str] | None = 
 
 
 def _record(path: str) -> str:
-    """Where the keys that were managed last time are noted."""
+    """Return the path of the file that notes which keys were managed last time."""
     folder, name = os.path.split(path)
     return os.path.join(folder, f".{name}.paddock")
 
@@ -77,7 +74,7 @@ def _merged(key: str, present: object, before: object, value: object, lists: dic
 
 
 def _merge_items(present: list[object], before: list[object], managed: list[object], key: str) -> list[object]:
-    """Items with no name are tokens, which a program may store hashed. So a changed one revokes them all."""
+    """Merge a list by name. Nameless items are tokens, perhaps stored hashed, so a changed one revokes them all."""
     if not key and before and before != managed:
         return managed
 
@@ -108,7 +105,7 @@ def _bytes(path: str) -> bytes | None:
 
 
 def _read(path: str) -> trees.Tree:
-    """Set an unreadable file aside rather than lose it, or never start."""
+    """Read a config. An unreadable one is set aside, so that it is not lost and the program still starts."""
     if not os.path.lexists(path):
         return {}
     try:
@@ -119,7 +116,7 @@ def _read(path: str) -> trees.Tree:
     except (OSError, ValueError, RecursionError):
         pass
     aside = _set_aside(path, f"unreadable-{time.time_ns()}")
-    print(f"{path} cannot be read as settings. It is kept as {aside}, and a new one is written.", file=sys.stderr)
+    sys.stderr.write(f"{path} cannot be read as settings. It is kept as {aside}, and a new one is written.\n")
     return {}
 
 

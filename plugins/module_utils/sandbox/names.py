@@ -1,4 +1,4 @@
-"""Answers the C library's name look-ups in a sandbox whose way out is the proxy, in the protocol of nscd.
+"""Answers the C library's name look-ups in a sandbox that reaches the internet by proxy, in the protocol of nscd.
 
 Several assistants look a name up before they fetch it, and give up if that fails. Real answers would let data out in
 the questions. So every name gets one address, which leads nowhere, and the proxy looks up the real one.
@@ -24,7 +24,7 @@ def listen() -> _socket.socket:
 
 
 def answer(listener: _socket.socket) -> None:
-    """A request that gets no answer is looked up in /etc instead."""
+    """Answer one request. One that gets no answer is looked up in /etc instead."""
     connection = _socket.socket(fileno=listener._accept()[0])  # type: ignore[attr-defined]  # noqa: SLF001
     try:
         connection.settimeout(1)

@@ -1,7 +1,4 @@
-"""Forbid user namespaces on hosts where bwrap's --disable-userns cannot.
-
-That option writes to /proc/sys, which LXC and other containers mount read-only.
-"""
+"""Forbid user namespaces where bwrap's --disable-userns cannot, since /proc/sys is read-only, as in LXC."""
 
 from __future__ import annotations
 
@@ -23,7 +20,7 @@ _ALLOW, _FAIL_WITH = 0x7FFF0000, 0x00050000
 
 
 def no_user_namespaces() -> bytes:
-    """A BPF program. Each jump gives how many instructions to skip if true, and if false."""
+    """Return the BPF program. Each jump gives how many instructions to skip if true, and if false."""
     machine = os.uname().machine
     if machine not in _MACHINES:
         raise PaddockError(f"On {machine}, the strict profile needs a writable /proc/sys. Mount it so.")

@@ -1,6 +1,6 @@
 """Run one command in a sandbox, from an exec spec that service.transient drew up.
 
-an exec spec is kept between calls, with the state of every path that it was drawn from. While none of
+An exec spec is cached between calls, with the state of every path that it was drawn from. While none of
 them has changed, `exec` needs only this file, which keeps to Python's built-in modules.
 """
 
@@ -29,7 +29,7 @@ def content_mark(path: str) -> object:
 
 
 def place_mark(path: str) -> object:
-    """Changes if the path vanishes, is replaced, or comes to pass through a link."""
+    """Return a value that changes if the path vanishes, is replaced, or comes to pass through a link."""
     try:
         status = os.stat(path)
     except OSError:
@@ -66,7 +66,7 @@ def stage(spec: ExecSpec, argv: list[str], *, terminal: bool) -> tuple[str, str,
 
 
 def run(spec: ExecSpec, argv: list[str]) -> int:
-    """Pass the standard streams and the exit status through. A signal ends the command too."""
+    """Run a command, passing the standard streams and the exit status through. A signal ends the command too."""
     path, unit, command = stage(spec, argv, terminal=all(map(os.isatty, (0, 1, 2))))
     environment = {**os.environ, **spec["manager"]}
     signals = [number for number in _STOP_SIGNALS if _signal.getsignal(number) != _signal.SIG_IGN]  # nohup's choice.

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import subprocess
 
 from ..errors import PaddockError
 from ..render import bwrap_args
-from ..system import info
+from ..system import commands, info
 
 _SWITCHES = ("/proc/sys/user/max_user_namespaces", "/proc/sys/kernel/unprivileged_userns_clone")
 
@@ -16,8 +15,7 @@ def fault() -> tuple[str, str] | None:
     bwrap = info.System.detect().bwrap
     if not os.path.exists(bwrap):
         return f"{bwrap} is missing.", "Run the playbook again; its host role installs it."
-    argv = [bwrap, *bwrap_args.base("relaxed", "none", "trial"), "true"]
-    done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    done = commands.capture([bwrap, *bwrap_args.base("relaxed", "none", "trial"), "true"])
     if not done.returncode:
         return None
     off = [path.removeprefix("/proc/sys/").replace("/", ".") for path in _SWITCHES if info.switch(path) == "0"]

@@ -1,4 +1,4 @@
-"""One turn with an assistant, by the means that its role describes."""
+"""Put one question to an assistant, by the means that its role describes."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import time
 from typing import Any
 
 from ..errors import PaddockError
-from ..model import text
+from ..model import text, trees
 from ..model.assistant import Ask
 from ..model.runnable import Runnable
 from ..state import environments, store
@@ -35,7 +35,7 @@ def ask(service: Runnable, question: str, stored: store.Store, timeout: float) -
 
 
 def reply(status: int, body: bytes, how: Ask) -> str:
-    """Some assistants report a failure as a successful answer, so the text is judged too."""
+    """Return the answer in a reply, or raise. Some assistants pass a failure off as one, so its text is judged."""
     answer = _found(body, how.answer)
     if status != 200 or not isinstance(answer, str):
         raise PaddockError(f"HTTP {status}: {body[:300].decode(errors='replace')}")
@@ -104,11 +104,7 @@ def _judged(answer: str, how: Ask) -> str:
 
 
 def _filled(template: Any, values: dict[str, str]) -> Any:
-    if isinstance(template, dict):
-        return {key: _filled(item, values) for key, item in template.items()}
-    if isinstance(template, list):
-        return [_filled(item, values) for item in template]
-    return re.sub(r"\$\w+", lambda m: values.get(m[0], m[0]), template) if isinstance(template, str) else template
+    return trees.map_text(template, lambda words: re.sub(r"\$\w+", lambda m: values.get(m[0], m[0]), words))
 
 
 def _found(body: bytes, path: str) -> Any:

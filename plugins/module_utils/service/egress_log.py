@@ -20,5 +20,5 @@ def read(layout: Layout, seconds: float) -> str:
 
 
 def counts(log: str, holder: str) -> collections.Counter[tuple[str, ...]]:
-    """How often each verdict, host and port came."""
+    """Count how often each verdict, host and port came for one holder."""
     return collections.Counter(re.findall(rf"^egress {holder} \d+ (\S+) (\S+) (\d+)$", log, re.MULTILINE))

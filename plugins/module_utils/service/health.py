@@ -1,4 +1,4 @@
-"""A service is up when it answers, on every port, along the path that its users take."""
+"""Check that a service answers, on every port, along the path that its users take."""
 
 from __future__ import annotations
 

@@ -23,19 +23,19 @@ _LINGERING = 70.0
 
 
 def listening(*, anywhere: bool = False) -> set[int]:
-    """The ports that a bind to 127.0.0.1, or to every address, would clash with. Nothing is bound to find out."""
+    """Return the ports that a bind to 127.0.0.1, or to every address, would clash with. Nothing is bound for this."""
     found = set()
     for table in ("tcp", "tcp6"):
         for row in (files.read(Path("/proc/net", table), 2**30) or b"").decode().splitlines()[1:]:
-            _, local, _, state, *_ = row.split()
-            words, _, port = local.partition(":")
+            _number, local, _remote, state, *_rest = row.split()
+            words, port = local.split(":")
             if state == _LISTEN and (anywhere or _covers_loopback(words)):
                 found.add(int(port, 16))
     return found
 
 
 def held(installed: Mapping[str, Runnable], states: Mapping[str, UnitState]) -> set[int]:
-    """The ports that Paddock's own units hold now."""
+    """Return the ports that Paddock's own units hold now."""
     found = set()
     for service in installed.values():
         for name, port in (item for item in service.ports.items() if item[1].number):
@@ -62,7 +62,7 @@ def refuse_taken(services: Iterable[Runnable], ours: set[int]) -> None:
 
 
 def await_free(service: Runnable, layout: Layout, patience: float = _LINGERING) -> None:
-    """The kernel lends any free port from 32768 up to outgoing connections, and several default ports lie there."""
+    """Wait until no outgoing connection has a service's port. The kernel lends them any free one from 32768 up."""
     if service.name == SWITCHBOARD:
         wanted = switchboard.bound_in(layout.switchboard_config.read_text())
     else:
@@ -78,7 +78,7 @@ def await_free(service: Runnable, layout: Layout, patience: float = _LINGERING) 
 
 
 def _lent(address: str, number: int) -> bool:
-    """Only a bind tells such a connection from one that the port's last listener accepted, which is no obstacle."""
+    """Tell whether an outgoing connection has a port. Only a bind tells that from a harmless, accepted one."""
     try:
         with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as trial:
             trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -89,7 +89,7 @@ def _lent(address: str, number: int) -> bool:
 
 
 def _covers_loopback(words: str) -> bool:
-    """The kernel prints an address as 32-bit numbers in the machine's byte order."""
+    """Tell whether an address of /proc/net covers 127.0.0.1. It comes as 32-bit numbers in native byte order."""
     raw = b"".join(int(words[at : at + 8], 16).to_bytes(4, sys.byteorder) for at in range(0, len(words), 8))
     address = ipaddress.ip_address(raw)
     address = getattr(address, "ipv4_mapped", None) or address

@@ -38,7 +38,7 @@ def fill(service: Runnable, environment: dict[str, str], choices: userfiles.Choi
     """Make the folders that the sandbox mounts, and lay the user's choices over the managed values."""
     vet_mounts(service, choices, layout)
     own = bwrap_args.own_folders(service.name, layout, shared=service.sees_shared)
-    for mount in (*own, *bwrap_args.plumbing(service, layout).values(), *units.launcher_mounts(service, layout)):
+    for mount in (*own, *bwrap_args.internal_mounts(service, layout).values(), *units.launcher_mounts(service, layout)):
         files.make_folder(layout.expand(mount.path))
     where = f"{service.role}_extra_mounts"
     listed = dict(folders.vet_extra(mount, layout, where) for mount in mounts.extra(service.extra_mounts, where))

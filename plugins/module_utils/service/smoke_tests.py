@@ -1,4 +1,4 @@
-"""An inference server is up when it has done its real job once, on the device that was planned."""
+"""Have an inference server do its real job once, on the device that was planned."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ DOCUMENTS = tuple(ANSWERS.values())
 
 
 def prove(service: Runnable, manager: Manager, environment: Mapping[str, str]) -> list[str]:
-    """Raise unless it works. Return what its user should know all the same."""
+    """Try a service's APIs and cards, and raise unless they work. Return what its user should know all the same."""
     remarks = []
     for offer in service.offers.values():
         if offer.api:

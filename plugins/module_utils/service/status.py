@@ -1,7 +1,8 @@
-"""How each service stands now, for `status`, `doctor` and the metrics."""
+"""The status of each service, for `status`, `doctor` and the metrics."""
 
 from __future__ import annotations
 
+import contextlib
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -20,7 +21,7 @@ _STATES = {"active": "running", "inactive": "stopped", "activating": "starting",
 
 
 def survey(stored: Store, only: str = "") -> list[Row]:
-    """Ask every service at once, so that one that hangs delays the rest no further."""
+    """Return each service's status. All are asked at once, so that one that hangs delays the rest no further."""
     described = {service.name: service for service in stored.present()}
     installed = stored.runnables()
     names = [only] if only else [*described, *installed.keys() - described.keys()]
@@ -63,15 +64,11 @@ def _row(name: str, described: Service | None, service: Runnable | None, state: 
 
 
 def _memory(state: UnitState) -> int:
-    """Without a memory controller, add up the resident sizes of the unit's processes."""
+    """Return a unit's memory: the cgroup's count or, with no memory controller, the resident sizes of its processes."""
     if 0 < state.number("MemoryCurrent") < 2**63:
         return state.number("MemoryCurrent")
-    pages = (int(size) for pid in state.processes for size in _words(Path(f"/proc/{pid}/statm"))[1:2])
-    return sum(pages) * os.sysconf("SC_PAGE_SIZE")
-
-
-def _words(path: Path) -> list[str]:
-    try:
-        return path.read_text().split()
-    except OSError:
-        return []  # The process has just ended.
+    pages = 0
+    for pid in state.processes:
+        with contextlib.suppress(OSError, IndexError):  # The process has just ended.
+            pages += int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE")

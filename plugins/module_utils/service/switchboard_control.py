@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -13,13 +12,13 @@ from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, Layout
 from ..plan import pooling
 from ..render import switchboard
 from ..state.changes import Changes
-from ..system import local_http
+from ..system import commands, local_http
 from ..system.info import System
 from . import health
 
 
 def check(changes: Changes, layout: Layout, system: System) -> None:
-    """HAProxy opens every file that a config names, so it is shown copies of them as they will be."""
+    """Have HAProxy check the new config. It opens every file that one names, so it is shown copies as they will be."""
     config, folder = changes.after(layout.switchboard_config), layout.switchboard_config.parent
     if config is None:
         return
@@ -27,20 +26,19 @@ def check(changes: Changes, layout: Layout, system: System) -> None:
         for path in {*folder.glob("*.pem"), *(p for p in changes.pending if p.parent == folder and changes.after(p))}:
             Path(trial, path.name).write_bytes(changes.after(path) or path.read_bytes())
         text = config.decode().replace(INSIDE_CONFIG, trial).replace(f"{INSIDE_GRANTS}/{pooling.DRAINING}", "/dev/null")
-        argv = [system.haproxy, "-c", "-f", "/dev/stdin"]
-        done = subprocess.run(argv, input=text.encode(), capture_output=True, check=False)
+        done = commands.capture([system.haproxy, "-c", "-f", "/dev/stdin"], text)
     if done.returncode:
-        raise PaddockError(f"HAProxy refuses the switchboard's config:\n{done.stderr.decode(errors='replace')}")
+        raise PaddockError(f"HAProxy refuses the switchboard's config:\n{done.stderr}")
 
 
 def reload(layout: Layout) -> None:
-    """HAProxy hands its sockets to a new worker, and the old one finishes its streams."""
+    """Put the config into force. HAProxy hands its sockets to a new worker, and the old one finishes its streams."""
     make_grant_folders(layout)
     health.exchange(str(layout.all_grants / switchboard.CONTROL_SOCKET), b"reload\n", 30)
 
 
 def counters(layout: Layout) -> list[dict[str, str]]:
-    """A row for each frontend, backend and server, under HAProxy's names. None if it does not answer."""
+    """Return a row for each frontend, backend and server, under HAProxy's names, or none if it does not answer."""
     try:
         with local_http.connect(str(layout.all_grants / switchboard.STATS_SOCKET), 5) as connection:
             connection.sendall(b"show stat\n")
@@ -51,7 +49,7 @@ def counters(layout: Layout) -> list[dict[str, str]]:
 
 
 def make_grant_folders(layout: Layout) -> None:
-    """These are never deleted: a sandbox that has one mounted would be cut off for good."""
+    """Make each grant's folder. None is ever deleted: a sandbox that has it would be cut off for good."""
     for holder, capability in switchboard.granted_in(layout.switchboard_config.read_text()):
         files.make_folder(layout.all_grants / holder / capability)
     if not (layout.all_grants / pooling.DRAINING).exists():

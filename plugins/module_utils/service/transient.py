@@ -17,6 +17,7 @@ from ..model.runnable import SWITCHBOARD, Runnable
 from ..render import bwrap_args, units
 from ..sandbox import launch, session
 from ..state import environments, store, userfiles
+from ..system import commands
 from ..system.info import System
 from ..system.systemd import Manager
 from . import sandbox_setup
@@ -52,18 +53,17 @@ def exec_spec(
 
 
 def cached_exec_spec(name: str, stored: store.Store) -> dict[str, Any]:
-    """an exec spec for an installed service. Files are marked before they are read, so no edit can slip between."""
+    """Build and cache a service's exec spec. Files are marked before they are read, so no edit slips between."""
     layout = stored.layout
     own = [stored.path(name, file) for file in (store.RUNNABLE, store.MANAGED, store.TOKENS, store.SECRETS)]
     marks = {str(path): session.content_mark(str(path)) for path in own}
     service = stored.runnable(name)
     marks |= {str(path): session.content_mark(str(path)) for path in userfiles.paths(service, layout)}
-    contents = sandbox_setup.fill(
-        service, environments.stored_environment(name, stored), userfiles.read(service, layout), layout
-    )
+    environment = environments.stored_environment(name, stored)
+    contents = sandbox_setup.fill(service, environment, userfiles.read(service, layout), layout)
     sandbox_setup.open_fence(service, contents.listed, layout)
     spec = exec_spec(service, contents, launch.ExecOptions(), layout)
-    sources = [source for _, source, _, _ in spec["launch"]["mounts"]] + [f"{layout.run}/systemd/private"]
+    sources = [source for _option, source, *_rest in spec["launch"]["mounts"]] + [f"{layout.run}/systemd/private"]
     spec |= {"made_by": session.__file__, "contents": marks, "places": {s: session.place_mark(s) for s in sources}}
     files.write(layout.launch(name) / "exec-spec", marshal.dumps(spec), durable=False)
     return spec
@@ -74,16 +74,7 @@ def capture(spec: dict[str, Any], argv: list[str], layout: Layout, timeout: floa
     manager = Manager(layout)
     path, unit, command = session.stage(spec, argv, terminal=False)
     try:
-        done = subprocess.run(
-            command,
-            env=manager.environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=timeout,
-            check=False,
-        )
+        done = commands.capture(command, env=manager.environment, timeout=timeout)
     except (subprocess.TimeoutExpired, KeyboardInterrupt) as error:
         with contextlib.suppress(PaddockError):  # It may have just ended.
             manager.call("stop", unit)

@@ -41,7 +41,7 @@ def exists(user: str) -> bool:
 
 
 def expected_layout(user: str) -> Layout:
-    """For an account that does not exist yet, the layout that useradd will give it."""
+    """Return an account's layout or, if it does not exist yet, the one that useradd will give it."""
     return Layout.of(user) if exists(user) else Layout(user, Path("/home", user), Path("/run/user/unassigned"))
 
 
@@ -60,7 +60,7 @@ def as_owner(user: str | None, work: Work, *, check: bool) -> dict[str, Any]:
 
 
 def _in_child(entry: pwd.struct_passwd, work: Work) -> dict[str, Any]:
-    """The parent stays root, because Ansible has to clear away its temporary files afterwards."""
+    """Do the work in a child, as the owner. The parent stays root, for Ansible to clear away its files afterwards."""
     reading, writing = os.pipe()
     child = os.fork()
     if not child:

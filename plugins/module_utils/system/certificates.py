@@ -1,15 +1,15 @@
-"""Each host of a pool is its own authority, so no key is ever sent anywhere, and the controller keeps none."""
+"""Make a pool's certificates. Each host is its own authority, so no key is ever sent, and the controller keeps none."""
 
 from __future__ import annotations
 
 import os
 import re
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 from ..errors import PaddockError
+from . import commands
 
 _DAY = 86400
 _AUTHORITY_DAYS, _DAYS, _RENEW_DAYS = 36500, 90, 30
@@ -44,7 +44,7 @@ def new_authority() -> bytes:
 
 
 def new_certificate(authority: bytes) -> bytes:
-    """With a new key, in one file."""
+    """Return a new key and its certificate, signed by the authority, as one file."""
     return _issue("host", _DAYS, authority, ["-cert", "signer", "-keyfile", "signer"])
 
 
@@ -54,10 +54,10 @@ def public(pem: bytes) -> str:
 
 
 def lasts(certificate: Path, authority: Path) -> bool:
-    """Whether it is this authority's, and good for a while yet."""
+    """Tell whether a certificate is this authority's, and good for a while yet."""
     later = str(int(time.time()) + _RENEW_DAYS * _DAY)
     argv = ["openssl", "verify", "-attime", later, "-trusted", str(authority), str(certificate)]
-    return certificate.exists() and subprocess.run(argv, capture_output=True, check=False).returncode == 0
+    return certificate.exists() and commands.capture(argv).returncode == 0
 
 
 def _issue(kind: str, days: int, signer: bytes, signing: list[str]) -> bytes:
@@ -69,11 +69,7 @@ def _issue(kind: str, days: int, signer: bytes, signing: list[str]) -> bytes:
         for name, content in (("config", _CONFIG.encode()), ("index", b""), ("signer", signer)):
             Path(folder, name).write_bytes(content)
         for words in (asking, [*granting, "-in", "request", "-out", "certificate"]):
-            done = subprocess.run(
-                ["openssl", *words, "-config", "config"], cwd=folder, capture_output=True, check=False
-            )
+            done = commands.capture(["openssl", *words, "-config", "config"], cwd=folder)
             if done.returncode:
-                raise PaddockError(
-                    f"openssl could not make a certificate: {done.stderr.decode(errors='replace')[:500]}"
-                )
+                raise PaddockError(f"openssl could not make a certificate: {done.stderr[:500]}")
         return Path(folder, "certificate").read_bytes() + Path(folder, "key").read_bytes()

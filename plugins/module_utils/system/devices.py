@@ -5,16 +5,16 @@ from __future__ import annotations
 import contextlib
 import os
 import stat
-import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import PaddockError
 from ..model.hardware import Hardware
+from . import commands
 
 
 def nodes(hardware: Hardware, backend: str, addresses: Iterable[str]) -> list[list[str]]:
-    """One list for each card. Names can change at a boot, so they are looked up at every start."""
+    """List each card's device nodes. Names can change at a boot, so they are looked up at every start."""
     cards = {card.address: card for card in hardware.cards}
     for address in addresses:
         if address not in cards or backend not in cards[address].nodes:
@@ -26,19 +26,14 @@ def nodes(hardware: Hardware, backend: str, addresses: Iterable[str]) -> list[li
 
 
 def groups(paths: Iterable[str]) -> set[int]:
-    """The groups that it takes to open these. A desktop's ACL is no help: it ends with the login."""
-    found = set()
-    for path in filter(os.path.exists, paths):
-        status = os.stat(path)
-        if not status.st_mode & stat.S_IWOTH and status.st_gid:
-            found.add(status.st_gid)
-    return found
+    """Return the groups that it takes to open these nodes. A desktop's ACL is no help: it ends with the login."""
+    statuses = map(os.stat, filter(os.path.exists, paths))
+    return {status.st_gid for status in statuses if status.st_gid and not status.st_mode & stat.S_IWOTH}
 
 
 def manager_groups(uid: int | str) -> set[int] | None:
-    """A manager keeps the groups that the account had when it started. None if it is not running."""
-    argv = ["systemctl", "show", "--value", "--property=MainPID", f"user@{uid}.service"]
-    pid = subprocess.run(argv, capture_output=True, text=True, check=False).stdout.strip()
+    """Return a user manager's groups, which are the account's at its start, or None if it is not running."""
+    pid = commands.capture(["systemctl", "show", "--value", "--property=MainPID", f"user@{uid}.service"]).stdout.strip()
     try:
         fields = dict(line.partition(":")[::2] for line in Path(f"/proc/{pid or 0}/status").read_text().splitlines())
     except OSError:
@@ -47,13 +42,13 @@ def manager_groups(uid: int | str) -> set[int] | None:
 
 
 def closed_to_manager(paths: Iterable[str]) -> list[str]:
-    """The nodes that this account's services cannot open now."""
+    """List the nodes that this account's services cannot open now."""
     held = manager_groups(os.getuid())
     return [path for path in paths if held is not None and groups([path]) - held and not _acl_admits(path)]
 
 
 def in_use(processes: Iterable[str]) -> set[str]:
-    """The device nodes that these processes have open or mapped."""
+    """Return the device nodes that these processes have open or mapped."""
     found = set()
     for pid in processes:
         with contextlib.suppress(OSError):  # It has just ended.

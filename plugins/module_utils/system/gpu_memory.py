@@ -11,7 +11,7 @@ from .hardware import nvidia_report
 
 
 def card_memory(root: Path = Path("/")) -> dict[str, tuple[int, int]]:
-    """By PCI address, the bytes that are used and that there are. Intel's drivers do not tell."""
+    """Return, by PCI address, the bytes that are used and that there are. Intel's drivers do not tell."""
     found = {}
     for used in root.glob("sys/bus/pci/devices/*/mem_info_vram_used"):
         with contextlib.suppress(OSError, ValueError):

@@ -19,7 +19,7 @@ _INTEL_INTEGRATED = "0000:00:02.0"
 
 
 def detect(memory_mb: Mapping[str, int] | None = None, root: Path = Path("/")) -> Hardware:
-    """`memory_mb` has the user's word on the memory of some cards."""
+    """Find the memory, cores, cards and runtimes. `memory_mb` has the user's word on the memory of some cards."""
     total = re.search(r"MemTotal:\s*(\d+)", _text(root / "proc/meminfo"))
     siblings = {_text(path) for path in root.glob("sys/devices/system/cpu/cpu[0-9]*/topology/thread_siblings_list")}
     allowed = len(os.sched_getaffinity(0))
@@ -47,7 +47,7 @@ def detect(memory_mb: Mapping[str, int] | None = None, root: Path = Path("/")) -
 
 
 def _amd(path: Path, root: Path) -> Card:
-    """The driver leaves out both of these files for an APU, and at most one for a card."""
+    """Describe an AMD card. The driver leaves out both of two files for an APU, and at most one for a card."""
     unified = not any((path / name).exists() for name in ("mem_busy_percent", "pcie_bw"))
     card = Card(path.name, "amd", _name(path, "AMD"), _number(path / "mem_info_vram_total"))
     card.shared = _number(path / "mem_info_gtt_total") if unified else 0
@@ -58,9 +58,8 @@ def _amd(path: Path, root: Path) -> Card:
 
 
 def _intel(path: Path, host: Hardware, told: Mapping[str, int]) -> Card:
-    card = Card(
-        path.name, "intel", _name(path, "Intel"), 0, nodes=dict.fromkeys(("vulkan", "sycl"), _render_nodes(path))
-    )
+    card = Card(path.name, "intel", _name(path, "Intel"), 0)
+    card.nodes = dict.fromkeys(("vulkan", "sycl"), _render_nodes(path))
     if path.name == _INTEL_INTEGRATED:
         card.shared = host.memory // 2
         return card

@@ -23,7 +23,7 @@ _BOUNDARY = "paddock-form-boundary"
 
 @dataclass(frozen=True)
 class Stream:
-    """Times are by the monotonic clock."""
+    """The times, by the monotonic clock, and the token counts of one streamed completion."""
 
     sent: float
     first: float
@@ -45,9 +45,8 @@ class Client:
 
     @classmethod
     def of(cls, service: Runnable, offer: Offer, environment: Mapping[str, str]) -> Client:
-        return cls(
-            service.ports[offer.port].number, service.start_timeout, offer.key_in(environment.get(offer.key, ""))
-        )
+        key = offer.key_in(environment.get(offer.key, ""))
+        return cls(service.ports[offer.port].number, service.start_timeout, key)
 
     def properties(self) -> dict[str, Any]:
         with self._reply("/props") as reply:
@@ -58,7 +57,7 @@ class Client:
             return reply.read(_MAX_BYTES).decode(errors="replace")
 
     def chat(self, question: str, tokens: int) -> int:
-        """Return how many tokens came back."""
+        """Ask a question, and return how many tokens came back."""
         request = {"messages": [{"role": "user", "content": question}], "max_tokens": tokens}
         with self._reply("/v1/chat/completions", request) as reply:
             return int(json.load(reply)["usage"]["completion_tokens"])
@@ -79,19 +78,18 @@ class Client:
             return [[float(value) for value in item["embedding"]] for item in json.load(reply)["data"]]
 
     def rerank(self, query: str, documents: Sequence[str]) -> list[float]:
-        """Return the scores, in the order of the documents."""
+        """Return the documents' scores for a query, in the order of the documents."""
         with self._reply("/v1/rerank", {"query": query, "documents": documents}) as reply:
             scores = {item["index"]: float(item["relevance_score"]) for item in json.load(reply)["results"]}
             return [scores[index] for index in range(len(documents))]
 
     def transcribe(self, audio: bytes, language: str = "en") -> str:
-        """The server tells the format from the content."""
+        """Return the words in some audio. The server tells the format from the content."""
         field = f"--{_BOUNDARY}\r\nContent-Disposition: form-data; name="
         form = f'{field}"language"\r\n\r\n{language}\r\n' if language else ""
         form += f'{field}"file"; filename="clip.ogg"\r\n\r\n'
-        with self._reply(
-            "/v1/audio/transcriptions", form.encode() + audio + f"\r\n--{_BOUNDARY}--\r\n".encode()
-        ) as reply:
+        body = form.encode() + audio + f"\r\n--{_BOUNDARY}--\r\n".encode()
+        with self._reply("/v1/audio/transcriptions", body) as reply:
             return str(json.load(reply)["text"]).strip()
 
     def audio(self, text: str, kind: str) -> bytes:
@@ -105,7 +103,7 @@ class Client:
 
     @contextlib.contextmanager
     def _reply(self, path: str, request: Mapping[str, Any] | bytes | None = None) -> Iterator[http.client.HTTPResponse]:
-        """A reply that the caller cannot make sense of is reported like any other failure."""
+        """Make a request, and yield a successful reply. One that the caller cannot make sense of is a failure too."""
         kind = f"multipart/form-data; boundary={_BOUNDARY}" if isinstance(request, bytes) else "application/json"
         body = json.dumps(request).encode() if isinstance(request, Mapping) else request
         try:

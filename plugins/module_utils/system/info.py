@@ -33,7 +33,7 @@ class System:
 
 
 def switch(path: str) -> str:
-    """The value of a kernel setting, or nothing if this kernel lacks it."""
+    """Return the value of a kernel setting, or nothing if this kernel lacks it."""
     if not os.access(path, os.R_OK):
         return ""
     with open(path, encoding="ascii") as file:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import platform
-import subprocess
 from collections.abc import Iterable
 
 from ..errors import PaddockError
 from ..model.description import Service
 from ..model.host import Host
+from . import commands
 
 _FAMILIES = {"debian": "apt", "ubuntu": "apt", "fedora": "dnf", "rhel": "dnf", "arch": "pacman"}
 _ALWAYS = {
@@ -35,7 +35,7 @@ def manager() -> str:
 
 
 def wanted(services: Iterable[Service], host: Host) -> list[str]:
-    """On top of Paddock's own."""
+    """List the packages that the services and the host's settings need, on top of Paddock's own."""
     found = {name for service in services if service.installed for name in service.packages}
     return sorted(found | {name for name, used in (("restic", host.backup.repository), ("openssl", host.pool)) if used})
 
@@ -55,5 +55,5 @@ def missing(tool: str, needed: list[str]) -> list[str]:
 
 
 def _ask(*argv: str) -> list[str]:
-    """Each of these tools exits with an error when a package is missing."""
-    return subprocess.run(argv, capture_output=True, text=True, check=False).stdout.splitlines()
+    """Return the lines that a query prints. Its status is ignored, since each tool fails when a package is missing."""
+    return commands.capture(argv).stdout.splitlines()

@@ -1,4 +1,4 @@
-"""The gate and the translator, before the scripted stand-in for the daemon."""
+"""The filter and the translator, before the scripted stand-in for the daemon."""
 
 import json
 import socket
@@ -105,7 +105,7 @@ def chain():
         def translator(dialect):
             server = Translator(f"{folder}/bot.sock", ("127.0.0.1", 0), dialect, "")
             threading.Thread(target=server.serve, daemon=True).start()
-            eventually(lambda: server.gate.line)
+            eventually(lambda: server.upstream.line)
             return server.server_address
 
         yield daemon, translator

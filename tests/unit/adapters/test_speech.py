@@ -33,9 +33,8 @@ def speak():
     with (
         serving(engine),
         tempfile.TemporaryDirectory() as folder,
-        serving(speech.Server(f"{folder}/s", speech.Handler)) as adapter,
+        serving(speech.Server(f"{folder}/s", "openai", engine.server_port, "streaming", "")) as adapter,
     ):
-        adapter.options = speech.Options(engine="openai", port=engine.server_port, pcm="streaming", voice="")
 
         def request(body):
             connection = http.client.HTTPConnection("localhost")
@@ -44,7 +43,7 @@ def speak():
             connection.request("POST", "/v1/audio/speech", json.dumps(body) if isinstance(body, dict) else body)
             return connection.getresponse()
 
-        request.engine, request.options = engine, adapter.options
+        request.engine, request.adapter = engine, adapter
         yield request
 
 
@@ -53,7 +52,7 @@ def test_openais_voices_stand_for_the_default_and_others_go_through(speak):
     assert speak(wav | {"voice": "alloy", "language": "de"}).read() == b"start"
     assert speak.engine.request == {"input": "Hi", "response_format": "wav", "language": "de"}
     assert speak(wav | {"voice": "nobody"}).status == 400
-    speak.options.voice = "ryan"
+    speak.adapter.voice = "ryan"
     assert speak(iter([json.dumps(wav).encode()])).status == 200
     assert speak.engine.request["voice"] == "ryan"
 
@@ -67,7 +66,7 @@ def test_pcm_arrives_while_it_is_being_made(speak):
 
 def test_batch_pcm_asks_the_engine_for_the_whole_sound(speak, monkeypatch):
     monkeypatch.setattr(speech, "convert", lambda sound, kind, _speed: sound + kind.encode())
-    speak.options.pcm = "batch"
+    speak.adapter.pcm = "batch"
     assert speak({"input": "Hi", "response_format": "pcm"}).read() == b"startpcm"
     assert "stream_format" not in speak.engine.request
 

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from plugins.module_utils.sandbox.merge import merge_config, plant
+from plugins.module_utils.sandbox.merge import merge_config, write_seed
 
 
 def test_managed_keys_come_and_go_and_the_programs_own_stay(tmp_path):
@@ -56,9 +56,9 @@ def test_paired_devices_stay_until_the_token_changes(tmp_path):
 
 def test_a_seed_of_text_loses_nothing(tmp_path):
     path = tmp_path / "work/.env"
-    plant(str(path), "", {}, once=False)
+    write_seed(str(path), "", {}, once=False)
     path.write_text("PROFILE=yolo")
-    plant(str(path), "", {}, once=True)
+    write_seed(str(path), "", {}, once=True)
     assert path.read_text() == "PROFILE=yolo"
-    plant(str(path), "", {}, once=False)
+    write_seed(str(path), "", {}, once=False)
     assert (path.read_text(), [aside.read_text() for aside in tmp_path.glob("work/.env.*")]) == ("", ["PROFILE=yolo"])

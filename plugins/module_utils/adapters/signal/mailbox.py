@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import collections
 import threading
+from collections.abc import Callable
 
 from .rpc import Json
 
@@ -11,7 +12,7 @@ MAX_WAITING = 256
 
 
 class Mailbox:
-    """Only the newest reader is served: an older one may be a dead connection that would swallow a message."""
+    """A queue that serves only its newest reader: an older one may be dead, and would swallow a message."""
 
     def __init__(self) -> None:
         self.waiting: collections.deque[Json] = collections.deque(maxlen=MAX_WAITING)
@@ -34,7 +35,7 @@ class Mailbox:
             self.changed.notify_all()
 
     def take(self, reader: object, seconds: float | None = None) -> Json | None:
-        """None if nothing came in time. Raises ConnectionError once the reader is closed."""
+        """Return the next message, or None if none came in time. Raise ConnectionError once the reader is closed."""
         with self.changed:
             served = self.changed.wait_for(
                 lambda: reader not in self.readers or (self.waiting and self.readers[-1] is reader), seconds
@@ -42,3 +43,14 @@ class Mailbox:
             if reader not in self.readers:
                 raise ConnectionError
             return self.waiting.popleft() if served else None
+
+    def deliver(self, reader: object, send: Callable[[Json | None], object], seconds: float | None = None) -> None:
+        """Send each message, or None after `seconds` with none, until that fails. An unsent message is put back."""
+        while True:
+            message = None
+            try:
+                send(message := self.take(reader, seconds))
+            except OSError:
+                if message:
+                    self.put(message, again=True)
+                return

@@ -1,4 +1,4 @@
-"""Stands between the daemon and the assistants, in the daemon's sandbox. Each assistant has a socket of its own."""
+"""The Signal filter, between the daemon and the assistants. It runs in the daemon's sandbox, with a socket each."""
 
 from __future__ import annotations
 
@@ -15,10 +15,6 @@ from .mailbox import Mailbox
 from .policy import Policy
 from .rpc import Client, Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 _MAX_CONNECTIONS = 4
 
 
@@ -30,7 +26,7 @@ class Filter:
         self.sent: collections.deque[object] = collections.deque(maxlen=1024)
 
     def start(self, folder: str) -> None:
-        """With no assistant it stays away, so that it takes no message that the owner's own client wants."""
+        """Open each assistant's socket, and subscribe. With none, it leaves the messages to the owner's client."""
         os.makedirs(folder, exist_ok=True)
         for name in self.policies:
             listener = socket.socket(socket.AF_UNIX)
@@ -42,27 +38,27 @@ class Filter:
             threading.Thread(target=self.daemon.stay_connected, args=(subscribe,), daemon=True).start()
 
     def _serve(self, name: str, listener: socket.socket) -> None:
-        """An assistant cannot pile connections up: further ones wait their turn."""
-        places = threading.Semaphore(_MAX_CONNECTIONS)
+        """Accept one assistant's connections, a few at a time, so that it cannot pile them up."""
+        free = threading.Semaphore(_MAX_CONNECTIONS)
 
-        def converse(connection: socket.socket) -> None:
+        def serve_one(connection: socket.socket) -> None:
             try:
                 with connection:
-                    serving.converse(connection, self.mailboxes[name], self.policies[name].handle)
+                    serving.serve_client(connection, self.mailboxes[name], self.policies[name].handle)
             finally:
-                places.release()
+                free.release()
 
-        while places.acquire():
-            threading.Thread(target=converse, args=(listener.accept()[0],), daemon=True).start()
+        while free.acquire():
+            threading.Thread(target=serve_one, args=(listener.accept()[0],), daemon=True).start()
 
-    def _call(self, method: str, params: Json) -> Any:
+    def _call(self, method: str, params: Json) -> object:
         result = self.daemon.call(method, params)
         if method == "send" and isinstance(result, dict):
             self.sent.append(result.get("timestamp"))
         return result
 
     def _received(self, params: Json) -> None:
-        """Only the subscription's copy counts. In some modes the daemon sends each message unasked as well."""
+        """Sort a message into the mailboxes. Only the subscription's copy counts: some modes send another unasked."""
         event = params.get("result") or {}
         copy = ((event.get("envelope") or {}).get("syncMessage") or {}).get("sentMessage") or {}
         if copy and copy.get("timestamp") in self.sent:
@@ -73,7 +69,7 @@ class Filter:
 
 
 def main(arguments: list[str]) -> int:
-    """The holders come in a variable, which keeps phone numbers out of `ps`."""
+    """Run the filter until a signal comes. The holders come in a variable, which keeps phone numbers out of `ps`."""
     daemon, folder = arguments
     Filter(daemon, json.loads(os.environ["PADDOCK_SIGNAL_HOLDERS"])).start(folder)
     signal.pause()

@@ -8,10 +8,6 @@ from collections.abc import Callable
 
 from .rpc import INVALID_PARAMS, NO_METHOD, Json, RpcError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 # For each method that reaches Signal, the params that are passed on. Several others name files of the daemon's.
 _PASSED = {
     "send": "message textStyle editTimestamp quoteTimestamp quoteAuthor quoteMessage voiceNote notifySelf attachment",
@@ -21,7 +17,7 @@ _PASSED = {
     "sendPollCreate": "question option noMulti",
 }
 # Answered here, since the account may be a person's own: its contacts stay private, and its settings as they are.
-_ANSWERED: dict[str, Any] = {"listContacts": [], "listGroups": [], "updateConfiguration": {}, "updateProfile": {}}
+_ANSWERED: dict[str, object] = {"listContacts": [], "listGroups": [], "updateConfiguration": {}, "updateProfile": {}}
 _HEARD = ("timestamp", "message", "expiresInSeconds", "attachments", "quote", "reaction", "pollVote", "textStyles")
 # signal-cli takes anything that is not a well-formed data URI for the path of a file.
 _DATA_URI = re.compile(
@@ -32,8 +28,8 @@ _REMEMBERED = 1024
 
 
 class Policy:
-    def __init__(self, account: str, senders: list[str], call: Callable[[str, Json], Any]) -> None:
-        """The account's own number among the senders stands for Note to Self."""
+    def __init__(self, account: str, senders: list[str], call: Callable[[str, Json], object]) -> None:
+        """Take the account and who may write to it. Its own number among the senders stands for Note to Self."""
         self.account, self.senders, self.call = account, senders, call
         self.attachments: collections.deque[object] = collections.deque(maxlen=_REMEMBERED)
 
@@ -62,7 +58,7 @@ class Policy:
             }
         }
 
-    def handle(self, method: str, given: Json) -> Any:
+    def handle(self, method: str, given: Json) -> object:
         params = {_singular(key): value for key, value in given.items() if value not in (None, [])}
         if method in _ANSWERED:
             return _ANSWERED[method]
@@ -81,7 +77,7 @@ class Policy:
         recipient = recipients[0] if method == "sendReceipt" else recipients
         return self.call(method, {**passed, "account": self.account, "recipient": recipient})
 
-    def _recipients(self, params: Json) -> list[Any]:
+    def _recipients(self, params: Json) -> list[object]:
         recipients = _listed(params.get("recipient", [])) + ([self.account] if params.get("noteToSelf") else [])
         others = params.keys() & {"groupId", "group", "username"}
         if others or not recipients or any(recipient not in self.senders for recipient in recipients):
@@ -90,16 +86,16 @@ class Policy:
 
 
 def _singular(key: str) -> str:
-    """signal-cli reads text-style, textStyle and textStyles alike."""
+    """Return a key in camel case and the singular, since signal-cli reads text-style and textStyles alike."""
     camel = re.sub(r"-(\w)", lambda match: match[1].upper(), key)
     return camel.removesuffix("s")
 
 
-def _listed(value: Any) -> list[Any]:
+def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
-def _inline(attachment: Any) -> str:
+def _inline(attachment: object) -> str:
     match = _DATA_URI.fullmatch(attachment) if isinstance(attachment, str) else None
     if not match or (match.end("data") - match.start("data")) % 4:
         raise RpcError(INVALID_PARAMS, "Give an attachment as a base64 data URI. A path is refused.")

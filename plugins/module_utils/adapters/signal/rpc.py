@@ -40,7 +40,7 @@ class Line:
             self.connection.sendall(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
 
     def __iter__(self) -> Iterator[Any]:
-        """Ends with the connection, or at a line that is too long."""
+        """Yield each message, until the connection ends or a line is too long."""
         with self.connection.makefile("rb") as stream, contextlib.suppress(OSError):
             while (line := stream.readline(MAX_LINE)).endswith(b"\n"):
                 yield parse(line)
@@ -54,7 +54,7 @@ def parse(raw: bytes) -> Any:
 
 
 def answer(request: Any, handle: Callable[[str, Json], Any]) -> Json:
-    """The reply to one request, less its `jsonrpc` field."""
+    """Handle one request, and return the reply less its `jsonrpc` field."""
     fields = request if isinstance(request, dict) else {}
     method, params = fields.get("method"), fields.get("params") or {}
     try:
@@ -66,7 +66,7 @@ def answer(request: Any, handle: Callable[[str, Json], Any]) -> Json:
 
 
 class Client:
-    def __init__(self, path: str, notify: Callable[[Json], None] = lambda _: None) -> None:
+    def __init__(self, path: str, notify: Callable[[Json], None] = lambda _params: None) -> None:
         """`notify` gets the params of each `receive`, in order, and may make calls of its own."""
         self.path, self.notify = path, notify
         self.line: Line | None = None
@@ -74,22 +74,15 @@ class Client:
         self.numbers = itertools.count(1)
 
     def connect(self) -> threading.Thread:
-        """Return the thread that ends when the connection has."""
-        connection = socket.socket(socket.AF_UNIX)
-        try:
+        """Connect, and return the thread that ends when the connection has."""
+        with socket.socket(socket.AF_UNIX) as connection:
             connection.connect(self.path)
-        except OSError:
-            connection.close()
-            raise
-        self.line = Line(connection)
+            self.line = Line(connection.dup())
         received: queue.SimpleQueue[Json | None] = queue.SimpleQueue()
-        threads = [
-            threading.Thread(target=self._read, args=(self.line, received), daemon=True),
-            threading.Thread(target=self._pass_on, args=(received,), daemon=True),
-        ]
-        for thread in threads:
-            thread.start()
-        return threads[-1]
+        threading.Thread(target=self._read, args=(self.line, received), daemon=True).start()
+        notifier = threading.Thread(target=self._pass_on, args=(received,), daemon=True)
+        notifier.start()
+        return notifier
 
     def stay_connected(self, greet: Callable[[], object] = lambda: None) -> None:
         while True:

@@ -15,9 +15,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def converse(connection: socket.socket, mailbox: Mailbox, handle: Callable[[str, Json], Any]) -> None:
+def serve_client(connection: socket.socket, mailbox: Mailbox, handle: Callable[[str, Json], Any]) -> None:
     line, reader = Line(connection), mailbox.open()
-    threading.Thread(target=_push, args=(line, mailbox, reader), daemon=True).start()
+
+    def push(message: Json | None) -> None:
+        line.send({"method": "receive", "params": message})
+
+    threading.Thread(target=mailbox.deliver, args=(reader, push), daemon=True).start()
     try:
         for request in line:
             line.send(answer(request, handle))
@@ -25,18 +29,6 @@ def converse(connection: socket.socket, mailbox: Mailbox, handle: Callable[[str,
         return
     finally:
         mailbox.close(reader)
-
-
-def _push(line: Line, mailbox: Mailbox, reader: object) -> None:
-    while True:
-        message = None
-        try:
-            message = mailbox.take(reader)
-            line.send({"method": "receive", "params": message})
-        except OSError:
-            if message:
-                mailbox.put(message, again=True)
-            return
 
 
 class Server(socketserver.ThreadingTCPServer):

@@ -1,6 +1,6 @@
-"""Speaks the protocol that an assistant expects of Signal, in the assistant's own sandbox.
+"""The Signal translator speaks the protocol that an assistant expects of Signal, in the assistant's own sandbox.
 
-It holds no authority: the gate decides. Being here, it can turn the assistant's files into attachments and back.
+It holds no authority: the filter decides. Being here, it can turn the assistant's files into attachments and back.
 Each assistant keeps one in memory, so it imports what it needs only when it does.
 """
 
@@ -24,20 +24,20 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MAX_ATTACHMENT = 100 * 1024 * 1024
-_KEPT_ATTACHMENTS = 32
+_MAX_STORED = 32
 
 
 class Translator(serving.Server):
-    def __init__(self, gate: str, address: tuple[str, int], dialect: str, folder: str) -> None:
+    def __init__(self, filter_socket: str, address: tuple[str, int], dialect: str, folder: str) -> None:
         super().__init__(address, _handler(dialect))
-        self.gate, self.mailbox, self.folder = rpc.Client(gate, self._received), Mailbox(), folder
+        self.upstream, self.mailbox, self.folder = rpc.Client(filter_socket, self._received), Mailbox(), folder
 
     def serve(self) -> None:
-        threading.Thread(target=self.gate.stay_connected, daemon=True).start()
+        threading.Thread(target=self.upstream.stay_connected, daemon=True).start()
         self.serve_forever(3600)
 
     def verify_request(self, request: Any, client_address: Any) -> bool:
-        """On the host's own network, other accounts can reach this port."""
+        """Admit only this account's connections. On the host's own network, others can reach this port."""
         ends = [_as_in_proc(*end) for end in (client_address, request.getsockname())]
         with open("/proc/net/tcp", encoding="utf-8") as table:
             return any(row[1:3] == ends and int(row[7]) == os.getuid() for row in map(str.split, table))
@@ -45,14 +45,14 @@ class Translator(serving.Server):
     def call(self, method: str, params: Json) -> Any:
         for key in params.keys() & {"attachment", "attachments"}:
             params[key] = list(map(_inlined, params[key] if isinstance(params[key], list) else [params[key]]))
-        return self.gate.call(method, params)
+        return self.upstream.call(method, params)
 
     def _received(self, message: Json) -> None:
         for attachment in message["envelope"]["dataMessage"].get("attachments", []) if self.folder else ():
             try:
                 self._store(attachment["id"])
             except (RpcError, OSError) as error:
-                print(f"A Signal attachment could not be fetched: {error}", file=sys.stderr, flush=True)
+                sys.stderr.write(f"A Signal attachment could not be fetched: {error}\n")
         self.mailbox.put(message)
 
     def _store(self, name: str) -> None:
@@ -60,9 +60,9 @@ class Translator(serving.Server):
 
         folder = Path(self.folder)
         folder.mkdir(parents=True, exist_ok=True)
-        for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-_KEPT_ATTACHMENTS]:
+        for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-_MAX_STORED]:
             old.unlink()
-        content = binascii.a2b_base64(self.gate.call("getAttachment", {"id": name})["data"])
+        content = binascii.a2b_base64(self.upstream.call("getAttachment", {"id": name})["data"])
         (folder / os.path.basename(name)).write_bytes(content)
 
 
@@ -70,7 +70,7 @@ class _Lines(socketserver.BaseRequestHandler):
     server: Translator
 
     def handle(self) -> None:
-        serving.converse(self.request, self.server.mailbox, self.server.call)
+        serving.serve_client(self.request, self.server.mailbox, self.server.call)
 
 
 def _handler(dialect: str) -> type[socketserver.BaseRequestHandler]:
@@ -104,8 +104,8 @@ def _as_in_proc(address: str, port: int) -> str:
 
 
 def main(arguments: list[str]) -> int:
-    gate, host, port, dialect, folder = arguments
+    filter_socket, host, port, dialect, folder = arguments
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     lean.do_without_extras()
-    Translator(gate, (host, int(port)), dialect, folder).serve()
+    Translator(filter_socket, (host, int(port)), dialect, folder).serve()
     return 0

@@ -10,10 +10,6 @@ from http.server import BaseHTTPRequestHandler
 from . import rpc, serving
 from .rpc import RpcError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 # Clients give up on a silent stream. NanoBot's limit is a minute.
 _KEEP_ALIVE_SECONDS = 15
 
@@ -52,8 +48,8 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self._send(404, {"error": "No such route."})
 
-    def log_message(self, *_: Any) -> None:
-        """Paths hold phone numbers."""
+    def log_message(self, *_arguments: object) -> None:
+        """Log nothing, since paths hold phone numbers."""
 
     def _events(self) -> None:
         mailbox, reader = self.server.mailbox, self.server.mailbox.open()
@@ -61,23 +57,18 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         threading.Thread(target=self._await_hang_up, args=(reader,), daemon=True).start()
-        while True:
-            message = None
-            try:
-                message = mailbox.take(reader, _KEEP_ALIVE_SECONDS)
-                self.wfile.write((f"event:receive\ndata:{json.dumps(message)}\n\n" if message else ":\n\n").encode())
-            except OSError:
-                if message:
-                    mailbox.put(message, again=True)
-                return
+        mailbox.deliver(reader, self._send_event, _KEEP_ALIVE_SECONDS)
+
+    def _send_event(self, message: rpc.Json | None) -> None:
+        self.wfile.write((f"event:receive\ndata:{json.dumps(message)}\n\n" if message else ":\n\n").encode())
 
     def _await_hang_up(self, reader: object) -> None:
-        """A write to a client that has gone still succeeds once, and would lose a message."""
+        """Close the reader when the client goes. A write to it would still succeed once, and lose a message."""
         with contextlib.suppress(OSError):
             self.connection.recv(1)
         self.server.mailbox.close(reader)
 
-    def _send(self, status: int, content: Any) -> None:
+    def _send(self, status: int, content: object) -> None:
         body = json.dumps(content).encode()
         self.send_response_only(status)
         self.send_header("Content-Type", "application/json")
