@@ -1,6 +1,7 @@
 """The manual names only what is there."""
 
 import re
+import tomllib
 
 import pytest
 import yaml
@@ -41,6 +42,14 @@ def test_each_link_leads_somewhere(page):
         if not (target.exists() and anchor in anchors(target)):
             broken.append(f"{path}#{anchor}")
     assert broken == []
+
+
+def test_the_picture_of_the_layers_is_the_contract():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
+    (layers,) = (contract["layers"] for contract in contracts if contract["type"] == "layers")
+    page = (ROOT / "docs/architecture.md").read_text()
+    picture = re.search(r"^## Layers\n.+?```text\n(.+?)```", page, re.DOTALL | re.MULTILINE)[1]
+    assert [row.partition("  ")[0] for row in picture.splitlines()] == layers
 
 
 def test_each_message_that_troubleshooting_quotes_is_in_the_code():
