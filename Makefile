@@ -4,8 +4,12 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 export PYTHONPATH := $(CURDIR)/scripts
 # A controller with no UTF-8 locale of its own is one that Ansible refuses to run on.
 export LC_ALL := $(if $(filter Darwin,$(shell uname)),en_US.UTF-8,C.UTF-8)
+# Every supported ansible-core beside the one in requirements/run.txt. They need Python 3.12 or newer.
+NEWER_CORES := 2.20 2.21
+NEWER_PYTHON ?= $(firstword $(wildcard $(HOME)/.pyenv/versions/3.1[2-4].*/bin/python) >=3.12)
+CORE_TESTS := $(addprefix tests/unit/plugin_utils/test_,actions.py inventory.py validation.py)
 
-.PHONY: help demo demo-down up test test-all check sanity bench
+.PHONY: help demo demo-down up test test-all test-cores check sanity bench
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -24,7 +28,14 @@ test: check ## Run `make check`, then deploy to Debian 12 and 13 and test them
 	@$(BIN)/python -m lab test
 
 test-all: export PYTEST_ADDOPTS := -m ''
-test-all: test ## The same, with the slowest tests too, and each host test on both releases
+test-all: test test-cores ## The same, with the slowest tests too, each host test on both releases, and test-cores
+
+test-cores: $(BIN)/uv ## Test how variables are read on each ansible-core that is newer than the pinned one
+	set -e; for core in $(NEWER_CORES); do \
+	  $(BIN)/uv run --quiet --system-certs --isolated --no-project --python '$(NEWER_PYTHON)' \
+	    --with "ansible-core==$$core.*" --with "$$(grep '^pytest==' requirements/test.txt)" \
+	    python -m pytest -q --noconftest $(CORE_TESTS); \
+	done
 
 check: .venv/test.ready ## Lint, type-check and run the unit tests
 	$(BIN)/ruff check
@@ -36,7 +47,7 @@ check: .venv/test.ready ## Lint, type-check and run the unit tests
 	$(BIN)/ansible-lint </dev/null
 	$(BIN)/pytest --numprocesses=2 tests/unit
 
-sanity: .venv/sanity.ready ## Run ansible-test and antsibull-docs on the collection as it installs
+sanity: .venv/sanity.ready ## Run galaxy-importer, antsibull-docs and ansible-test on the collection as it installs
 	@$(BIN)/python -m lab.packaged
 
 bench: .venv/bench.ready ## Measure on a host with 14 services, and write the table in docs/performance.md

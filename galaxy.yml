@@ -6,6 +6,8 @@ readme: README.md
 authors: [Paddock maintainers]
 description: A private AI stack on your own Linux hosts, with every assistant in a sandbox
 license: [Apache-2.0]
+# Galaxy insists on an address. Put the real one here before publishing.
+repository: https://example.org/paddock/stack
 tags: [ai, application, linux, security]
 build_ignore:
   - .*

@@ -1,7 +1,5 @@
 """Documentation that the modules share."""
 
-from __future__ import annotations
-
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""

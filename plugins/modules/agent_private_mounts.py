@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Make and vet folders of ~/agent-private."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: agent_private_mounts
 short_description: Make and vet folders of ~/agent-private, and say how to mount them
 version_added: 0.1.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - Creates the listed folders, and refuses a name that leaves C(~/agent-private) or passes through a symbolic link.
   - This is the code that every service runs when it starts. Use it for units and sandboxes of your own.
@@ -52,27 +48,15 @@ bwrap_args:
   elements: str
 """
 
-from typing import Any
-
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.bridge import entry, standalone
-from ..module_utils.system import account
-
-
-def run(module: AnsibleModule) -> dict[str, Any]:
-    options, check = module.params, module.check_mode
-    return account.as_owner(
-        options["user"], lambda at: standalone.private_mounts(options, at, check=check), check=check
-    )
 
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={"user": {"type": "str"}, "mounts": {"type": "raw", "required": True}},
-        supports_check_mode=True,
-    )
-    entry.finish(module, lambda: run(module))
+    options = {"user": {"type": "str"}, "mounts": {"type": "raw", "required": True}}
+    module = AnsibleModule(argument_spec=options, supports_check_mode=True)
+    entry.finish_as_owner(module, lambda at: standalone.private_mounts(module.params, at, check=module.check_mode))
 
 
 if __name__ == "__main__":

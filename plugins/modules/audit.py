@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""See that the sandboxes of a host hold."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: audit
 short_description: See that the sandboxes of a host's Paddock services hold
 version_added: 0.2.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - Plants dummies outside each sandbox, looks for them from inside it, and clears them away.
   - Fails on an opening that no setting explains, and on a grant that does not work.

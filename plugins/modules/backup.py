@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Back up the data of a host's Paddock services."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: backup
 short_description: Back up the data of a host's Paddock services
 version_added: 0.2.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - Uses the repository and the password that the last deployment stored on the host.
   - The assistants, Signal and the database are stopped while the last changes are read.
@@ -26,21 +22,16 @@ snapshot:
   type: str
 """
 
-from typing import Any
-
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.bridge import entry, installed_command
-from ..module_utils.layout import Layout
-
-
-def run(module: AnsibleModule, layout: Layout) -> dict[str, Any]:
-    return {"changed": True} if module.check_mode else installed_command.paddock(layout, "backup", "backup")
 
 
 def main() -> None:
     module = AnsibleModule(argument_spec={"user": {"type": "str"}}, supports_check_mode=True)
-    entry.finish_as_owner(module, lambda layout: run(module, layout))
+    entry.finish_as_owner(
+        module, lambda at: {"changed": True} if module.check_mode else installed_command.paddock(at, "backup", "backup")
+    )
 
 
 if __name__ == "__main__":

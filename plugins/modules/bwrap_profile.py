@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Build a bubblewrap profile."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: bwrap_profile
 short_description: Build the bubblewrap profile that Paddock's services run under
 version_added: 0.1.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - Returns the arguments, creates the folders that they mount, and can save them for C(bwrap --args).
   - The profile is the services' own, less their unit's system call filter and their grants.
@@ -68,34 +64,24 @@ created:
   elements: str
 """
 
-from typing import Any
-
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.bridge import entry, standalone
-from ..module_utils.system import account
-
-
-def run(module: AnsibleModule) -> dict[str, Any]:
-    options, check = module.params, module.check_mode
-    return account.as_owner(options["user"], lambda at: standalone.bwrap_profile(options, at, check=check), check=check)
 
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            "user": {"type": "str"},
-            "name": {"type": "str", "required": True},
-            "profile": {"type": "str", "choices": ["strict", "relaxed"], "default": "strict"},
-            "network": {"type": "str", "choices": ["none", "host"], "default": "none"},
-            "shared": {"type": "bool", "default": True},
-            "private_mounts": {"type": "raw"},
-            "extra_mounts": {"type": "raw"},
-            "path": {"type": "str"},
-        },
-        supports_check_mode=True,
-    )
-    entry.finish(module, lambda: run(module))
+    options = {
+        "user": {"type": "str"},
+        "name": {"type": "str", "required": True},
+        "profile": {"type": "str", "choices": ["strict", "relaxed"], "default": "strict"},
+        "network": {"type": "str", "choices": ["none", "host"], "default": "none"},
+        "shared": {"type": "bool", "default": True},
+        "private_mounts": {"type": "raw"},
+        "extra_mounts": {"type": "raw"},
+        "path": {"type": "str"},
+    }
+    module = AnsibleModule(argument_spec=options, supports_check_mode=True)
+    entry.finish_as_owner(module, lambda at: standalone.bwrap_profile(module.params, at, check=module.check_mode))
 
 
 if __name__ == "__main__":

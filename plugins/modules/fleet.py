@@ -1,19 +1,15 @@
 #!/usr/bin/python
-"""Documentation of the action of the same name."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: fleet
 short_description: Order a rolling Paddock deployment, and report on it
 version_added: 0.2.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - It runs on the controller, once for a play.
 extends_documentation_fragment: paddock.stack.common.read_only
 options:
   step:
-    description: V(order) puts the hosts that answer into batches. V(report) tells how each has fared.
+    description: V(order) puts the hosts that answer into batches. V(report) gives the result of each.
     type: str
     choices: [order, report]
     required: true

@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Report a host's memory, cores and graphics cards."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: hardware_facts
 short_description: Find a host's memory, cores and graphics cards
 version_added: 0.1.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - This is what the memory plan sees. It reads sysfs, runs C(nvidia-smi) if there is an NVIDIA card, and needs no root.
 extends_documentation_fragment: paddock.stack.common.read_only

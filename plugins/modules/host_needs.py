@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Report what a host lacks."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: host_needs
 short_description: Find out, without root, what a host lacks for Paddock
 version_added: 0.1.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - The C(host) role acts on this report, and so asks for root only when something is missing.
   - The module never changes anything. In check mode it reports a change, and a diff, for what the role would do.
@@ -100,15 +96,13 @@ def run(module: AnsibleModule) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            "user": {"type": "str"},
-            "models_dir": {"type": "str", "default": "/data/public/machine-learning"},
-            "packages": {"type": "list", "elements": "str", "default": []},
-            "inference": {"type": "list", "elements": "dict", "default": []},
-        },
-        supports_check_mode=True,
-    )
+    options = {
+        "user": {"type": "str"},
+        "models_dir": {"type": "str", "default": "/data/public/machine-learning"},
+        "packages": {"type": "list", "elements": "str", "default": []},
+        "inference": {"type": "list", "elements": "dict", "default": []},
+    }
+    module = AnsibleModule(argument_spec=options, supports_check_mode=True)
     entry.finish(module, lambda: run(module))
 
 

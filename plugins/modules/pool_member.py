@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Make a host ready to join its Paddock pool."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: pool_member
 short_description: Make a host ready to join its Paddock pool
 version_added: 0.2.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - Gives the host a certificate authority of its own, if it has none, and reports what the others have to know.
   - Register the result as C(__paddock_member), where M(paddock.stack.reconcile) looks for it.
@@ -19,7 +15,7 @@ options:
 """
 
 EXAMPLES = r"""
-- name: Enrol the host
+- name: Prepare the host to join its pool
   paddock.stack.pool_member:
   register: __paddock_member
 """
@@ -32,26 +28,19 @@ member:
 """
 
 import json
-from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.bridge import entry
 from ..module_utils.deploy import membership
-from ..module_utils.layout import Layout
 from ..module_utils.model import schema
 from ..module_utils.model.host import Host
 
 
-def run(module: AnsibleModule, layout: Layout) -> dict[str, Any]:
-    host = schema.load(Host, json.loads(module.params["host"] or "{}"), "host")
-    return membership.enrol(host, layout, check=module.check_mode)
-
-
 def main() -> None:
-    options = {"host": {"type": "json"}}
-    module = AnsibleModule(argument_spec={"user": {"type": "str"}, **options}, supports_check_mode=True)
-    entry.finish_as_owner(module, lambda layout: run(module, layout))
+    module = AnsibleModule(argument_spec={"user": {"type": "str"}, "host": {"type": "json"}}, supports_check_mode=True)
+    host, check = json.loads(module.params["host"] or "{}"), module.check_mode
+    entry.finish_as_owner(module, lambda at: membership.enrol(schema.load(Host, host, "host"), at, check=check))
 
 
 if __name__ == "__main__":

@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Bring a host's services into line with their descriptions."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: reconcile
 short_description: Bring a host's Paddock services into line with their descriptions
 version_added: 0.1.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - Plans over the supplied services and those that the host has stored, and checks the whole plan before writing.
   - Fetches programs and models, restarts only what changed, and waits for each service to answer.
@@ -20,7 +16,7 @@ options:
     elements: str
     default: []
   services:
-    description: Service descriptions, as a list. C(docs/architecture.md) gives their form.
+    description: Service descriptions, as a list. C(docs/adding-a-service.md) gives their form.
     type: json
     default: "[]"
   host:
@@ -134,43 +130,37 @@ from ..module_utils.model.description import Service
 from ..module_utils.model.host import Host
 from ..module_utils.system import account
 
+_PASSED_ON = ("mentioned", "relay", "remove", "purge", "complete", "replan", "lock_timeout")
+
 
 def run(module: AnsibleModule) -> dict[str, Any]:
     options = module.params
     request = Request(
         services=schema.load(list[Service], json.loads(options["services"]), "services"),
         host=schema.load(Host, json.loads(options["host"]), "host") if options["host"] else None,
-        mentioned=options["mentioned"],
-        relay=options["relay"],
-        remove=options["remove"],
-        purge=options["purge"],
-        complete=options["complete"],
         check=module.check_mode,
-        replan=options["replan"],
-        lock_timeout=options["lock_timeout"],
+        **{key: options[key] for key in _PASSED_ON},
     )
     own_code.sources()
     return account.as_owner(options["user"], lambda layout: reconcile(request, layout), check=module.check_mode)
 
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            "user": {"type": "str"},
-            "roles": {"type": "list", "elements": "str", "default": []},
-            "services": {"type": "json", "default": "[]", "no_log": True},
-            "host": {"type": "json", "no_log": True},
-            "mentioned": {"type": "list", "elements": "str"},
-            "relay": {"type": "str", "default": "", "no_log": True},
-            "rewire": {"type": "bool", "default": False},
-            "complete": {"type": "bool", "default": False},
-            "remove": {"type": "list", "elements": "str", "default": []},
-            "purge": {"type": "list", "elements": "str", "default": []},
-            "replan": {"type": "bool", "default": False},
-            "lock_timeout": {"type": "int", "default": 60},
-        },
-        supports_check_mode=True,
-    )
+    options = {
+        "user": {"type": "str"},
+        "roles": {"type": "list", "elements": "str", "default": []},
+        "services": {"type": "json", "default": "[]", "no_log": True},
+        "host": {"type": "json", "no_log": True},
+        "mentioned": {"type": "list", "elements": "str"},
+        "relay": {"type": "str", "default": "", "no_log": True},
+        "rewire": {"type": "bool", "default": False},
+        "complete": {"type": "bool", "default": False},
+        "remove": {"type": "list", "elements": "str", "default": []},
+        "purge": {"type": "list", "elements": "str", "default": []},
+        "replan": {"type": "bool", "default": False},
+        "lock_timeout": {"type": "int", "default": 60},
+    }
+    module = AnsibleModule(argument_spec=options, supports_check_mode=True)
     entry.finish(module, lambda: run(module))
 
 

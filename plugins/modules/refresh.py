@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Hand a run to the copy of Paddock that the host has."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: refresh
 short_description: Reconcile a host that has been deployed before, quickly
 version_added: 0.2.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - Does what M(paddock.stack.reconcile) does, with the code and the descriptions that the host has kept.
   - It declines if the host lacks something, has another version of Paddock, or needs a download.
@@ -29,12 +25,12 @@ options:
 """
 
 EXAMPLES = r"""
-- name: Try the quick way
+- name: Try a refresh
   paddock.stack.refresh:
     roles: [local_llm, nanobot]
   register: quick
 
-- name: Take the long one
+- name: Reconcile in full if it was declined
   paddock.stack.reconcile:
     roles: [local_llm, nanobot]
   when: not quick.done
@@ -53,15 +49,13 @@ from ..module_utils.bridge import entry, handover
 
 
 def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            "user": {"type": "str"},
-            "roles": {"type": "list", "elements": "str", "default": []},
-            "complete": {"type": "bool", "default": False},
-            "offer": {"type": "json", "no_log": True},
-        },
-        supports_check_mode=True,
-    )
+    options = {
+        "user": {"type": "str"},
+        "roles": {"type": "list", "elements": "str", "default": []},
+        "complete": {"type": "bool", "default": False},
+        "offer": {"type": "json", "no_log": True},
+    }
+    module = AnsibleModule(argument_spec=options, supports_check_mode=True)
     entry.finish(module, lambda: handover.refresh(module.params["user"], module.params["offer"]))
 
 

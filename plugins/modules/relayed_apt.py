@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Documentation of the action of the same name."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: relayed_apt
 short_description: Run apt with the controller fetching for it
 version_added: 0.2.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - Takes the options of M(ansible.builtin.apt), and runs that.
   - With C(paddock_offline), apt's requests go back through the SSH connection to the controller's cache.

@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Bring back a backup of Paddock's services."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: restore
 short_description: Bring back a backup of Paddock's services
 version_added: 0.2.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - Replaces data homes, tokens and the user's files, and restarts the services that have them.
   - What was there is set aside, and comes back if a service does not start.
@@ -47,30 +43,23 @@ aside:
   elements: str
 """
 
-from typing import Any
-
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.bridge import entry, installed_command
-from ..module_utils.layout import Layout
-
-
-def run(module: AnsibleModule, layout: Layout) -> dict[str, Any]:
-    given = module.params
-    words = [f"--from={given['source']}", f"--snapshot={given['snapshot']}", *["--dry-run"] * module.check_mode]
-    return installed_command.paddock(
-        layout, "backup", "restore", *words, *(["--", *given["names"]] if given["names"] else [])
-    )
 
 
 def main() -> None:
     options = {
+        "user": {"type": "str"},
         "names": {"type": "list", "elements": "str", "default": []},
         "source": {"type": "str", "default": ""},
         "snapshot": {"type": "str", "default": ""},
     }
-    module = AnsibleModule(argument_spec={"user": {"type": "str"}, **options}, supports_check_mode=True)
-    entry.finish_as_owner(module, lambda layout: run(module, layout))
+    module = AnsibleModule(argument_spec=options, supports_check_mode=True)
+    given = module.params
+    words = [f"--from={given['source']}", f"--snapshot={given['snapshot']}", *["--dry-run"] * module.check_mode]
+    words += ["--", *given["names"]] if given["names"] else []
+    entry.finish_as_owner(module, lambda layout: installed_command.paddock(layout, "backup", "restore", *words))
 
 
 if __name__ == "__main__":

@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Take a Paddock service back to an earlier release."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: rollback
 short_description: Take a Paddock service back to an earlier release
 version_added: 0.2.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - Brings back its program, config and unit and, if the program differs, the data as that program left it.
   - The present data is set aside. A host that does not have the service is left alone, with a warning.
@@ -66,11 +62,12 @@ def run(module: AnsibleModule, layout: Layout) -> dict[str, Any]:
 
 def main() -> None:
     options = {
+        "user": {"type": "str"},
         "name": {"type": "str", "required": True},
         "release": {"type": "int"},
         "keep_data": {"type": "bool", "default": False},
     }
-    module = AnsibleModule(argument_spec={"user": {"type": "str"}, **options}, supports_check_mode=True)
+    module = AnsibleModule(argument_spec=options, supports_check_mode=True)
     entry.finish_as_owner(module, lambda layout: run(module, layout))
 
 

@@ -1,13 +1,9 @@
 #!/usr/bin/python
-"""Documentation of the action of the same name."""
-
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 module: settings
 short_description: Check a host's Paddock variables on the controller
 version_added: 0.1.0
-author: Paddock maintainers
+author: Paddock maintainers (!UNKNOWN)
 description:
   - Refuses unknown and misspelt variables, values of the wrong kind, and services that clash with each other.
   - It does not contact the host, and returns no secret.

@@ -1,7 +1,5 @@
 """The controller's copies of what it fetches for hosts with no route out. Ansible's forks share them."""
 
-from __future__ import annotations
-
 import contextlib
 import fcntl
 import hashlib

@@ -1,7 +1,5 @@
 """Apply to a description the settings that mean the same for every role."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 from collections.abc import Mapping
@@ -9,8 +7,8 @@ from typing import Any
 
 from ..module_utils.errors import PaddockError, suggestion
 from ..module_utils.model import places, schema, text
-from ..module_utils.model.description import Need, Service
-from ..module_utils.model.inference import AUTO
+from ..module_utils.model.description import Need, Service, Supply
+from ..module_utils.model.inference import AUTO, Budget
 from ..module_utils.model.reach import Api, Callers, Egress
 from ..module_utils.model.sources import Program
 from ..module_utils.plan import egress, limits, signal
@@ -19,6 +17,9 @@ from . import roles
 
 def apply(service: Service, settings: Mapping[str, Any], shared: Mapping[str, Any]) -> Service:
     """Complete a service from its role's `settings`, which go by their endings, and the `shared` paddock_ ones."""
+    service.supply = supply(shared)
+    reserve, cards = shared["paddock_reserve_mb"], shared["paddock_gpu_memory_mb"]
+    service.budget = Budget(-1 if reserve == AUTO else reserve, shared["paddock_gpu_reserve_mb"], cards)
     if (binary := settings.get("binary")) and not service.program.variable:
         service.program = Program("path", executable=binary, beside=service.program.beside)
         for build in service.inference.builds.values() if service.inference else ():
@@ -37,6 +38,10 @@ def apply(service: Service, settings: Mapping[str, Any], shared: Mapping[str, An
         if service.assistant:
             service.limits = limits.directives(settings.get("limits", {}), f"{service.role}_limits")
     return service
+
+
+def supply(shared: Mapping[str, Any]) -> Supply:
+    return Supply(**{field.name: shared[f"paddock_{field.name}"] for field in dataclasses.fields(Supply)})
 
 
 def _drop_unnamed_models(service: Service) -> None:

@@ -1,7 +1,5 @@
 """Tell that a role's description would come out as before, without rendering it."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 from collections.abc import Mapping

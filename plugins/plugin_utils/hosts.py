@@ -1,6 +1,7 @@
 """Build a host's own settings, from its variables and from what the other hosts have reported in this run."""
 
-from ..module_utils.errors import PaddockError
+import dataclasses
+
 from ..module_utils.model import schema
 from ..module_utils.model.host import Backup, Host, Member, Pool
 from ..module_utils.plan import hostwide
@@ -15,11 +16,8 @@ _REPORTS = ("__service_result", "__paddock_member")
 def settings(inventory: Inventory, *, with_pool: bool, partial: bool = False) -> Host:
     """Return the checked settings. `partial` ones will be merged over those that the host has stored."""
     shared, name = inventory.shared, str(inventory.task_vars.get("inventory_hostname", "localhost"))
-    given = {key: shared[f"paddock_backup_{key}"] for key in ("repository", "password", "env", "schedule", "private")}
     host = Host(name, shared["paddock_keep_releases"], shared["paddock_watchdog"], shared["paddock_watchdog_seconds"])
-    host.backup = Backup(
-        **given, keep={period: _count(period, n) for period, n in shared["paddock_backup_keep"].items()}
-    )
+    host.backup = Backup(**{part.name: shared[f"paddock_backup_{part.name}"] for part in dataclasses.fields(Backup)})
     if with_pool and (pool := shared["paddock_pool"].lower()):
         known_as = str(inventory.task_vars.get("hostvars", {}).get(name, {}).get("ansible_host", name))
         host.pool = Pool(pool, shared["paddock_pool_port"], shared["paddock_pool_address"], known_as)
@@ -50,9 +48,3 @@ def members(pool: str, inventory: Inventory) -> dict[str, Member | None]:
             report = next((member for where in _REPORTS if (member := its.get(where, {}).get("member"))), None)
             found[name] = schema.load(Member, values.plain(report, name), name) if report else None
     return found
-
-
-def _count(period: object, count: object) -> int:
-    if not str(count).strip().isdecimal():
-        raise PaddockError(f"paddock_backup_keep: {period} is not a whole number. Write digits only.")
-    return int(str(count))

@@ -1,9 +1,6 @@
 """Turn a host's variables into checked service descriptions."""
 
-from __future__ import annotations
-
 import dataclasses
-import functools
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,8 +13,7 @@ from ansible.template import Templar
 
 from ..module_utils.errors import PaddockError
 from ..module_utils.model import schema
-from ..module_utils.model.description import Service, Supply, implied_roles
-from ..module_utils.model.inference import AUTO, Budget
+from ..module_utils.model.description import Service, implied_roles
 from ..module_utils.plan import checks
 from ..module_utils.system import account
 from . import common_settings, roles, rolling, spelling, values
@@ -41,10 +37,6 @@ class Inventory:
         """Return the paddock_ variables."""
         return self.settings_of(self.service_role)
 
-    @functools.cached_property
-    def supply(self) -> Supply:
-        return Supply(**{field.name: self.shared[f"paddock_{field.name}"] for field in dataclasses.fields(Supply)})
-
     def describe(self, listed: object) -> list[Service]:
         """Return the checked services of the listed roles, and of the roles that those imply."""
         chosen = self.choose(listed)
@@ -61,7 +53,7 @@ class Inventory:
         self.check_spelling(list(chosen.values()))
         if self.shared["paddock_user"]:
             account.check_name(self.shared["paddock_user"])
-        checks.check_supply(self.supply)
+        checks.check_supply(common_settings.supply(self.shared))
         return chosen
 
     def settings_of(self, role: roles.Role) -> dict[str, Any]:
@@ -123,7 +115,7 @@ class Inventory:
             service = schema.load(Service, {"role": role.name, **rendered}, where)
             if service.state == "absent":
                 given.pop("state", None)
-            service = dataclasses.replace(service, supply=self.supply, budget=self._budget(), **given)
+            service = dataclasses.replace(service, **given)
             service.part_of = found[0].name if found else ""
             found.append(common_settings.apply(service, by_ending, self.shared))
         return found
@@ -135,10 +127,6 @@ class Inventory:
                 self._render_once(mentioned, waiting, scope, where)
         scope[name] = values.plain(self._resolve(name, scope, where), where)
         return scope[name]
-
-    def _budget(self) -> Budget:
-        reserve, cards = self.shared["paddock_reserve_mb"], self.shared["paddock_gpu_memory_mb"]
-        return Budget(-1 if reserve == AUTO else reserve, self.shared["paddock_gpu_reserve_mb"], cards)
 
     def _listed(self, listed: object) -> list[roles.Role]:
         option = self.service_role.options["paddock_services"]

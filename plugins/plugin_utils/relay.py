@@ -1,7 +1,5 @@
 """The server through which a host with no route out gets its downloads. It lives for one task, on a UNIX socket."""
 
-from __future__ import annotations
-
 import base64
 import contextlib
 import http.client

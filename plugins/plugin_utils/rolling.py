@@ -1,7 +1,5 @@
 """The order of a rolling deployment, and its report."""
 
-from __future__ import annotations
-
 import itertools
 import re
 import textwrap

@@ -1,7 +1,5 @@
 """Forward a host's port to the controller's relay, through the SSH connection of the task that needs it."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import random

@@ -23,7 +23,7 @@ _COMPLAINTS = {
     "dict": "must be a mapping. Write it like this: {{NAME: value}}",
 }
 _WHOLE = r"[+-]?(\d{1,18}|\d{1,3}([_,]\d{3}){1,5})(\.0)?"
-_SIZE = {"type": "int", "default": 1}
+_COUNT = {"type": "int", "default": 1}
 
 
 @dataclass
@@ -93,7 +93,9 @@ class Validator:
             raise _refusal(name, value, {"type": "dict"})
         if name == "paddock_gpu_memory_mb":
             cards = {self._text(f"A card in {name}", key).lower(): size for key, size in value.items()}
-            return {f"0000:{card}"[-12:]: self.convert(name, size, _SIZE) for card, size in cards.items()}
+            return {f"0000:{card}"[-12:]: self.convert(name, size, _COUNT) for card, size in cards.items()}
+        if name == "paddock_backup_keep":
+            return {period: self.convert(f"{name}: {period}", count, _COUNT) for period, count in value.items()}
         if re.fullmatch(rf"({self.role.name}|paddock_\w+)_(env|secrets)", name):
             keys = {key: self._text(f"A name in {name}", key) for key in value}
             text.check_environment(dict.fromkeys(keys.values(), ""), name)

@@ -32,6 +32,18 @@ def install(folder: Path) -> Path:
     return folder / "ansible_collections/paddock/stack"
 
 
+def _import_as_galaxy(folder: Path) -> int:
+    """Run galaxy-importer on the archive in a folder, where it also leaves its result."""
+    say("Running galaxy-importer")
+    (archive,) = folder.glob("*.tar.gz")
+    isolated = ["uv", "run", "--quiet", "--system-certs", "--isolated", "--no-project", "--python", sys.executable]
+    argv = [*isolated, f"--with-requirements={ROOT}/requirements/importer.txt", "python", "-m", "galaxy_importer.main"]
+    environment = os.environ | {"PYTHONPATH": ""}
+    return subprocess.run(
+        [*argv, archive], cwd=folder, env=environment, stdin=subprocess.DEVNULL, check=False
+    ).returncode
+
+
 def main() -> int:
     with tempfile.TemporaryDirectory() as place:
         home = Path(place)
@@ -42,7 +54,7 @@ def main() -> int:
         (home / _BOOTSTRAP_PLACE).write_text(_BOOTSTRAP)
         environment = os.environ | {"HOME": place, "ANSIBLE_COLLECTIONS_PATH": place, "PYTHONPATH": ""}
         python = "{}.{}".format(*sys.version_info)
-        statuses = []
+        statuses = [_import_as_galaxy(home)]
         for argv in (
             ["antsibull-docs", "lint-collection-docs", "--plugin-docs", "."],
             ["ansible-test", "sanity", "--local", "--python", python],

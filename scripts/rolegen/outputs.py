@@ -14,6 +14,7 @@ def stale(root: Path) -> dict[Path, str]:
     for role in roles:
         folder = root / "roles" / role.name
         wanted[folder / "README.md"] = pages.readme(role)
+        wanted[folder / "meta/main.yml"] = role_files.meta(role)
         wanted[folder / "meta/argument_specs.yml"] = role_files.argument_specs(role)
         if role.name != "service":  # Its own defaults/main.yml says why.
             wanted[folder / "defaults/main.yml"] = role_files.defaults(role)

@@ -53,8 +53,14 @@ def argument_specs(role: Role) -> str:
     """Put the options under `settings`. Under `main`, Ansible would judge them first, but only for a role alone."""
     main = {"short_description": role.summary, "description": f"{role.description} See docs/{role.page}."}
     main |= {"examples": example(role), "options": {}} | role.entry_points.get("main", {})
+    others = {name: spec for name, spec in role.entry_points.items() if name != "main"}
     settings = {"short_description": "The role's variables", "description": _SETTINGS, "options": role.options}
-    return _HEADER + dump({"argument_specs": {"main": main, "settings": settings} | role.entry_points | {"main": main}})
+    return _HEADER + dump({"argument_specs": {"main": main, "settings": settings, **others}})
+
+
+def meta(role: Role) -> str:
+    """Return the description that Galaxy lists the role with."""
+    return _HEADER + dump({"galaxy_info": {"standalone": False, "description": role.summary}})
 
 
 def defaults(role: Role) -> str:

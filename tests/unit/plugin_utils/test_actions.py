@@ -57,7 +57,12 @@ def test_a_schedule_needs_a_repository_only_in_a_complete_run(tmp_path, name):
 def test_the_inventorys_packages_reach_the_quick_path_and_the_survey(tmp_path):
     text = "host_packages: git, tmux"
     assert request("refresh", tmp_path, text)["packages"] == ["git", "tmux"]
-    assert act("settings", tmp_path, text)[0]["host"]["host_packages"] == ["git", "tmux"]
+    inventory = read(tmp_path, text)
+    tasks = inventory.loader.load_from_file(str(ROOT / "roles/host/tasks/survey.yml"), trusted_as_template=True)
+    (survey,) = (task["paddock.stack.host_needs"] for task in tasks if "paddock.stack.host_needs" in task)
+    scope = {"__host_settings": act("settings", tmp_path, text)[0], "__host_wanted": {"packages": ["squid"]}}
+    templar = inventory.templar.copy_with_new_env(available_variables=scope)
+    assert templar.template(survey["packages"]) == ["git", "tmux", "squid"]
 
 
 def test_the_inventorys_own_inference_leaves_the_quick_path_to_the_survey(tmp_path):

@@ -46,6 +46,7 @@ def test_ordinary_spellings(tmp_path, spelt, plain):
         ("nanobot_timeout: 0", "nanobot_timeout is 0. Set it to a positive number"),
         ("local_llm_idle_seconds: -1", "local_llm_idle_seconds is -1"),
         ("paddock_gpu_memory_mb: {'0a:00.0': lots}", "paddock_gpu_memory_mb is 'lots', which is not a whole number"),
+        ("paddock_backup_keep: {daily: all}", "paddock_backup_keep: daily is 'all', which is not a whole number"),
         ("nanobot_peers: {a: b}", "nanobot_peers must be a list"),
         ("nanobot_ui: maybe", "nanobot_ui is 'maybe'"),
         ("nanobot_state: stoped", "Did you mean stopped"),
