@@ -12,7 +12,7 @@ from .errors import PaddockError
 
 
 def read(path: Path, limit: int = 16 * 1024 * 1024) -> bytes | None:
-    """Return None for a file that does not exist."""
+    """Read a plain file. Return None if it does not exist."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     except (FileNotFoundError, NotADirectoryError):
@@ -37,6 +37,7 @@ def make_folder(path: Path) -> None:
 
 
 def write(path: Path, content: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
+    """Replace a file in one step. If `durable`, its content is on the disk before it has the name."""
     temporary = _beside(path)
     try:
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
@@ -63,14 +64,14 @@ def unfinished(paths: Collection[Path]) -> list[Path]:
 
 
 def move_folder(source: str | Path, target: str | Path) -> None:
-    """The kernel moves no folder that is closed to writing, and a program may have closed its own."""
+    """Rename a folder, first opening it to writing if a program has closed it: the kernel moves no other."""
     if not os.access(source, os.W_OK):
         os.chmod(source, 0o700)
     os.rename(source, target)
 
 
 def sync_folders(paths: Iterable[Path]) -> None:
-    """Make the names of these outlast a loss of power."""
+    """Sync the folders that hold these paths, so that their names outlast a loss of power."""
     for folder in {path.parent for path in paths if path.parent.is_dir()}:
         descriptor = os.open(folder, os.O_RDONLY)
         try:

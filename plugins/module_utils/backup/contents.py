@@ -21,7 +21,7 @@ class Entry:
     version: str = ""
     # Its tokens and the user's two files, by kind, in base64.
     files: dict[str, str] = field(default_factory=dict)
-    # The databases that hold data of its.
+    # The databases that hold data of its. Released backups have this key.
     keepers: list[str] = field(default_factory=list)
 
 
@@ -34,7 +34,7 @@ class Manifest:
 
 
 def describe(stored: store.Store) -> Manifest:
-    """A service that was removed and not purged still has its data, and so counts."""
+    """Draw up the manifest. A service that was removed and not purged still has its data, and so counts."""
     layout, known = stored.layout, stored.descriptions()
     services = {}
     for name, service in known.items():

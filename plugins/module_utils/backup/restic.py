@@ -16,6 +16,7 @@ from ..layout import Layout
 from ..model.host import Host
 from ..sandbox import confined, folders
 
+# The tags of the two passes, as released repositories have them.
 TAG, FIRST_PASS = "paddock", "paddock-warm-up"
 _SOME_UNREAD = 3
 # What some kinds of repository need of the host, by the start of their address.
@@ -64,12 +65,12 @@ class Repository:
                 raise first if "already" in str(second) else second from None
 
     def snapshots(self, tag: str = TAG) -> list[dict[str, Any]]:
-        """Those of every host, the oldest first."""
+        """List the snapshots of every host, the oldest first."""
         found: list[dict[str, Any]] = json.loads(self.call("snapshots", "--json", "--tag", tag)) or []
         return found
 
     def save(self, sources: Mapping[str, Path], tag: str) -> str:
-        """Each source is saved under the path that it goes by. Return the snapshot's id."""
+        """Save each source under the path that it goes by. Return the snapshot's id."""
         files.make_folder(self.cache)
         needed = (self.layout.expand(path) for path in _NEEDED.get(self.settings.repository.partition(":")[0], ()))
         named = (Path(value) for value in self.settings.env.values() if os.path.isabs(value) and os.path.isfile(value))
@@ -82,6 +83,7 @@ class Repository:
         return str(json.loads(self._checked(done, "backup").splitlines()[-1])["snapshot_id"])[:8]
 
     def forget_old(self) -> None:
+        """Drop this host's first passes, and its backups that paddock_backup_keep does not cover."""
         if spare := [s["id"] for s in self.snapshots(FIRST_PASS) if s["hostname"] == self.label]:
             self.call("forget", *spare)
         if self.settings.keep:

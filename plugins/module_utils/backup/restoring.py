@@ -79,7 +79,7 @@ def _manifest(repository: Repository, snapshot: str) -> Manifest:
 
 
 def _choose(names: Sequence[str], manifest: Manifest, stored: Store) -> set[str]:
-    """A service brings its database along."""
+    """Resolve the names to restore, and add the databases that hold their data."""
     known = {name: name for name in manifest.folders}
     known |= {alias: name for name, entry in manifest.services.items() for alias in (name, entry.role, entry.unit)}
     for name in set(names) - known.keys():

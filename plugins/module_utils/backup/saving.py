@@ -26,7 +26,7 @@ _LOCK_TIMEOUT = 3600
 
 
 def back_up(stored: Store) -> dict[str, Any]:
-    """The first pass carries the bulk while the services run. The one that counts has only what changed since."""
+    """Back up in two passes. The first carries the bulk while the services run, so the second stops them briefly."""
     repository, notes = Repository(stored.host(), stored.layout), []
     Manager(stored.layout).require()
     repository.open_or_create()
@@ -52,7 +52,7 @@ def _save(repository: Repository, stored: Store, tag: str) -> tuple[str, list[st
 
 @contextlib.contextmanager
 def _writers_stopped(stored: Store) -> Iterator[None]:
-    """The journal sees to it that they start again, even if this process is killed."""
+    """Stop the services that write data for the block. The journal restarts them even if this process is killed."""
     manager = Manager(stored.layout)
     writers = [stored.runnable(s.name) for s in stored.present() if s.installed and not (s.inference or s.on_demand)]
     running = [service for service in writers if manager.state(f"{service.unit}.service").wanted]

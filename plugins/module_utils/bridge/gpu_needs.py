@@ -18,12 +18,12 @@ NVIDIA_UNIT = "/etc/systemd/system/multi-user.target.wants/paddock-nvidia.servic
 
 
 def survey(inferences: Sequence[Inference], user: str) -> dict[str, Any]:
-    """Cover every place that the memory plan might choose, so that `paddock plan --redo` needs no root."""
+    """Find what is lacking for every card that the memory plan might choose, so that a new plan needs no root."""
     hardware = detect() if inferences else None
     places = [
         (inference, place) for inference in inferences if hardware for place in placing.places(inference, hardware)
     ]
-    cards = [(card, place.backend) for _, place in places for card in place.cards]
+    cards = [(card, place.backend) for _inference, place in places for card in place.cards]
     needed = devices.groups(node for card, backend in cards for node in card.nodes[backend])
     member, manager = set(), None
     if account.exists(user):
@@ -36,7 +36,7 @@ def survey(inferences: Sequence[Inference], user: str) -> dict[str, Any]:
         "packages": [name for inference, place in places for name in inference.builds[place.backend].packages],
         "groups": sorted(grp.getgrgid(number).gr_name for number in needed - member),
         "fresh_manager": manager is not None and bool(needed - manager) and _nobody_is_logged_in(user),
-        "nvidia": any(card.vendor == "nvidia" for card, _ in cards) and not os.path.exists(NVIDIA_UNIT),
+        "nvidia": any(card.vendor == "nvidia" for card, _backend in cards) and not os.path.exists(NVIDIA_UNIT),
     }
 
 

@@ -11,7 +11,7 @@ from ..layout import Layout
 
 
 def paddock(layout: Layout, part: str, command: str, *words: str) -> dict[str, Any]:
-    """`part` is a package that a copy which is new enough has."""
+    """Run a `paddock` command and return its JSON. Only a copy with the package `part` is new enough."""
     if not (layout.code / "paddock" / part).is_dir():
         raise PaddockError(f"{layout.user} has no Paddock with `{command}` on this host. Run site.yml first.")
     argv = [str(layout.commands / "paddock"), command, "--json", *words]

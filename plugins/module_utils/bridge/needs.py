@@ -81,7 +81,7 @@ def _manager_runs(layout: Layout) -> bool:
 
 
 def _folders(layout: Layout, models: Path, *, is_owner: bool) -> list[dict[str, Any]]:
-    """Folders that exist keep their owner and mode. One that is hidden from this account is left to reconcile."""
+    """List the folders to create. One that exists stays as it is, and a hidden one is left to reconcile."""
     wanted = [(layout.shared, "0700"), (layout.private, "0700")]
     wanted += [(path, "0755") for path in (*reversed(models.parents), models) if not layout.home.is_relative_to(path)]
     found = []
@@ -101,7 +101,7 @@ def _folders(layout: Layout, models: Path, *, is_owner: bool) -> list[dict[str, 
 
 
 def _lacks_apparmor_profile() -> bool:
-    """The copy of bwrap is renewed whenever the distribution updates the original."""
+    """Tell whether bwrap needs a profile and has none, or its copy is older than the distribution's."""
     if info.switch(info.APPARMOR_LIMIT) != "1":
         return False
     paths = (APPARMOR_PROFILE, info.APPARMOR_BWRAP, info.System.bwrap)
@@ -113,7 +113,7 @@ def _system_unit_exists(unit: str) -> bool:
 
 
 def _sudo_is_free() -> bool:
-    """In a session of its own, like Ansible's, to which a password typed earlier does not carry over."""
+    """Tell whether sudo works with no password, in a new session like Ansible's, which no earlier one reaches."""
     if not shutil.which("sudo"):
         return False
     return (

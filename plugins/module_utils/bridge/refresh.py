@@ -56,7 +56,7 @@ def main(_arguments: list[str]) -> int:
 
 
 def refresh(request: RefreshRequest, layout: Layout) -> dict[str, Any]:
-    """Unless the answer is `done`, no service was touched. `wanted` then has any roles to describe."""
+    """Reconcile if the host is ready. Otherwise touch nothing, and name in `wanted` any roles to describe."""
     if request.version != own_code.version() or not own_code.intact(layout) or not layout.run.is_dir():
         return {"done": False}
     known = _update_cache(request, layout)
@@ -82,7 +82,7 @@ def refresh(request: RefreshRequest, layout: Layout) -> dict[str, Any]:
 
 
 def _update_cache(request: RefreshRequest, layout: Layout) -> dict[str, Any]:
-    """The descriptions that still hold, and the new ones. Only those are remembered."""
+    """Return, by role, the cached descriptions that still hold and the new ones. Cache only those."""
     try:
         before = json.loads(files.read(layout.described) or "{}")
     except ValueError:

@@ -44,7 +44,7 @@ def uninstall(name: str, stored: Store) -> None:
 
 
 def start(name: str, stored: Store) -> None:
-    """A running service is left alone, unless its settings have changed or it does not answer."""
+    """Start a service. A running one is left alone, unless its settings have changed or it does not answer."""
     with stored.lock(PATIENCE):
         service, manager = stored.runnable(name), Manager(stored.layout)
         state = manager.state(f"{service.unit}.service")
@@ -69,14 +69,14 @@ def stop(name: str, stored: Store) -> None:
 
 
 def in_force(service: Runnable, stored: Store) -> bool:
-    """Whether the service was started with the user's files as they are now, and its folders are still there."""
+    """Tell whether it was started with the user's files as they are now, and its folders are still there."""
     choices = userfiles.read(service, stored.layout)
     same = fingerprints.started_with(service.name, stored.layout)[1] == fingerprints.choices_fingerprint(choices)
     return same and not fingerprints.lost_a_folder(service.name, stored.layout)
 
 
 def relaunch(service: Runnable, stored: Store) -> None:
-    """Check first, so that a mistake in the user's files leaves a running service alone."""
+    """Restart a service, after checks, so that a mistake in the user's files leaves a running one alone."""
     manager = Manager(stored.layout)
     choices = userfiles.read(service, stored.layout)
     sandbox_setup.vet_mounts(service, choices, stored.layout)

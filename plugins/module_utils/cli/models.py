@@ -45,7 +45,7 @@ def main(options: argparse.Namespace, stored: Store) -> None:
 
 
 def _rows(depot: Depot, stored: Store) -> list[dict[str, Any]]:
-    """A service that is uninstalled or absent still counts as a user, until it is purged."""
+    """List the models with their users. A service that is uninstalled or absent counts, until it is purged."""
     users: dict[Path, list[str]] = {}
     for service in stored.descriptions().values():
         own = Depot(stored.layout, service.supply, depot.code)
@@ -82,7 +82,7 @@ def _pull(options: argparse.Namespace, depot: Depot, stored: Store) -> list[dict
 
 
 def _prune(depot: Depot, stored: Store, *, delete: bool) -> list[dict[str, Any]]:
-    """Only what Paddock fetched for this account is ever deleted. The folder may be shared."""
+    """List, or delete, the unused models that Paddock fetched for this account. The folder may be shared."""
     unused = [row for row in _rows(depot, stored) if row["fetched"] and not row["used_by"]]
     root = stored.layout.expand(depot.supply.models_dir).resolve()
     for path in (Path(row["path"]) for row in unused if delete):

@@ -20,8 +20,10 @@ from .triggers import Triggers
 
 
 class Activation:
+    """Decides what happens to each service, and carries that out under a journal."""
+
     def __init__(self, desired: Desired, should_run: Mapping[str, bool], data: DataPlan) -> None:
-        """A service that `should_run` leaves out stays running or stopped, as it is."""
+        """Read the units' states and decide. A service that `should_run` leaves out stays running or stopped."""
         self.desired, self.data, self.data_steps = desired, data, data.steps()
         self.layout = desired.layout
         self.manager = Manager(self.layout)
@@ -38,13 +40,14 @@ class Activation:
         self.drain = Drain(self.layout, desired.membership.host)
 
     def refuse_taken_ports(self) -> None:
-        """The switchboard binds an offered port even while the service behind it is stopped."""
+        """Refuse a port that another program holds. The switchboard binds one even for a stopped service."""
         services = [deployed.runnable for deployed in self.desired.deployed.values()]
         binding = [s for s in services if s.fronted or s.name in self.starting]
         ports.refuse_taken(binding, ports.held(self.desired.previous, self.states))
         self.desired.membership.refuse_taken_port()
 
     def carry_out(self) -> None:
+        """Make the change or, if any of it fails, undo it and raise. With nothing to change, restart what hangs."""
         if not (self.desired.changes.pending or self.data_steps or set(self.actions.values()) - {"none"}):
             hung = [name for name, deployed in self.desired.deployed.items() if self._hangs(deployed.runnable)]
             self.actions |= dict.fromkeys(hung, "restart")
@@ -67,7 +70,7 @@ class Activation:
             purge.remove_runtime_files(self.desired.previous[name], self.layout)
 
     def _record(self) -> journal.Record:
-        """What would have to be stopped and started again, if this run were cut short."""
+        """List what would have to be stopped and started again, if this run were cut short."""
         busy = [s for s in self.both if self.actions[s.name] != "none" or (s.name == SWITCHBOARD and self._draining())]
         involved = dict.fromkeys([*units.names(*busy), *self._users_of_data(), *job_units.TRIGGERS])
         mains = {f"{service.unit}.service" for service in self.desired.previous.values()} | {*job_units.TRIGGERS}
@@ -116,7 +119,7 @@ class Activation:
             self.manager.call("daemon-reload")
 
     def _free_memory(self) -> None:
-        """The memory plan holds for the new sizes together, not for some of the old beside some of the new."""
+        """Stop the inference servers that change. The memory plan holds for the new sizes, not for a mix."""
         leaving = [
             s for s in self.desired.previous.values() if s.models and self.actions[s.name] in ("restart", "stop")
         ]
@@ -124,7 +127,7 @@ class Activation:
         self.manager.stop(units.names(*leaving))
 
     def _hangs(self, service: Runnable) -> bool:
-        """A service that is still loading has the rest of its start-up time, and a busy one a little."""
+        """Tell whether it runs and does not answer. It gets the rest of its start-up time, or 10 s if it is busy."""
         if service.internal or not self.should_run.get(service.name) or not health.complaint(service, self.layout):
             return False
         timeout = max(10.0, service.start_timeout - self.states[f"{service.unit}.service"].uptime)
@@ -148,7 +151,7 @@ class Activation:
             raise PaddockError(f"{service.name} did not reload: {problem}. See journalctl --user -u {service.unit}.")
 
     def _undo(self, log: journal.Journal) -> str:
-        """Return a few sentences on how the way back went."""
+        """Put the files, the data and the services back. Return a few sentences on how that went."""
         previous = self.desired.previous
         was_running = [name for name in previous if self.states[f"{previous[name].unit}.service"].wanted]
         try:
@@ -164,10 +167,10 @@ class Activation:
             return f"Going back to the previous set-up failed too, and is tried again at the next run: {explain(error)}"
         returning = (previous[name] for name in self.touched.intersection(was_running))
         in_order = sorted(returning, key=lambda service: (not service.internal, len(service.grants)))
-        failures = [failure for service in in_order if (failure := self._bring_back(service))]
+        failures = [failure for service in in_order if (failure := self._restart_previous(service))]
         try:
             self.drain.end()
-            self.triggers.bring_back()
+            self.triggers.restart_previous()
             log.commit()
         except (PaddockError, OSError) as error:
             failures.append(f"Going back to the previous set-up failed too: {explain(error)}")
@@ -175,8 +178,8 @@ class Activation:
             purge.remove_runtime_files(service, self.layout)
         return "\n".join([*aside, *(failures or ["Every service is back as it was before this run."])])
 
-    def _bring_back(self, service: Runnable) -> str:
-        """Return a failure instead of raising it, so that the other services still come back."""
+    def _restart_previous(self, service: Runnable) -> str:
+        """Start a service as it was. Return a failure instead of raising it, so that the others still come back."""
         try:
             old = Deployed(service, environments.stored_environment(service.name, self.desired.stored))
             self._act("reload" if self.actions[service.name] == "reload" else "restart", old)

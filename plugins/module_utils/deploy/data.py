@@ -20,7 +20,7 @@ class DataPlan:
         self.notes: list[str] = []
 
     def snapshot(self, service: Service, services: Sequence[Service]) -> dict[str, str]:
-        """Return, by service, where its present data will lie."""
+        """Plan a snapshot of a service's data and its databases'. Return, by service, where each will lie."""
         found = {}
         for name in (
             [] if service.inference or service.on_demand else [service.name, *history.databases(service, services)]
@@ -35,6 +35,7 @@ class DataPlan:
         return found
 
     def concerns(self, service: Runnable) -> bool:
+        """Tell whether the service sees a folder that is copied or swapped, and so has to be stopped."""
         seen = [self.layout.data_home(service.name)]
         seen += [self.layout.shared] * service.sees_shared + [self.layout.private] * service.assistant
         return any(folder in self.swaps for folder in seen)

@@ -24,7 +24,7 @@ class Decisions:
         self.states, self.should_run, self.data = states, should_run, data
 
     def all(self) -> dict[str, Action]:
-        """In the order in which they are to be done."""
+        """Return each service's action, in the order in which they are to be done."""
         found = {name: self._decide(deployed) for name, deployed in self.desired.deployed.items()}
         return found | dict.fromkeys(self.desired.previous.keys() - self.desired.deployed.keys(), "remove")
 

@@ -69,6 +69,7 @@ class Desired:
             self._replace(path, content)
 
     def describe(self, ordered: Sequence[Service], absent: Iterable[Service], found: Mapping[str, Artefacts]) -> None:
+        """Add to `changes` every file that these services need, and every one that has to go."""
         everything = [*ordered, *self.membership.virtual]
         wired = {
             s.name: self._wire(memory_choice.concrete(s), everything, found[s.name]) for s in ordered if s.installed
@@ -78,26 +79,27 @@ class Desired:
             keys = {name: self._key(provider, OWNER, wired) for name, provider in offered.items()}
             self._internal(everything, keys)
         for service in ordered:
-            self._record(service)
+            self._description(service)
             self._command(service.command, "cli.inside", service.command, service.name)
             if service.installed:
                 handed = grants.handed(service, offered)
                 keys = {name: key for name in handed if (key := self._key(handed[name], service.name, wired))}
                 self._service(service, wired[service.name], keys, found[service.name])
         for service in absent:
-            self._record(dataclasses.replace(service, env={}, secrets={}, extra_args=[], config=None))
+            self._description(dataclasses.replace(service, env={}, secrets={}, extra_args=[], config=None))
             self._command(service.command)
             self.changes.want(self.stored.path(service.name, store.ARTEFACTS), None)
         if ordered:
             self._shared_files([service.command for service in ordered])
         self._host_files(present=bool(ordered))
-        self._leftovers()
+        self._remove_obsolete()
 
     def renew_user_files(self, name: str, command: str) -> None:
         for path, text in self._templates(name, command).items():
             self._replace(path, text.encode())
 
     def _replace(self, path: Path, content: bytes) -> None:
+        """Give one of the user's files new content, and save the old beside it."""
         old = files.read(path)
         if old not in (None, content):
             stamp = f"{time.strftime('%Y%m%dT%H%M%S')}-{secrets.token_hex(2)}"
@@ -113,7 +115,7 @@ class Desired:
         return _Wired(runnable, managed, tokens)
 
     def _key(self, provider: grants.Provider, holder: str, wired: Mapping[str, _Wired]) -> str:
-        """What the provider wants to be shown, as it will run. Faults in its env file are reported elsewhere."""
+        """Return the key that the provider wants from this holder. Faults in its env file are reported elsewhere."""
         variable, its = provider.key_for(holder), wired.get(provider.service.name)
         if not (variable and its):
             return ""
@@ -160,7 +162,7 @@ class Desired:
         target = Link(str(self.layout.units / f"{service.unit}.service"))
         self.changes.want(self._enablement(service), target if enabled else None)
 
-    def _record(self, service: Service) -> None:
+    def _description(self, service: Service) -> None:
         self.changes.want(self.stored.path(service.name, store.DESCRIPTION), _json(service), None)
 
     def _command(self, name: str, *entry_point: str) -> None:
@@ -188,7 +190,7 @@ class Desired:
         for path, content in self.membership.files(running=running).items():
             self.changes.want(path, None if content is None else File(content), None)
         self.changes.never_undone.add(self.layout.authority)
-        self.jobs = job_units.render(host, self.system, metrics=self.membership.measured) if running else {}
+        self.jobs = job_units.render(host, self.system, metrics=self.membership.serves_metrics) if running else {}
         for name in job_units.UNITS:
             unit = self.layout.units / name
             self.changes.want(unit, File(self.jobs[name].encode(), 0o644) if name in self.jobs else None)
@@ -196,7 +198,7 @@ class Desired:
                 link = Link(str(unit)) if name in self.jobs else None
                 self.changes.want(self.layout.units / "default.target.wants" / name, link)
 
-    def _leftovers(self) -> None:
+    def _remove_obsolete(self) -> None:
         """Remove what is no longer deployed. Tokens and the user's files stay until a purge."""
         wanted = units.names(*(deployed.runnable for deployed in self.deployed.values()))
         for name, service in self.previous.items():

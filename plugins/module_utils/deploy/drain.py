@@ -15,7 +15,7 @@ from ..render import balancing
 from ..service import switchboard_control
 
 # Long enough for every other host to have asked twice.
-_NOTICE = 2 * pooling.CHECK_SECONDS + 1
+_NOTICE_SECONDS = 2 * pooling.CHECK_SECONDS + 1
 _CONNECTED = ("02", "03")
 
 
@@ -29,7 +29,7 @@ class Drain:
         return self.pooled and any(capability in pooling.CAPABILITIES for capability in service.offers)
 
     def begin(self, services: Sequence[Runnable]) -> None:
-        """Requests that still come meanwhile are served as ever."""
+        """Tell the pool that these servers leave, and wait until they are idle. Late requests are still served."""
         if not services:
             return
         self.begun = True
@@ -41,7 +41,7 @@ class Drain:
             time.sleep(0.1)
 
     def end(self) -> None:
-        """The others have to know that this host is back before the next one leaves."""
+        """Tell the pool that this host is back. The others have to know before the next one leaves."""
         if self.begun:
             self._announce([])
 
@@ -50,10 +50,10 @@ class Drain:
         files.write(self.layout.all_grants / pooling.DRAINING, listing.encode(), durable=False)
         if self.layout.switchboard_config.exists():
             switchboard_control.reload(self.layout)
-            time.sleep(_NOTICE)
+            time.sleep(_NOTICE_SECONDS)
 
 
 def _in_use(sockets: list[str]) -> bool:
-    """The kernel's list also has the requests of a worker that an earlier reload left to finish."""
+    """Tell whether any has a connection. The kernel's list, unlike HAProxy's, has those of an older worker."""
     rows = (row.split(maxsplit=7) for row in Path("/proc/net/unix").read_text(errors="replace").splitlines())
     return any(row[7:] and row[7] in sockets and row[5] in _CONNECTED for row in rows)

@@ -27,7 +27,7 @@ from ..system import addresses, certificates
 class Membership:
     def __init__(self, host: Host, services: Sequence[Service], virtual: Sequence[Virtual], layout: Layout) -> None:
         self.host, self.virtual, self.layout = host, virtual, layout
-        self.measured = bool(host.pool) or any(pooling.METRICS in service.offers for service in virtual)
+        self.serves_metrics = bool(host.pool) or any(pooling.METRICS in service.offers for service in virtual)
         self.own: Member | None = None
         self.authority = b""
         self.pems: dict[str, bytes] = {}
@@ -36,12 +36,12 @@ class Membership:
             if shutil.which("openssl"):  # A check on a fresh host goes without.
                 self.authority = self.authority or certificates.new_authority()
                 self.pems = self._pems(host.pool)
-            self.own = _introduce(host.pool, services, self.authority)
+            self.own = _member(host.pool, services, self.authority)
         trust = short_hash(*(name + pem.decode() for name, pem in sorted(self.pems.items()) if name != balancing.OWN))
         self.sharing = pooling.Sharing(host, self.own, trust)
 
     def files(self, *, running: bool) -> dict[Path, bytes | None]:
-        """The authority stays even when the host leaves its pool, so that it can come back as itself."""
+        """Map each certificate's path to its content. The authority stays, so a host can rejoin its pool as itself."""
         folder = self.layout.switchboard_config.parent
         found: dict[Path, bytes | None] = dict.fromkeys(folder.glob("[!.]*.pem"))
         if running and self.pems:
@@ -64,7 +64,7 @@ class Membership:
 
 
 def enrol(host: Host, layout: Layout, *, check: bool) -> dict[str, Any]:
-    """Give the host an authority if it has none, and tell how it stands before it is deployed."""
+    """Give the host an authority if it has none, and tell what it serves before it is deployed."""
     hostwide.check(host, partial=True)
     if host.pool is None:
         raise PaddockError("This host is in no pool. Set paddock_pool.")
@@ -74,11 +74,11 @@ def enrol(host: Host, layout: Layout, *, check: bool) -> dict[str, Any]:
             files.write(layout.authority, files.read(layout.authority) or certificates.new_authority())
     # A damaged description is rewritten later in the run.
     services = [s for s in stored.descriptions(replaced=stored.names(DESCRIPTION)).values() if s.state != "absent"]
-    member = _introduce(host.pool, services, files.read(layout.authority) or b"")
+    member = _member(host.pool, services, files.read(layout.authority) or b"")
     return {"changed": new, "member": dataclasses.asdict(member)}
 
 
-def _introduce(pool: Pool, services: Sequence[Service], authority: bytes) -> Member:
+def _member(pool: Pool, services: Sequence[Service], authority: bytes) -> Member:
     for port in (port for service in services for port in service.ports.values() if port.number == pool.port):
         raise PaddockError(f"{port.variable} and paddock_pool_port are both {pool.port}. Set one to a free port.")
     number = pool.port if any(service.installed for service in services) else 0
@@ -88,11 +88,11 @@ def _introduce(pool: Pool, services: Sequence[Service], authority: bytes) -> Mem
 
 
 def _address(known_as: str) -> str:
-    """The one by which the controller calls it, else that of its default route, else its only one."""
+    """Find this host's address: the one that the controller uses, else its default route's, else its only one."""
     found: list[tuple[Any, ...]] = []
     with contextlib.suppress(OSError, UnicodeError):
         found = sorted(socket.getaddrinfo(known_as, 9, type=socket.SOCK_DGRAM))
-    for family, kind, _, _, (address, *_) in found:
+    for family, kind, _protocol, _name, (address, *_rest) in found:
         if not (ipaddress.ip_address(address).is_loopback or ipaddress.ip_address(address).is_link_local):
             with contextlib.suppress(OSError), socket.socket(family, kind) as probe:
                 probe.bind((address, 0))

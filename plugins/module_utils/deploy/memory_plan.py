@@ -20,7 +20,7 @@ from ..system.hardware import detect
 
 
 def room(services: Iterable[Service]) -> memory.Room:
-    """The first service's budget is the host's."""
+    """Detect the host's memory and cards, under the budget of the first inference service."""
     budget = next((service.budget for service in services if service.inference), None)
     if budget is None:
         return memory.Room(Hardware(os.uname().machine, 0, 0), Budget())
@@ -46,7 +46,7 @@ class MemoryPlan:
         self.services = [self._planned(s, chosen[s.name]) if s.name in chosen else s for s in services]
 
     def _planned(self, service: Service, choice: Choice) -> Service:
-        """A confirmation holds for one run, and so is not stored."""
+        """Return the service with its choice, and without its confirmation, which holds for one run."""
         inference = dataclasses.replace(service.inference, change_confirmed=False) if service.inference else None
         return dataclasses.replace(service, inference=inference, choice=choice, budget=self.room.budget)
 
@@ -66,7 +66,7 @@ class MemoryPlan:
 
     def notes(self) -> Iterator[str]:
         inferences = [(service, service.inference) for service in self.supplied.values() if service.inference]
-        if any(inference.device != "cpu" for _, inference in inferences):
+        if any(inference.device != "cpu" for _service, inference in inferences):
             yield from self.room.hardware.remarks
         for service, inference in inferences:
             for flag in sorted(inference.planned_flags.keys() & {*service.extra_args, *service.env}):

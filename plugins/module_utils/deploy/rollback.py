@@ -18,6 +18,7 @@ from .request import Request
 
 
 def roll_back(name: str, stored: Store, *, number: int | None, keep_data: bool, check: bool) -> dict[str, Any]:
+    """Deploy an earlier release, by default the last. If it has another program, its data comes back too."""
     with contextlib.nullcontext() if check else stored.lock(60):
         service = stored.description(name)
         releases, present = history.past(service.name, stored), stored.artefacts(service.name)
@@ -42,13 +43,13 @@ def roll_back(name: str, stored: Store, *, number: int | None, keep_data: bool, 
         result = reconcile(request, stored.layout)
     finally:
         deletion.delete(request.incoming.values())
-    told = {key: result[key] for key in ("changed", "steps", "aside", "notes")}
-    told["settings"] = history.changed_settings(service, wanted)
-    return {"name": service.name, "release": target.number, "version": target.artefacts.version, **told}
+    summary = {key: result[key] for key in ("changed", "steps", "aside", "notes")}
+    summary["settings"] = history.changed_settings(service, wanted)
+    return {"name": service.name, "release": target.number, "version": target.artefacts.version, **summary}
 
 
 def _snapshots(target: history.Release, releases: Sequence[history.Release], stored: Store) -> dict[Path, Path]:
-    """By data home, the data as the target's program last left it."""
+    """Find, by data home, the snapshot of the data as the target's program last left it."""
     service, services = target.service, stored.present()
     if service.inference or not stored.layout.data_home(service.name).is_dir():
         return {}

@@ -40,6 +40,6 @@ class Triggers:
     def stop_new(self) -> None:
         self.manager.stop(self.starting)
 
-    def bring_back(self) -> None:
+    def restart_previous(self) -> None:
         if self.active:
             self.manager.call("start", *self.active)

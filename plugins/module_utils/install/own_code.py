@@ -37,7 +37,7 @@ _COMPLETE = "complete"
 
 @functools.cache
 def sources() -> dict[str, str]:
-    """Cached, because Ansible's payload is unreadable once root has become the owner."""
+    """Map each file of the copy to its text. Cached: Ansible's payload is unreadable once root is the owner."""
     root = importlib.resources.files(__name__.rsplit(".", 2)[0])
     return {"run.py": _RUN, "paddock/__init__.py": "", **dict(_walk(root, "paddock"))}
 

@@ -25,7 +25,7 @@ from . import watchdog
 
 Sample = tuple[str, dict[str, str], float]
 
-MEANINGS = {
+HELP = {
     "paddock_service_healthy": "Whether a service that should be running answers.",
     "paddock_service_restarts_total": "Restarts by systemd after an end, and by the watchdog after a hang.",
     "paddock_service_memory_bytes": "Main memory that a service takes.",
@@ -60,7 +60,7 @@ def text(stored: Store) -> str:
             pairs = ",".join(f"{label}={json.dumps(word)}" for label, word in labels.items())
             lines[name].append(f"{name}{f'{{{pairs}}}' if pairs else ''} {value:.15g}\n".replace(" inf\n", " +Inf\n"))
     return "".join(
-        f"# HELP {name} {MEANINGS[name]}\n# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n"
+        f"# HELP {name} {HELP[name]}\n# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n"
         + "".join(samples)
         for name, samples in lines.items()
     )
@@ -71,7 +71,7 @@ def _services(stored: Store) -> Iterator[Sample]:
         labels = {"service": row["name"]}
         if row["health"] != "off":
             yield "paddock_service_healthy", labels, row["health"] == "healthy"
-        restarts = {"ended": row["restarts"], "hung": watchdog.remembered(row["name"], stored.layout).restarts}
+        restarts = {"ended": row["restarts"], "hung": watchdog.load_watch(row["name"], stored.layout).restarts}
         yield from (("paddock_service_restarts_total", labels | {"cause": c}, n) for c, n in restarts.items())
         if row["memory_bytes"] is not None:
             yield "paddock_service_memory_bytes", labels, row["memory_bytes"]
@@ -101,9 +101,9 @@ def _tokens(stored: Store) -> Iterator[Sample]:
 
 def _switchboard(stored: Store) -> Iterator[Sample]:
     for row in switchboard_control.counters(stored.layout):
-        kind, _, rest = row["pxname"].partition(".")
+        kind, _dot, rest = row["pxname"].partition(".")
         if kind == "grant" and row["svname"] == "FRONTEND":
-            holder, _, capability = rest.partition(".")
+            holder, _dot, capability = rest.partition(".")
             count = row["req_tot"] if row["mode"] == "http" else row["stot"]
             yield "paddock_requests_total", {"service": holder, "capability": capability}, int(count)
         elif kind == "queue" and row["svname"] == "BACKEND":
@@ -117,7 +117,7 @@ def _egress(stored: Store) -> Iterator[Sample]:
     holders = [name for name, service in stored.runnables().items() if "egress" in service.grants]
     log = egress_log.read(stored.layout, 600) if holders else ""
     for name in holders:
-        refused = sum(n for (why, _, _), n in egress_log.counts(log, name).items() if why in egress_log.REASONS)
+        refused = sum(n for (why, *_rest), n in egress_log.counts(log, name).items() if why in egress_log.REASONS)
         yield "paddock_egress_refused", {"service": name}, refused
 
 

@@ -17,7 +17,7 @@ from . import watchdog
 
 def main(arguments: list[str]) -> int:
     try:
-        _tend(Store(Layout.of()), booting=arguments == ["boot"])
+        _run(Store(Layout.of()), booting=arguments == ["boot"])
     except BusyError:
         return 0  # Whoever holds the lock is looking after the host.
     except (PaddockError, OSError) as error:
@@ -26,7 +26,7 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _tend(stored: Store, *, booting: bool) -> None:
+def _run(stored: Store, *, booting: bool) -> None:
     layout, cut_short = stored.layout, journal.pending(stored.layout)
     with stored.lock(0, booting=booting):
         if cut_short:
@@ -35,7 +35,7 @@ def _tend(stored: Store, *, booting: bool) -> None:
         return
     host = stored.host()
     if host.watchdog:
-        watchdog.look(stored, host.watchdog_seconds)
+        watchdog.restart_hung(stored, host.watchdog_seconds)
     own = layout.switchboard_config.with_name(balancing.OWN)
     if host.pool and not certificates.lasts(own, layout.authority):
         with stored.lock(0):

@@ -16,7 +16,7 @@ from ..state.store import Store
 from ..system.systemd import Manager, UnitState
 
 
-def look(stored: Store, patience: float) -> None:
+def restart_hung(stored: Store, timeout: float) -> None:
     layout, manager, services = stored.layout, Manager(stored.layout), stored.runnables()
     states = dict(zip(services, manager.states(f"{s.unit}.service" for s in services.values()).values(), strict=True))
     running = [service for name, service in services.items() if states[name].active]
@@ -26,7 +26,7 @@ def look(stored: Store, patience: float) -> None:
         if service.fronted and complaints.get(SWITCHBOARD, "down"):
             continue  # It is asked through the switchboard, and so may be blameless.
         problem, state = complaints[service.name], states[service.name]
-        watch, hung = judge(remembered(service.name, layout), _observe(service, state, problem, layout), patience)
+        watch, hung = judge(load_watch(service.name, layout), _observe(service, state, problem, layout), timeout)
         if hung:
             with stored.lock(0):
                 if manager.state(f"{service.unit}.service").get("MainPID") == state.get("MainPID"):
@@ -35,7 +35,7 @@ def look(stored: Store, patience: float) -> None:
         files.write(layout.launch(service.name) / "watch", files.as_json(dataclasses.asdict(watch)), durable=False)
 
 
-def remembered(name: str, layout: Layout) -> Watch:
+def load_watch(name: str, layout: Layout) -> Watch:
     return Watch(**json.loads(files.read(layout.launch(name) / "watch") or "{}"))
 
 

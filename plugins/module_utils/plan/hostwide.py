@@ -62,7 +62,7 @@ def _check_pool(own: str, pool: Pool) -> None:
 
 
 def _is_plain(member: Member) -> bool:
-    """These words come from another host, and go into this one's configs."""
+    """Tell whether all of a member's words are plain. They come from another host, into this one's configs."""
     words = []
     for capability, served in member.serves.items():
         if not (served.routes and all(map(places.is_route, served.routes))):

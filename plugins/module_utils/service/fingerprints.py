@@ -27,8 +27,8 @@ def choices_fingerprint(choices: userfiles.Choices) -> str:
 
 
 def started_with(name: str, layout: Layout) -> tuple[str, str]:
-    """Both fingerprints, as they were at the service's last start."""
-    managed, _, chosen = (files.read(layout.launch(name) / "fingerprints") or b"").decode().partition(" ")
+    """Return both fingerprints, Paddock's and the user's, as they were at the service's last start."""
+    managed, _space, chosen = (files.read(layout.launch(name) / "fingerprints") or b"").decode().partition(" ")
     return managed, chosen
 
 
@@ -38,6 +38,6 @@ def started_code(name: str, layout: Layout) -> str:
 
 
 def lost_a_folder(name: str, layout: Layout) -> bool:
-    """A sandbox keeps the folder that it started with, even if that is deleted and another is made in its place."""
+    """Tell whether a mounted folder has been replaced. A sandbox goes on seeing the one that it started with."""
     marks = json.loads(files.read(layout.launch(name) / "folders") or "{}")
     return any(repr(session.place_mark(path)) != mark for path, mark in marks.items())

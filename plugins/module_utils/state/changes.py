@@ -52,7 +52,7 @@ class Changes:
         self.never_undone: set[Path] = set()
 
     def want(self, path: Path, entry: Entry, view: View | None = str) -> None:
-        """A file with no view holds secrets: its diff says only that it changes."""
+        """Note what a path is to be, unless it already is. With no view, its diff says only that it changes."""
         present = _present(path)
         if present != entry:
             self.pending[path] = _Change(present, entry, view)
@@ -60,12 +60,12 @@ class Changes:
             self.pending.pop(path, None)
 
     def after(self, path: Path) -> bytes | None:
-        """The new content of a file that is about to change."""
+        """Return the new content of a file that is about to change."""
         entry = self.pending[path].after if path in self.pending else None
         return entry.content if isinstance(entry, File) else None
 
     def apply(self) -> None:
-        """For a file or two. Anything more goes through the journal."""
+        """Write the changes with no journal. That is for a file or two."""
         for path, change in self.pending.items():
             put(path, change.after)
 

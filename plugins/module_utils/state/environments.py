@@ -12,5 +12,5 @@ def stored_environment(name: str, stored: store.Store) -> dict[str, str]:
 
 
 def full_environment(service: Runnable, stored: store.Store) -> dict[str, str]:
-    """The stored values, under those of the user's env file."""
+    """Return the stored values, under those of the user's env file."""
     return stored_environment(service.name, stored) | userfiles.read(service, stored.layout).environment

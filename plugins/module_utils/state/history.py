@@ -33,7 +33,7 @@ class Release:
 
 
 def past(name: str, stored: Store) -> list[Release]:
-    """The oldest first."""
+    """Load a service's earlier releases, the oldest first."""
     paths = stored.layout.service_state(name).glob("release-*.json")
     found = (stored.load(Release, path, derived=True) for path in paths)
     return sorted(filter(None, found), key=lambda release: release.number)
@@ -54,19 +54,15 @@ def changed_settings(old: Service, new: Service) -> list[str]:
     before, after = (dict(trees.leaves({name: dataclasses.asdict(s)[name] for name in names})) for s in (old, new))
     secrets = [secret for s in (old, new) for secret in s.secrets.values() if len(secret) >= 6]
 
-    def shown(setting: str, value: object) -> str:
-        if value is None:
+    def shown(path: tuple[str, ...], value: object) -> str:
+        if value in (None, {}):
             return "unset"
         text = json.dumps(trees.masked(value), ensure_ascii=False)
         text = re.sub(r"(?<=://)[^/]*@|(?<=\?)[^\"]+", trees.HIDDEN, redact(text, secrets))  # A URL's login and query.
-        return str(trees.masked(text, f"{setting} {text}"))[:200]
+        return str(trees.masked(text, f"{path} {text}"))[:200]
 
-    return [
-        f"{'.'.join(path)}: {shown(' '.join(path), was)} -> {shown(' '.join(path), becomes)}"
-        for path in sorted(before.keys() | after.keys())
-        for was, becomes in [(before.get(path), after.get(path))]
-        if was != becomes and (was, becomes) not in (({}, None), (None, {}))
-    ]
+    paths = (path for path in sorted(before | after) if (before.get(path, {}) != after.get(path, {})))
+    return [f"{'.'.join(path)}: {shown(path, before.get(path))} -> {shown(path, after.get(path))}" for path in paths]
 
 
 def same_program(old: Artefacts, new: Artefacts) -> bool:
@@ -74,7 +70,7 @@ def same_program(old: Artefacts, new: Artefacts) -> bool:
 
 
 def databases(service: Service, services: Sequence[Service]) -> dict[str, list[str]]:
-    """The databases that hold data of this service's, each with the other services whose data it holds."""
+    """Map each database that holds this service's data to the other services whose data it holds."""
     return {
         provider.service.name: [s.name for s in grants.holders(capability, services) if s.name != service.name]
         for capability, provider in grants.held(service, grants.providers(services)).items()
@@ -90,13 +86,14 @@ class Update:
         self.after: dict[str, list[Release]] = {}
 
     def add(self, service: Service, artefacts: Artefacts, data: dict[str, str]) -> None:
+        """Record a release that this run replaces, and drop the oldest beyond the limit."""
         releases = past(service.name, self.stored)
         releases.append(Release(next_number(releases), int(time.time()), service, artefacts, data))
         self.changes.want(self._path(releases[-1]), File(files.as_json(dataclasses.asdict(releases[-1]))), None)
         self._trim(service.name, releases, self.keep)
 
     def forget(self, name: str) -> None:
-        """A release has the service's secrets."""
+        """Delete all of a service's releases, since they have its secrets."""
         if releases := past(name, self.stored):
             self._trim(name, releases, 0)
 

@@ -30,7 +30,7 @@ PARTIAL = "partial"
 
 @dataclass
 class Swap:
-    """Once `saved` exists it is the folder as it was. To undo, whatever is at `home` moves to `failed`."""
+    """A folder to put back. Once `saved` exists it is the folder as it was, and `home` would move to `failed`."""
 
     home: str
     saved: str
@@ -55,7 +55,7 @@ class Journal:
         self.layout, self.record = layout, record
 
     def begin(self, changes: Changes, code: Path) -> None:
-        """All that takes disk space happens here, while the services are still untouched."""
+        """Write the journal and stage every file. All that takes disk space thus precedes any stop."""
         self.record.files = {str(path): change.before is not None for path, change in changes.pending.items()}
         self.record.lasting = sorted(map(str, changes.never_undone & changes.pending.keys()))
         unit, link = _at_boot(self.layout)
@@ -70,6 +70,7 @@ class Journal:
         files.sync_folders(changes.pending)
 
     def apply(self) -> None:
+        """Rename the staged files into place."""
         for path in map(Path, self.record.files):
             if os.path.lexists(new := self._beside(path, "new")):
                 new.replace(path)
@@ -78,7 +79,7 @@ class Journal:
         files.sync_folders(map(Path, self.record.files))
 
     def undo(self) -> list[str]:
-        """Return where data has been set aside. Whatever uses that data has to be stopped."""
+        """Put the files and the data back, and return where data was set aside. Its users have to be stopped."""
         for name, existed in reversed(self.record.files.items()):
             if name in self.record.lasting:
                 continue
@@ -95,7 +96,7 @@ class Journal:
         return [swap.failed for swap in self.record.swaps if os.path.isdir(swap.failed)]
 
     def commit(self) -> None:
-        """Keep things as they now are."""
+        """Make things final as they now are, and clear away the staged and the old files."""
         with contextlib.suppress(FileNotFoundError):  # There may have been no room to write it.
             self.layout.journal.replace(_committed(self.layout))
         files.sync_folders([self.layout.journal])
@@ -120,7 +121,7 @@ def pending(layout: Layout) -> bool:
 
 
 def recover(layout: Layout, *, booting: bool) -> None:
-    """For the holder of the lock."""
+    """Undo a change that was cut short, or finish clearing up after one. The caller holds the lock."""
     if committed := _read(_committed(layout)):
         Journal(layout, committed).commit()
     record = _read(layout.journal)

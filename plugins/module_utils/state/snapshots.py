@@ -31,6 +31,7 @@ def listing(home: Path) -> list[Path]:
 
 
 def unneeded(home: Path, needed: Container[str]) -> list[Path]:
+    """List the snapshots from upgrades that no release needs."""
     found = (path for reason in (UPGRADE, PARTIAL) for path in folder(home).glob(f"*.{reason}"))
     return [path for path in found if str(path) not in needed]
 
@@ -49,13 +50,13 @@ def swap(home: Path, reason: str) -> Swap:
 
 
 def size(path: Path) -> int:
-    """du follows no link."""
+    """Measure a folder on disk, following no link."""
     done = subprocess.run(["du", "-sB1", "--", path], capture_output=True, check=False)
     return int(done.stdout.split()[0]) if done.stdout else 0
 
 
 def copy(source: Path, target: Path) -> None:
-    """The target appears only when it is whole. On Btrfs and XFS it shares the source's blocks."""
+    """Copy a folder, which gets its name only when it is whole. On Btrfs and XFS it shares the source's blocks."""
     partial = target.with_suffix(f".{PARTIAL}")
     files.make_folder(partial)
     done = confined.run(["cp", "-aT", "--reflink=auto", "/from", "/to"], {"/from": source}, {"/to": partial})
@@ -68,6 +69,7 @@ def copy(source: Path, target: Path) -> None:
 
 
 def replace(swap: Swap, incoming: Path) -> None:
+    """Set a folder aside, and move the incoming one into its place."""
     files.make_folder(Path(swap.home))
     files.move_folder(swap.home, swap.saved)
     files.move_folder(incoming, swap.home)

@@ -54,11 +54,11 @@ class Store:
         return self.layout.service_state(name) / file
 
     def names(self, file: str) -> list[str]:
-        """The services that have this file."""
+        """List the services that have this file."""
         return sorted(path.parent.name for path in self.layout.state.glob(f"services/*/{file}"))
 
     def descriptions(self, replaced: Container[str] = ()) -> dict[str, Service]:
-        """Absent services are among them until they are purged. One being replaced may be damaged."""
+        """Load the descriptions, those of absent services too. One that is to be `replaced` may be damaged."""
         found = {
             name: self.load(Service, self.path(name, DESCRIPTION), derived=name in replaced)
             for name in self.names(DESCRIPTION)
@@ -78,7 +78,7 @@ class Store:
         return self.load(Artefacts, self.path(name, ARTEFACTS), derived=True)
 
     def runnables(self) -> dict[str, Runnable]:
-        """Every installed service, the switchboard included."""
+        """Load every installed service, the switchboard included."""
         found = {name: self.load(Runnable, self.path(name, RUNNABLE), derived=True) for name in self.names(RUNNABLE)}
         return {name: runnable for name, runnable in found.items() if runnable}
 
@@ -95,10 +95,10 @@ class Store:
         return {variable: entry.value for variable, entry in entries.items()}
 
     @contextlib.contextmanager
-    def lock(self, patience: float, *, booting: bool = False) -> Iterator[None]:
+    def lock(self, timeout: float, *, booting: bool = False) -> Iterator[None]:
         """Exclude other runs, and undo any that was cut short. The kernel frees the lock however its holder ends."""
         files.make_folder(self.layout.state)
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         with (self.layout.state / "lock").open("a") as file:
             while True:
                 try:
@@ -112,7 +112,7 @@ class Store:
             yield
 
     def load(self, kind: type[T], path: Path, *, derived: bool = False) -> T | None:
-        """A damaged file that a run can derive again counts as missing."""
+        """Load a stored file. If it is damaged and a run can derive it again, it counts as missing."""
         try:
             raw = files.read(path)
             return None if raw is None else schema.load(kind, json.loads(raw), path.name)

@@ -63,7 +63,7 @@ def shadowed(service: Service, choices: Choices) -> list[str]:
 
 
 def templates(service: Runnable, command: str, environment: Mapping[str, str], layout: Layout) -> dict[Path, str]:
-    """Both files as they are first written: comments that show the settings."""
+    """Render both files as they are first written: comments that show the settings."""
     heading = (
         "# Yours to edit. What you set here wins over the inventory, and Paddock never rewrites it.\n"
         f"# `{command} edit` checks your changes and applies them.\n"

@@ -34,7 +34,7 @@ class UnitState:
 
     @property
     def wanted(self) -> bool:
-        """Running, or on its way there."""
+        """Whether it is running, or on its way there."""
         return self.get("ActiveState") in ("active", "activating", "reloading")
 
     @property
@@ -46,7 +46,7 @@ class UnitState:
 
     @property
     def cpu_seconds(self) -> float:
-        """The kernel counts this with or without a CPU controller."""
+        """The CPU time that it has used. The kernel counts this with or without a CPU controller."""
         try:
             return int(Path(f"/sys/fs/cgroup{self.get('ControlGroup')}/cpu.stat").read_text().split()[1]) / 1e6
         except OSError:
@@ -63,7 +63,7 @@ class Manager:
 
     @property
     def address(self) -> dict[str, str]:
-        """cron, sudo and plain SSH leave these unset, or set for another account."""
+        """The variables that lead to the manager. cron, sudo and plain SSH leave them unset, or set wrongly."""
         return {"XDG_RUNTIME_DIR": str(self.layout.run), "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self.layout.run}/bus"}
 
     @property
@@ -108,7 +108,7 @@ class Manager:
             self._run("systemctl", "--user", "reset-failed", "--", *live)
 
     def ensure_bus(self) -> None:
-        """A manager that started before the D-Bus package came has no bus, and `exec` needs one."""
+        """Start the bus that `exec` needs. A manager that started before the D-Bus package came has none."""
         if not (self.layout.run / "bus").exists():
             self.call("daemon-reload")
             self.call("start", "dbus.socket")

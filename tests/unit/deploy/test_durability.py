@@ -1,5 +1,6 @@
 """The order of writes, syncs and renames. A loss of power may drop whatever has not been synced."""
 
+import contextlib
 import os
 
 import pytest
@@ -16,11 +17,9 @@ def steps(stack, request):
     stack.deploy(standalone(secrets={"OLD": "a secret"}))
     stack.code["paddock/new.py"] = ""
     upgraded = standalone(program=stack.program("2"), env={"A" if request.param == "succeeds" else "CRASH": "1"})
-    with stack.steps.watched() as taken:
-        if request.param == "succeeds":
-            stack.deploy(upgraded)
-        else:
-            pytest.raises(PaddockError, stack.deploy, upgraded)
+    outcome = contextlib.nullcontext() if request.param == "succeeds" else pytest.raises(PaddockError)
+    with stack.steps.watched() as taken, outcome:
+        stack.deploy(upgraded)
     return [step for step in taken if not step.path.startswith(str(stack.layout.run))]
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from plugins.module_utils import files
+from plugins.module_utils.errors import PaddockError
 from tests.support.services import assistant
 from tests.support.stand_in_host import standalone
 
@@ -37,7 +38,7 @@ def test_a_purge_deletes_all_that_is_the_services_own_and_follows_no_link(used):
 
 
 def test_a_purge_in_a_run_that_fails_deletes_nothing(used):
-    with pytest.raises(Exception, match="back as it was"):
+    with pytest.raises(PaddockError, match="back as it was"):
         used.deploy(standalone(env={"CRASH": "1"}), purge=["bot"])
     assert (used.process("bot").home / "memory").read_text() == "diary"
 
