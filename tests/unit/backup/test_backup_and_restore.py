@@ -111,6 +111,15 @@ def test_the_pass_that_counts_is_made_with_the_writers_stopped(used):
     assert len(list(used.folder.glob("backups/*.json"))) == 1
 
 
+def test_a_shell_in_a_services_sandbox_is_stopped_too(used):
+    files.write(used.layout.units / "bot-exec-1.service", b"[Service]\n")
+    used.systemd.systemctl(["start", "bot-exec-1.service"])
+    shell, seen = used.systemd.unit("bot-exec-1.service"), []
+    used.before["restic"] = lambda words: words[0] == "backup" and seen.append(shell.state)
+    saving.back_up(used.stored)
+    assert seen == ["active", "inactive"]
+
+
 def test_retention_covers_only_this_hosts_whole_backups(used):
     used.deploy(host=settings(used, keep={"last": 2}))
     calls = []

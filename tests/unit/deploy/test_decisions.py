@@ -50,6 +50,13 @@ def test_a_service_used_alone_leaves_the_others_and_their_grants(stack):
     assert stack.layout.switchboard_config.read_text() == config
 
 
+def test_a_service_that_is_not_supplied_keeps_its_program_though_the_users_file_has_changed(host):
+    host.deploy(standalone(program=host.program("1")))
+    (host.folder / "versions/1").write_text("built again")
+    assert host.deploy(server())["steps"] == [f"reload {SWITCHBOARD}", "start llm"]
+    assert "restart web" in host.deploy(standalone(program=host.program("1")))["steps"]
+
+
 def test_a_stored_service_follows_its_providers_new_port(stack):
     before = stack.pids()
     result = stack.deploy(server(ports={"api": Port(7080, "llm_port", socket="/tmp/llm.sock")}))

@@ -118,6 +118,18 @@ def test_data_is_copied_only_while_nothing_of_its_service_runs(stack):
     assert seen == [[]]
 
 
+def test_a_new_version_that_came_up_is_stopped_before_its_data_is_put_back(stack):
+    with stack.steps.watched() as steps:
+        failure(stack, server(program=stack.program("2")), assistant(env=CRASH))
+    moved = next(at for at, step in enumerate(steps) if step.path.endswith(".failed"))
+    orders = [step.path.split() for step in steps[:moved] if step.kind == "systemctl"]
+    assert [words[1] for words in orders if "llm.service" in words and words[1] != "reset-failed"] == [
+        "stop",
+        "restart",
+        "stop",
+    ]
+
+
 def test_a_snapshot_that_cannot_be_finished_is_cleared_and_the_service_comes_back(stack):
     def full(arguments):
         raise RefusedError("cp: No space left on device")
