@@ -42,7 +42,7 @@ from ..module_utils.errors import PaddockError
 from ..module_utils.layout import Layout
 
 
-def run(name: str | None, layout: Layout) -> dict[str, Any]:
+def run(name: str, layout: Layout) -> dict[str, Any]:
     services = installed_command.paddock(layout, "audit", "audit", *(["--", name] if name else []))["services"]
     failures = [
         f"{service['name']}: {check['verdict']}: {check['check']} {check['detail'] or ''}".rstrip()
@@ -57,7 +57,7 @@ def run(name: str | None, layout: Layout) -> dict[str, Any]:
 
 def main() -> None:
     module = AnsibleModule(argument_spec={"user": {"type": "str"}, "name": {"type": "str"}}, supports_check_mode=True)
-    entry.finish_as_owner(module, lambda layout: run(module.params["name"], layout))
+    entry.finish_as_owner(module, lambda layout: run(module.params["name"] or "", layout))
 
 
 if __name__ == "__main__":

@@ -136,7 +136,7 @@ def _split(name: str, line: str) -> list[str]:
 
 def _check_amount(name: str, value: object, option: Option) -> None:
     """Refuse what a spec cannot: the collection's own numbers are all ports, sizes, counts and times."""
-    if value != AUTO and (type(value) is not int or value > 999_999_999):
+    if value != AUTO and (isinstance(value, bool) or not isinstance(value, int) or value > 999_999_999):
         raise _refusal(name, value, {"type": "int"})
     if isinstance(value, int) and value < (0 if option["default"] == 0 or name.endswith("reserve_mb") else 1):
         raise PaddockError(f"{name} is {value}. Set it to a positive number.")
