@@ -44,7 +44,7 @@ class Inventory:
         implied = [self.find(name) for name in implied_roles(services, chosen)]
         self.check_spelling([*chosen.values(), *implied])
         services += [dataclasses.replace(one, implied=True) for role in implied for one in self.services_of(role)]
-        checks.check_services(services)
+        checks.check_services(services, from_roles=True)
         return services
 
     def choose(self, listed: object) -> dict[str, roles.Role]:

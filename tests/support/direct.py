@@ -72,11 +72,8 @@ def reconcile(machine, variables, arguments, *, check_mode=False):
         task.args = arguments if "roles" in arguments else {"roles": task_vars["paddock_services"], **arguments}
         connection = SimpleNamespace(_shell=SimpleNamespace(tmpdir="unused"))
         action = ActionModule(task, connection, None, loader, Templar(loader, task_vars))
-        action._execute_module = lambda name, given, **_: (
-            module(  # noqa: SLF001 - the transport
-                machine, name, given, user=task_vars["ansible_user"], check_mode=check_mode
-            ).returned
-        )
+        login = task_vars["ansible_user"]
+        action.call = lambda name, given: module(machine, name, given, user=login, check_mode=check_mode).returned
         return Result(action.run(task_vars=task_vars))
 
 
@@ -91,7 +88,8 @@ def module(machine, name, arguments, *, user="root", check_mode=False):
         return subprocess.run(machine.ssh(user, command), input=given, capture_output=True, text=True, check=False)
 
     if (done := call()).returncode == _NOT_COPIED:
-        subprocess.run(machine.ssh(user, f"mkdir {folder} && tar -xm -C {folder}"), input=_archive(), check=True)
+        unpack = f"mkdir {folder} && tar -xm -C {folder} && touch {folder}/ansible/__init__.py"
+        subprocess.run(machine.ssh(user, unpack), input=_archive(), check=True)
         done = call()
     assert done.stdout.strip().startswith("{"), done.stdout + done.stderr
     return Result(json.loads(done.stdout))
@@ -103,7 +101,7 @@ def _archive():
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w") as archive:
         for root, inside, patterns in (
-            (core, "ansible", ("__init__.py", "release.py", "module_utils/**/*.py")),
+            (core, "ansible", ("release.py", "module_utils/**/*.py")),
             (ROOT, "ansible_collections/paddock/stack", ("plugins/module*/**/*.py",)),
         ):
             for path in sorted(path for pattern in patterns for path in root.glob(pattern)):
