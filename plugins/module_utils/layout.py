@@ -111,6 +111,6 @@ class Layout:
         """Return the file that holds the main process of the last start after which the service answered."""
         return self.launch(name) / "answered"
 
-    def trial(self, name: str) -> Path:
+    def tuning_variables(self, name: str) -> Path:
         """Return the file of variables that hold for the next start only."""
         return self.launch(name) / "trial.json"

@@ -40,7 +40,7 @@ from ..module_utils.model.host import Host
 def main() -> None:
     module = AnsibleModule(argument_spec={"user": {"type": "str"}, "host": {"type": "json"}}, supports_check_mode=True)
     host, check = json.loads(module.params["host"] or "{}"), module.check_mode
-    entry.finish_as_owner(module, lambda at: membership.enrol(schema.load(Host, host, "host"), at, check=check))
+    entry.finish_as_owner(module, lambda at: membership.join(schema.load(Host, host, "host"), at, check=check))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from ..module_utils.errors import PaddockError, suggestion
 from ..module_utils.model import places, schema, text
 from ..module_utils.model.description import Need, Service, Supply
 from ..module_utils.model.inference import AUTO, Budget
-from ..module_utils.model.reach import Api, Callers, Egress
+from ..module_utils.model.network import Api, Callers, Egress
 from ..module_utils.model.sources import Program
 from ..module_utils.plan import egress, limits, signal
 from . import roles
@@ -72,7 +72,7 @@ def _add_signal(service: Service, settings: Mapping[str, Any]) -> None:
     if service.signal:
         names = ("account", "senders", "note_to_self", "shared")
         given = {name: settings[f"signal_{name}"] for name in names if f"signal_{name}" in settings}
-        service.signal = signal.tidied(dataclasses.replace(service.signal, **given), service.role)
+        service.signal = signal.normalised(dataclasses.replace(service.signal, **given), service.role)
     if service.signal:
         service.needs[signal.CAPABILITY] = Need("signal_cli", implied=True, terms=signal.terms(service.signal))
 

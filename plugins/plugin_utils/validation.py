@@ -32,10 +32,10 @@ class Validator:
 
     def convert(self, name: str, value: object, option: Option) -> Any:
         """Return a variable's value in the type that its option asks for."""
-        tidied = values.plain(self._tidy(name, value, option), name)
-        result = ArgumentSpecValidator({name: _for_ansible(option)}).validate({name: tidied})
+        normalised = values.plain(self._tidy(name, value, option), name)
+        result = ArgumentSpecValidator({name: _for_ansible(option)}).validate({name: normalised})
         if result.error_messages:
-            raise _refusal(name, tidied, option, result.error_messages)
+            raise _refusal(name, normalised, option, result.error_messages)
         converted = result.validated_parameters[name]
         if self.role.is_own and (option["type"] == "int" or (option["type"] == "raw" and option["default"] == AUTO)):
             _check_amount(name, converted, option)

@@ -65,4 +65,6 @@ def small_file(keys):
 def profile(keys, tensors=None, architecture="llama"):
     """Of a file with tensors of any size, which is never made."""
     start = header(keys, tensors, architecture)
-    return gguf.profile(io.BytesIO(start + bytes(65536)).read, len(start) + sum((tensors or {}).values()), "gguf", "it")
+    return gguf.read_header(
+        io.BytesIO(start + bytes(65536)).read, len(start) + sum((tensors or {}).values()), "gguf", "it"
+    )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.install.depot import Depot
+from plugins.module_utils.install.downloader import Downloader
 from plugins.module_utils.layout import Layout
 from plugins.module_utils.model.description import Supply
 from plugins.module_utils.system.hardware import detect
@@ -47,9 +47,9 @@ def mirror(new_mirror):
 
 
 @pytest.fixture
-def depot(layout, mirror, tmp_path):
+def downloader(layout, mirror, tmp_path):
     supply = Supply(str(tmp_path / "models"), mirror.url, download_env={"no_proxy": "*", "HF_TOKEN": "hf_secret"})
-    found = Depot(layout, supply, tmp_path)
+    found = Downloader(layout, supply, tmp_path)
     found.web.pause = 0
     return found
 

@@ -13,7 +13,7 @@ from typing import Literal
 from ..errors import PaddockError
 from ..layout import INSIDE_RUN, PYTHON, PYTHON_FLAGS, Layout
 from ..model.runnable import Runnable
-from ..sandbox import launch, session, trial
+from ..sandbox import launch, namespace_check, session
 from ..service import transient
 from ..system.systemd import Manager, UnitState
 from . import comparison
@@ -65,7 +65,7 @@ def _results(process: subprocess.Popen[bytes], attempts: Sequence[Attempt], name
     line = process.stdout.readline() if process.stdout else b""
     if not line:
         said = process.communicate()[1].decode(errors="replace").strip()[-600:]
-        trial.require_namespaces()
+        namespace_check.require_namespaces()
         raise PaddockError(f"The audit of {name} could not run (status {process.returncode}). {said}")
     return [a.effect() if a.effect else claimed for a, claimed in zip(attempts, json.loads(line), strict=True)]
 

@@ -102,7 +102,7 @@ def _folders(layout: Layout, models: Path, *, is_owner: bool) -> list[dict[str, 
 
 def _lacks_apparmor_profile() -> bool:
     """Tell whether bwrap needs a profile and has none, or its copy is older than the distribution's."""
-    if info.switch(info.APPARMOR_LIMIT) != "1":
+    if info.kernel_setting(info.APPARMOR_LIMIT) != "1":
         return False
     paths = (APPARMOR_PROFILE, info.APPARMOR_BWRAP, info.System.bwrap)
     return not (all(map(os.path.exists, paths)) and filecmp.cmp(paths[1], paths[2], shallow=False))

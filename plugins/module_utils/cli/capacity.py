@@ -35,7 +35,7 @@ def plan(options: argparse.Namespace, stored: Store) -> None:
 
 def pause(options: argparse.Namespace, stored: Store) -> None:
     manager = Manager(stored.layout)
-    with stored.lock(lifecycle.PATIENCE):
+    with stored.lock(lifecycle.LOCK_SECONDS):
         chosen = named(options.service, stored) or [service for service in stored.runnables().values() if service.cards]
         running = [service for service in chosen if manager.state(f"{service.unit}.service").wanted]
         for service in running:
@@ -50,7 +50,7 @@ def pause(options: argparse.Namespace, stored: Store) -> None:
 
 def resume(options: argparse.Namespace, stored: Store) -> None:
     """Start the paused services. One that cannot start, because the card is still full, stays paused."""
-    with stored.lock(lifecycle.PATIENCE):
+    with stored.lock(lifecycle.LOCK_SECONDS):
         chosen = named(options.service, stored) or stored.runnables().values()
         paused = [service for service in chosen if stored.layout.pause_mark(service.name).exists()]
         for service in paused:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 from ..errors import PaddockError, explain
 from ..model.runnable import INTERNAL
-from ..sandbox import trial
+from ..sandbox import namespace_check
 from ..service import ports, sandbox_setup, status, switchboard_control
 from ..state import userfiles
 from ..state.store import Store
@@ -57,7 +57,7 @@ def _lingering(stored: Store) -> Findings:
 
 
 def _namespaces(_stored: Store) -> Findings:
-    if found := trial.fault():
+    if found := namespace_check.fault():
         yield found
 
 

@@ -27,7 +27,7 @@ def edit(name: str, stored: store.Store) -> int:
     before = {path: files.read(path) for path in drafts}
     try:
         _run_editor(list(drafts.values()))
-        with stored.lock(lifecycle.PATIENCE):
+        with stored.lock(lifecycle.LOCK_SECONDS):
             for path in drafts:
                 if files.read(path) != before[path]:
                     raise PaddockError(f"{path} was changed by something else while you were editing.")

@@ -16,7 +16,7 @@ from ..state import environments, userfiles
 from ..state.store import Store
 from ..system.systemd import Manager
 
-PATIENCE = 60
+LOCK_SECONDS = 60
 
 
 def install(name: str, stored: Store, *, start: bool, new_config: bool) -> None:
@@ -45,7 +45,7 @@ def uninstall(name: str, stored: Store) -> None:
 
 def start(name: str, stored: Store) -> None:
     """Start a service. A running one is left alone, unless its settings have changed or it does not answer."""
-    with stored.lock(PATIENCE):
+    with stored.lock(LOCK_SECONDS):
         service, manager = stored.runnable(name), Manager(stored.layout)
         state = manager.state(f"{service.unit}.service")
         if state.active and in_force(service, stored):
@@ -57,12 +57,12 @@ def start(name: str, stored: Store) -> None:
 
 
 def restart(name: str, stored: Store) -> None:
-    with stored.lock(PATIENCE):
+    with stored.lock(LOCK_SECONDS):
         relaunch(stored.runnable(name), stored)
 
 
 def stop(name: str, stored: Store) -> None:
-    with stored.lock(PATIENCE):
+    with stored.lock(LOCK_SECONDS):
         Manager(stored.layout).stop(units.names(stored.runnable(name)))
         stored.layout.pause_mark(name).unlink(missing_ok=True)
     print(f"{name} is stopped.")

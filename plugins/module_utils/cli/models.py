@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..install import download, headers, models
-from ..install.depot import Depot
+from ..install.downloader import Downloader
 from ..model.description import Supply
 from ..model.sources import Model
 from ..plan import memory, sources
@@ -25,12 +25,14 @@ def main(options: argparse.Namespace, stored: Store) -> None:
     if bool(options.source) != (options.action == "pull"):
         raise PaddockError("Only pull takes a source, and it needs one: hf:owner/repository/file@revision, or a URL.")
     services = sorted(stored.present(), key=lambda service: service.inference is None)
-    depot = Depot(stored.layout, services[0].supply if services else Supply(), stored.layout.code)
+    downloader = Downloader(stored.layout, services[0].supply if services else Supply(), stored.layout.code)
     if options.action == "list":
-        rows = _rows(depot, stored)
+        rows = _rows(downloader, stored)
     else:
-        with stored.lock(lifecycle.PATIENCE) if options.source or options.yes else contextlib.nullcontext():
-            rows = _pull(options, depot, stored) if options.source else _prune(depot, stored, delete=options.yes)
+        with stored.lock(lifecycle.LOCK_SECONDS) if options.source or options.yes else contextlib.nullcontext():
+            rows = (
+                _pull(options, downloader, stored) if options.source else _prune(downloader, stored, delete=options.yes)
+            )
     if options.json:
         output.print_json({"models": rows})
         return
@@ -44,14 +46,14 @@ def main(options: argparse.Namespace, stored: Store) -> None:
         print(f"Freed {total}." if options.yes else f"Add --yes to delete these and free {total}.")
 
 
-def _rows(depot: Depot, stored: Store) -> list[dict[str, Any]]:
+def _rows(downloader: Downloader, stored: Store) -> list[dict[str, Any]]:
     """List the models with their users. A service that is uninstalled or absent counts, until it is purged."""
     users: dict[Path, list[str]] = {}
     for service in stored.descriptions().values():
-        own = Depot(stored.layout, service.supply, depot.code)
+        own = Downloader(stored.layout, service.supply, downloader.code)
         for model in sources.parts(service.choice.models if service.choice else service.models).values():
             users.setdefault(own.place(model).path.resolve(), []).append(service.name)
-    fetched = {path.resolve() for path in models.fetched(depot)}
+    fetched = {path.resolve() for path in models.fetched(downloader)}
     return [
         {"path": str(path), "bytes": path.stat().st_size, "fetched": path in fetched, "used_by": users.get(path, [])}
         for path in sorted(fetched | users.keys())
@@ -59,7 +61,7 @@ def _rows(depot: Depot, stored: Store) -> list[dict[str, Any]]:
     ]
 
 
-def _pull(options: argparse.Namespace, depot: Depot, stored: Store) -> list[dict[str, Any]]:
+def _pull(options: argparse.Namespace, downloader: Downloader, stored: Store) -> list[dict[str, Any]]:
     if not options.source.startswith(("hf:", "http://", "https://")):
         raise PaddockError(f"{options.source} is nothing to download. Give hf:owner/repository/file, or a URL.")
     if not options.source.startswith("hf:") and not options.sha256:
@@ -69,22 +71,22 @@ def _pull(options: argparse.Namespace, depot: Depot, stored: Store) -> list[dict
     try:
         sources.check_model(wanted)
         for model in sources.parts({"": wanted}).values():
-            place = depot.place(model)
+            place = downloader.place(model)
             paths.append(str(place.path.resolve()))
-            if not models.present(model, place, depot):
-                headers.read(model, place, depot)
-                size, run = models.prepare(model, place, depot, _progress_bar(place.path.name))
+            if not models.present(model, place, downloader):
+                headers.read(model, place, downloader)
+                size, run = models.prepare(model, place, downloader, _progress_bar(place.path.name))
                 download.require_space(place.path.parent, size, model.source, "Free some space.")
                 run()
     except PaddockError as error:
         raise PaddockError(str(error).replace("source_sha256", "--sha256")) from None
-    return [row for row in _rows(depot, stored) if row["path"] in paths]
+    return [row for row in _rows(downloader, stored) if row["path"] in paths]
 
 
-def _prune(depot: Depot, stored: Store, *, delete: bool) -> list[dict[str, Any]]:
+def _prune(downloader: Downloader, stored: Store, *, delete: bool) -> list[dict[str, Any]]:
     """List, or delete, the unused models that Paddock fetched for this account. The folder may be shared."""
-    unused = [row for row in _rows(depot, stored) if row["fetched"] and not row["used_by"]]
-    root = stored.layout.expand(depot.supply.models_dir).resolve()
+    unused = [row for row in _rows(downloader, stored) if row["fetched"] and not row["used_by"]]
+    root = stored.layout.expand(downloader.supply.models_dir).resolve()
     for path in (Path(row["path"]) for row in unused if delete):
         path.unlink()
         with contextlib.suppress(OSError):  # Up to the first folder that holds something else.

@@ -40,7 +40,9 @@ def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: S
         key = tuple(settings.items())
         if key not in trials:
             output.note(f"Trying {settings['threads']} threads with batches of {settings['batch']}")
-            files.write(stored.layout.trial(service.name), files.as_json({variables[k]: str(v) for k, v in key}))
+            files.write(
+                stored.layout.tuning_variables(service.name), files.as_json({variables[k]: str(v) for k, v in key})
+            )
             try:
                 health.restart(service, manager, environment)
                 stream = Client.of(service, offer, environment).stream(filler(prompt), REPLY_TOKENS)
@@ -49,12 +51,12 @@ def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: S
                 trials[key] = math.inf
         return trials[key]
 
-    with stored.lock(lifecycle.PATIENCE):
+    with stored.lock(lifecycle.LOCK_SECONDS):
         try:
             for name, values in tries.items():
                 best = min((best | {name: value} for value in values), key=trial)
         finally:
-            stored.layout.trial(service.name).unlink(missing_ok=True)
+            stored.layout.tuning_variables(service.name).unlink(missing_ok=True)
             health.restart(service, manager, environment)
     if trial(best) == math.inf:
         raise PaddockError(f"No trial worked. Try a shorter --prompt than {prompt}.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..errors import PaddockError
 from ..install import artefacts, own_code
-from ..sandbox import trial
+from ..sandbox import namespace_check
 from ..service import sandbox_setup, switchboard_control, transient
 from ..state import deletion, snapshots
 from . import running_code
@@ -16,16 +16,16 @@ def apply(plan: Plan) -> None:
     if plan.desired.deployed or plan.desired.previous:
         activation.manager.ensure_bus()
     if activation.starting:
-        trial.require_namespaces()
+        namespace_check.require_namespaces()
     plan.memory.refuse_closed_cards(activation.starting)
     switchboard_control.check(plan.desired.changes, layout, plan.desired.system)
     if plan.installs_code:
         own_code.install(layout)
     for fetch in plan.downloads.fetches:
         fetch.run()
-    for depot in plan.downloads.depots.values():
-        if depot.verified:
-            depot.remember(depot.verified)
+    for downloader in plan.downloads.downloaders.values():
+        if downloader.verified:
+            downloader.remember(downloader.verified)
     _validate_configs(plan)
     activation.carry_out()
     deletion.delete(path for paths in plan.purged.values() for path in paths)

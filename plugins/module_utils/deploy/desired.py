@@ -82,7 +82,7 @@ class Desired:
             self._description(service)
             self._command(service.command, "cli.inside", service.command, service.name)
             if service.installed:
-                handed = grants.handed(service, offered)
+                handed = grants.keys_for_holder(service, offered)
                 keys = {name: key for name in handed if (key := self._key(handed[name], service.name, wired))}
                 self._service(service, wired[service.name], keys, found[service.name])
         for service in absent:
@@ -142,7 +142,7 @@ class Desired:
         secret = self.stored.environment(EGRESS, store.TOKENS).get(_PROXY_SECRET) or secrets.token_hex(32)
         uid = self.layout.run.name
         policy = egress.policy(services, secret, int(uid) if uid.isdecimal() else 0)
-        config = switchboard.render(services, keys, policy, self.membership.sharing)
+        config = switchboard.render(services, keys, policy, self.membership.pool_view)
         self.changes.want(self.layout.switchboard_config, File(config.encode()), haproxy.without_secrets)
         self._deploy(Deployed(switchboard.runnable(self.system.haproxy), {}), enabled=True)
         if policy.rules:

@@ -13,7 +13,7 @@ from typing import Any
 from ..model.description import Service, Supply
 from ..model.host import Host
 from ..model.inference import Budget
-from ..model.reach import Callers, Egress
+from ..model.network import Callers, Egress
 from ..plan import egress
 from .request import Request
 

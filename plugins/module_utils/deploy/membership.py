@@ -38,7 +38,7 @@ class Membership:
                 self.pems = self._pems(host.pool)
             self.own = _member(host.pool, services, self.authority)
         trust = short_hash(*(name + pem.decode() for name, pem in sorted(self.pems.items()) if name != balancing.OWN))
-        self.sharing = pooling.Sharing(host, self.own, trust)
+        self.pool_view = pooling.PoolView(host, self.own, trust)
 
     def files(self, *, running: bool) -> dict[Path, bytes | None]:
         """Map each certificate's path to its content. The authority stays, so a host can rejoin its pool as itself."""
@@ -57,13 +57,13 @@ class Membership:
 
     def _pems(self, pool: Pool) -> dict[str, bytes]:
         own = self.layout.switchboard_config.with_name(balancing.OWN)
-        lasts = certificates.lasts(own, self.layout.authority)
+        lasts = certificates.is_valid(own, self.layout.authority)
         found = {balancing.authority_file(name): m.authority.encode() for name, m in pool.known.items() if m.authority}
         found |= {balancing.OTHERS: b"".join(found.values())} if found else {}
         return found | {balancing.OWN: own.read_bytes() if lasts else certificates.new_certificate(self.authority)}
 
 
-def enrol(host: Host, layout: Layout, *, check: bool) -> dict[str, Any]:
+def join(host: Host, layout: Layout, *, check: bool) -> dict[str, Any]:
     """Give the host an authority if it has none, and tell what it serves before it is deployed."""
     hostwide.check(host, partial=True)
     if host.pool is None:

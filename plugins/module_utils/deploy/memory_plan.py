@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..errors import PaddockError
-from ..install.depot import Depot
+from ..install.downloader import Downloader
 from ..install.headers import HeaderCache
 from ..model.description import Service
 from ..model.hardware import Hardware
@@ -32,7 +32,7 @@ class MemoryPlan:
         self,
         services: Sequence[Service],
         supplied: Mapping[str, Service],
-        depot_for: Callable[[Service], Depot],
+        downloader_for: Callable[[Service], Downloader],
         *,
         afresh: bool,
     ) -> None:
@@ -41,7 +41,7 @@ class MemoryPlan:
         chosen: dict[str, Choice] = {}
         # Removing a service must work even on a host that has lost a card or some memory.
         if (supplied or afresh) and any(service.inference and service.installed for service in services):
-            chosen = Sizing(services, self.room, HeaderCache(depot_for)).choose(supplied, afresh=afresh)
+            chosen = Sizing(services, self.room, HeaderCache(downloader_for)).choose(supplied, afresh=afresh)
         self.moved = {s.name for s in services if s.name in chosen and chosen[s.name] != s.choice}
         self.services = [self._planned(s, chosen[s.name]) if s.name in chosen else s for s in services]
 

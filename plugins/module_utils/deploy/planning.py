@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..install import artefacts, own_code, web
-from ..install.depot import Depot
+from ..install.downloader import Downloader
 from ..layout import Layout
 from ..model.description import Service, Virtual
 from ..model.runnable import INTERNAL, Artefacts
@@ -26,20 +26,22 @@ from .request import EVERYTHING, Request
 
 @dataclass
 class Downloads:
-    """What has to be fetched, and by service the depot that fetches it."""
+    """What has to be fetched, and by service the downloader that fetches it."""
 
     layout: Layout
     relay: str
-    depots: dict[str, Depot] = field(default_factory=dict)
+    downloaders: dict[str, Downloader] = field(default_factory=dict)
     fetches: list[artefacts.Fetch] = field(default_factory=list)
 
-    def depot(self, service: Service) -> Depot:
-        if service.name not in self.depots:
-            self.depots[service.name] = Depot(self.layout, service.supply, own_code.folder(self.layout), self.relay)
-        return self.depots[service.name]
+    def downloader(self, service: Service) -> Downloader:
+        if service.name not in self.downloaders:
+            self.downloaders[service.name] = Downloader(
+                self.layout, service.supply, own_code.folder(self.layout), self.relay
+            )
+        return self.downloaders[service.name]
 
     def locate(self, service: Service) -> Artefacts:
-        found, fetches = artefacts.locate(memory_choice.concrete(service), self.depot(service))
+        found, fetches = artefacts.locate(memory_choice.concrete(service), self.downloader(service))
         self.fetches += [fetch for fetch in fetches if all(fetch.target != other.target for other in self.fetches)]
         return found
 
@@ -90,7 +92,7 @@ def make_plan(request: Request, stored: store.Store) -> Plan:
 
     downloads = Downloads(layout, request.relay)
     real = [service for service in present if not isinstance(service, Virtual)]
-    memory = MemoryPlan(real, supplied, downloads.depot, afresh=request.replan)
+    memory = MemoryPlan(real, supplied, downloads.downloader, afresh=request.replan)
     old = {name: found for name in known if (found := stored.artefacts(name))}
     # A service that was neither supplied nor sized anew keeps the program and models that it has.
     fixed = {name: old[name] for name in old.keys() - supplied.keys() - memory.moved} | request.artefacts

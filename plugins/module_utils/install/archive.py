@@ -22,7 +22,7 @@ from ..errors import PaddockError
 from ..model.sources import Download, Program
 from ..plan.sources import short_hash
 from . import download
-from .depot import Depot
+from .downloader import Downloader
 
 _MAX_MEMBERS = 100_000
 
@@ -43,19 +43,19 @@ def choose(program: Program, role: str) -> Download:
     return program.archives[machine]
 
 
-def install(program: Program, role: str, prefix: Path, depot: Depot) -> None:
-    _fetch_into(prefix, choose(program, role), program, role, depot)
+def install(program: Program, role: str, prefix: Path, downloader: Downloader) -> None:
+    _fetch_into(prefix, choose(program, role), program, role, downloader)
     if libraries := program.libraries.get(platform.machine()):
-        _fetch_into(prefix / "libraries", libraries, program, role, depot)
+        _fetch_into(prefix / "libraries", libraries, program, role, downloader)
         for path in sorted((prefix / "libraries").rglob("*.so*")):
             (prefix / program.executable).with_name(path.name).symlink_to(path)
 
 
-def _fetch_into(folder: Path, source: Download, program: Program, role: str, depot: Depot) -> None:
-    expected = depot.expect(source.url, source.sha256, f"{role}_sha256", lambda: _published(source, depot))
-    archive = depot.layout.programs / f".{short_hash(source.url)}.download"
-    download.fetch(depot.web, source.url, archive, expected)
-    depot.remember({source.url: expected.sha256})
+def _fetch_into(folder: Path, source: Download, program: Program, role: str, downloader: Downloader) -> None:
+    expected = downloader.expect(source.url, source.sha256, f"{role}_sha256", lambda: _published(source, downloader))
+    archive = downloader.layout.programs / f".{short_hash(source.url)}.download"
+    download.fetch(downloader.web, source.url, archive, expected)
+    downloader.remember({source.url: expected.sha256})
     try:
         if tarfile.is_tarfile(archive):
             _unpack(_tar_members(archive), folder)
@@ -70,15 +70,15 @@ def _fetch_into(folder: Path, source: Download, program: Program, role: str, dep
         archive.unlink()
 
 
-def _published(source: Download, depot: Depot) -> str:
+def _published(source: Download, downloader: Downloader) -> str:
     """Return the digest that the publisher gives, in a checksum file or through GitHub's API, or nothing."""
     name, match = unquote(posixpath.basename(urlsplit(source.url).path)), None
     if source.checksums_url:
-        listing = depot.web.text(source.checksums_url).strip()
+        listing = downloader.web.text(source.checksums_url).strip()
         named = re.search(rf"^([0-9a-fA-F]{{64}})\s+\*?(?:\S*/)?{re.escape(name)}\s*$", listing, re.MULTILINE)
         match = named or re.fullmatch(r"([0-9a-fA-F]{64})", listing)
     elif source.release_url:
-        answer = depot.web.text(source.release_url, depot.environment.get("GITHUB_TOKEN", ""))
+        answer = downloader.web.text(source.release_url, downloader.environment.get("GITHUB_TOKEN", ""))
         with contextlib.suppress(ValueError, KeyError, TypeError):
             digests = {asset["name"]: asset.get("digest") or "" for asset in json.loads(answer)["assets"]}
             match = re.fullmatch(r"sha256:([0-9a-f]{64})", digests.get(name, ""))

@@ -18,7 +18,7 @@ from ..model.runnable import Artefacts
 from ..model.sources import Program
 from ..plan.sources import ModelPlace, short_hash
 from . import archive, download, models, packages, supplied
-from .depot import Depot
+from .downloader import Downloader
 
 _COMPLETE = ".paddock-complete"
 _INSTALLERS = {"archive": archive.install, "pypi": packages.from_pypi, "conda-forge": packages.from_conda}
@@ -34,25 +34,25 @@ class Fetch:
     run: Callable[[], None]
 
 
-def locate(service: Service, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
-    found, fetches = _program(service.program, service.role, depot)
+def locate(service: Service, downloader: Downloader) -> tuple[Artefacts, list[Fetch]]:
+    found, fetches = _program(service.program, service.role, downloader)
     for name, program in service.programs.items():
-        further, more = _program(program, f"{service.role}_{name}", depot)
+        further, more = _program(program, f"{service.role}_{name}", downloader)
         found.programs[name] = further.executable
         found.folders += further.folders
         found.stamps += further.stamps
         fetches += more
-    places = {name: depot.place(model) for name, model in service.models.items()}
+    places = {name: downloader.place(model) for name, model in service.models.items()}
     found.aliases = _aliases(places)
     for name, model in service.models.items():
         place = places[name]
         found.models[name] = str(place.path.resolve())
         found.stamps += model.sha256.lower().split()
         if not place.url:
-            models.vet_supplied(model, place.path, depot)
+            models.vet_supplied(model, place.path, downloader)
             found.stamps.append(supplied.stamp(place.path))
-        elif not models.present(model, place, depot):
-            size, run = models.prepare(model, place, depot)
+        elif not models.present(model, place, downloader):
+            size, run = models.prepare(model, place, downloader)
             advice = "Free some space, or move paddock_models_dir."
             fetches.append(Fetch(f"{model.variable} {model.source}", place.path, size, advice, run))
     return found, fetches
@@ -83,11 +83,11 @@ def _aliases(places: Mapping[str, ModelPlace]) -> dict[str, str]:
     return aliases if by_digest and len(set(aliases.values())) == len(aliases) else {}
 
 
-def _program(program: Program, role: str, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
-    return (_supplied if program.source == "path" else _packaged)(program, role, depot)
+def _program(program: Program, role: str, downloader: Downloader) -> tuple[Artefacts, list[Fetch]]:
+    return (_supplied if program.source == "path" else _packaged)(program, role, downloader)
 
 
-def _packaged(program: Program, role: str, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
+def _packaged(program: Program, role: str, downloader: Downloader) -> tuple[Artefacts, list[Fetch]]:
     folder, identity = "", [program.source, *program.requirements, *program.constraints]
     if program.source == "archive":
         source = archive.choose(program, role)
@@ -96,26 +96,26 @@ def _packaged(program: Program, role: str, depot: Depot) -> tuple[Artefacts, lis
     elif program.source == "pypi":
         identity.append(packages.python_version())
     name = Path(program.executable).name
-    prefix = depot.layout.programs / f"{name}-{program.version}-{short_hash(*identity)}"
+    prefix = downloader.layout.programs / f"{name}-{program.version}-{short_hash(*identity)}"
     found = Artefacts(str(prefix / folder / program.executable), [str(prefix)], program.version)
     if program.libraries:
         found.environment["LD_LIBRARY_PATH"] = str(Path(found.executable).parent)
     install = _INSTALLERS[program.source]
     what = f"{role}_version {program.version} ({program.source})"
-    return found, _if_missing(found, what, program.disk_mb * 10**6, lambda: install(program, role, prefix, depot))
+    return found, _if_missing(found, what, program.disk_mb * 10**6, lambda: install(program, role, prefix, downloader))
 
 
-def _supplied(program: Program, role: str, depot: Depot) -> tuple[Artefacts, list[Fetch]]:
+def _supplied(program: Program, role: str, downloader: Downloader) -> tuple[Artefacts, list[Fetch]]:
     where = program.variable or f"{role}_binary"
-    path = supplied.find(program.executable, depot.layout, where)
-    around = supplied.surroundings(path, depot.layout, where)
+    path = supplied.find(program.executable, downloader.layout, where)
+    around = supplied.surroundings(path, downloader.layout, where)
     if around is not None:
         return Artefacts(str(path), [str(folder) for folder in around], "supplied", stamps=[supplied.stamp(path)]), []
     parts = supplied.parts(path)
     companions = supplied.companions(path, program.beside)
     name = re.sub(r"[^\w-]", "_", path.name, flags=re.ASCII)
     stamps = map(supplied.stamp, parts + companions)
-    prefix = depot.layout.programs / f"{name}-supplied-{short_hash(str(path), *stamps)}"
+    prefix = downloader.layout.programs / f"{name}-supplied-{short_hash(str(path), *stamps)}"
     folder = prefix / "bin" if any(pattern.startswith("../") for pattern in program.beside) else prefix
     found = Artefacts(str(folder / path.name), [str(prefix)], "supplied")
     if len(parts) > 1:  # A build tree's programs look for their libraries where they were built.

@@ -13,14 +13,14 @@ from ..model.inference import ModelHeader
 from ..model.sources import Model
 from ..plan.sources import ModelPlace, parts
 from . import models, supplied
-from .depot import Depot
+from .downloader import Downloader
 
 
 class HeaderCache:
     """Reads each model's header once. One that a service's last choice holds is not read again."""
 
-    def __init__(self, depot_for: Callable[[Service], Depot]) -> None:
-        self.depot_for = depot_for
+    def __init__(self, downloader_for: Callable[[Service], Downloader]) -> None:
+        self.downloader_for = downloader_for
         self.known: dict[tuple[str, str, str], ModelHeader] = {}
 
     def __call__(self, service: Service, model: Model) -> ModelHeader:
@@ -30,36 +30,36 @@ class HeaderCache:
         return self.known[key]
 
     def _read(self, service: Service, model: Model) -> ModelHeader:
-        depot = self.depot_for(service)
-        place = depot.place(model)
+        downloader = self.downloader_for(service)
+        place = downloader.place(model)
         if not place.url:
-            models.require_readable(model, place.path, depot)
+            models.require_readable(model, place.path, downloader)
         stamp = "" if place.url else supplied.stamp(place.path)
         if service.choice:
             for name, earlier in parts(service.choice.models).items():
                 stored = service.choice.profiles[name]
                 if earlier == model and stored.stamp == stamp and stored.complete:
                     return stored
-        return dataclasses.replace(read(model, place, depot), stamp=stamp)
+        return dataclasses.replace(read(model, place, downloader), stamp=stamp)
 
 
-def read(model: Model, place: ModelPlace, depot: Depot) -> ModelHeader:
-    if place.url and not models.present(model, place, depot):
+def read(model: Model, place: ModelPlace, downloader: Downloader) -> ModelHeader:
+    if place.url and not models.present(model, place, downloader):
         try:
-            return depot.web.persist(place.url, lambda: _from_web(model, place, depot))
+            return downloader.web.persist(place.url, lambda: _from_web(model, place, downloader))
         except PaddockError as error:
             raise models.with_variable(error, model, place) from None
     with place.path.open("rb") as file:
-        return gguf.profile(file.read, place.path.stat().st_size, model.format, f"{model.variable}: {place.path}")
+        return gguf.read_header(file.read, place.path.stat().st_size, model.format, f"{model.variable}: {place.path}")
 
 
-def _from_web(model: Model, place: ModelPlace, depot: Depot) -> ModelHeader:
+def _from_web(model: Model, place: ModelPlace, downloader: Downloader) -> ModelHeader:
     """Read a header from the start of a download. The connection then closes, whether or not the range was honoured."""
     headers = {"Range": f"bytes=0-{gguf.MAX_HEADER_BYTES - 1}"}
-    with depot.web.open(place.url, headers, models.token(place, depot)) as response:
+    with downloader.web.open(place.url, headers, models.token(place, downloader)) as response:
         size = response.headers.get("Content-Range", "").rpartition("/")[2] or str(response.length)
         if size.isdecimal():
-            return gguf.profile(response.read, int(size), model.format, place.url)
+            return gguf.read_header(response.read, int(size), model.format, place.url)
         start = response.read(512)
-    gguf.profile(io.BytesIO(start).read, len(start), "other", place.url)  # Says so, if it is a web page.
+    gguf.read_header(io.BytesIO(start).read, len(start), "other", place.url)  # Says so, if it is a web page.
     raise PaddockError(f"{place.url} does not tell its size. Download it yourself, and give its path.")

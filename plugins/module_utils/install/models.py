@@ -13,19 +13,19 @@ from ..model.sources import Model
 from ..plan.sources import ModelPlace
 from ..sandbox import folders
 from . import download, supplied
-from .depot import Depot
+from .downloader import Downloader
 
 
-def present(model: Model, place: ModelPlace, depot: Depot) -> bool:
+def present(model: Model, place: ModelPlace, downloader: Downloader) -> bool:
     """Tell whether a model is there and verified. It is not hashed again, unless it or its digest has changed."""
     if not place.path.is_file():
         return False
-    wanted = model.sha256.lower() or depot.recorded().get(place.url)
-    return wanted is not None and depot.recorded().get(_file_key(place.path)) == wanted
+    wanted = model.sha256.lower() or downloader.recorded().get(place.url)
+    return wanted is not None and downloader.recorded().get(_file_key(place.path)) == wanted
 
 
-def token(place: ModelPlace, depot: Depot) -> str:
-    return depot.environment.get("HF_TOKEN", "") if place.on_hub else ""
+def token(place: ModelPlace, downloader: Downloader) -> str:
+    return downloader.environment.get("HF_TOKEN", "") if place.on_hub else ""
 
 
 def with_variable(error: PaddockError, model: Model, place: ModelPlace) -> PaddockError:
@@ -33,29 +33,31 @@ def with_variable(error: PaddockError, model: Model, place: ModelPlace) -> Paddo
     return PaddockError(f"{model.variable}: {error}{' A gated model needs HF_TOKEN there.' if gated else ''}")
 
 
-def fetched(depot: Depot) -> list[Path]:
+def fetched(downloader: Downloader) -> list[Path]:
     """List the files that this account's Paddock has downloaded, and that are still as they arrived."""
-    record = depot.recorded()
+    record = downloader.recorded()
     ours = (Path(key.removeprefix("fetched:")) for key in record if key.startswith("fetched:"))
     return sorted(path for path in ours if path.is_file() and not path.is_symlink() and _file_key(path) in record)
 
 
 def prepare(
-    model: Model, place: ModelPlace, depot: Depot, watch: download.Watcher | None = None
+    model: Model, place: ModelPlace, downloader: Downloader, watch: download.Watcher | None = None
 ) -> tuple[int, Callable[[], None]]:
     """Ask the publisher about the file. Return the bytes still to come, and the means of fetching them."""
 
     def head() -> Message:
-        with depot.web.open(place.url, {"Accept-Encoding": "identity"}, token(place, depot), "HEAD") as response:
+        with downloader.web.open(
+            place.url, {"Accept-Encoding": "identity"}, token(place, downloader), "HEAD"
+        ) as response:
             return response.headers
 
     try:
-        headers = depot.web.persist(place.url, head)
+        headers = downloader.web.persist(place.url, head)
     except PaddockError as error:
         if place.on_hub:
             raise with_variable(error, model, place) from None
         headers = Message()  # Some servers refuse HEAD. The download itself will tell.
-    expected = depot.expect(place.url, model.sha256, f"{model.variable}_sha256", lambda: _digest(headers))
+    expected = downloader.expect(place.url, model.sha256, f"{model.variable}_sha256", lambda: _digest(headers))
     length = headers.get("X-Linked-Size") or headers.get("Content-Length") or ""
     size = int(length) if length.isdecimal() else 0
 
@@ -64,31 +66,33 @@ def prepare(
         if not (place.path.is_file() and download.digest_of(place.path, digest) == digest):
             if not os.access(folder := download.nearest(place.path.parent), os.W_OK):
                 raise PaddockError(
-                    f"{depot.layout.user} cannot write to {folder}. Allow it, or move paddock_models_dir."
+                    f"{downloader.layout.user} cannot write to {folder}. Allow it, or move paddock_models_dir."
                 )
-            download.fetch(depot.web, place.url, place.path, expected, token(place, depot), watch)
-            depot.remember({f"fetched:{place.path}": digest})
-        depot.remember(dict.fromkeys((place.url, _file_key(place.path)), digest))
+            download.fetch(downloader.web, place.url, place.path, expected, token(place, downloader), watch)
+            downloader.remember({f"fetched:{place.path}": digest})
+        downloader.remember(dict.fromkeys((place.url, _file_key(place.path)), digest))
 
     have = place.path.stat().st_size if place.path.is_file() else download.partial_size(place.path)
     return max(0, size - have), run
 
 
-def require_readable(model: Model, path: Path, depot: Depot) -> None:
+def require_readable(model: Model, path: Path, downloader: Downloader) -> None:
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        raise PaddockError(f"{model.variable}: {path} is not a file that {depot.layout.user} can read. Check the path.")
-    folders.refuse_if_theirs(path, depot.layout, model.variable)
+        raise PaddockError(
+            f"{model.variable}: {path} is not a file that {downloader.layout.user} can read. Check the path."
+        )
+    folders.refuse_if_theirs(path, downloader.layout, model.variable)
 
 
-def vet_supplied(model: Model, path: Path, depot: Depot) -> None:
-    require_readable(model, path, depot)
-    if model.sha256 and depot.recorded().get(_file_key(path)) != model.sha256.lower():
+def vet_supplied(model: Model, path: Path, downloader: Downloader) -> None:
+    require_readable(model, path, downloader)
+    if model.sha256 and downloader.recorded().get(_file_key(path)) != model.sha256.lower():
         found = download.digest_of(path)
         if found != model.sha256.lower():
             raise PaddockError(
                 f"{path} has the checksum {found}, not {model.sha256}. Correct {model.variable}_sha256, or the file."
             )
-        depot.verified[_file_key(path)] = found
+        downloader.verified[_file_key(path)] = found
 
 
 def _digest(headers: Message) -> str:

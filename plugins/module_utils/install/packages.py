@@ -13,7 +13,7 @@ from ..errors import PaddockError
 from ..layout import PYTHON, Layout
 from ..model.sources import Program
 from ..plan.sources import short_hash
-from .depot import Depot
+from .downloader import Downloader
 from .web import RELAY_SECONDS, relayed
 
 # Each installer, with the digests of its wheels for x86-64 and ARM64.
@@ -36,65 +36,78 @@ def python_version() -> str:
     return Path(PYTHON).resolve().name
 
 
-def from_pypi(program: Program, role: str, prefix: Path, depot: Depot) -> None:
+def from_pypi(program: Program, role: str, prefix: Path, downloader: Downloader) -> None:
     """Install into a virtual environment. The first install locks every wheel's digest, and later ones must match."""
     failure, requirements = _failure(program, role), "\n".join(program.requirements)
-    uv: list[str | Path] = [_tools(depot) / "bin/uv", "--no-config", "--no-python-downloads", "--no-cache", "--quiet"]
+    uv: list[str | Path] = [
+        _tools(downloader) / "bin/uv",
+        "--no-config",
+        "--no-python-downloads",
+        "--no-cache",
+        "--quiet",
+    ]
     wheels: list[str | Path] = ["--only-binary", ":all:", "--python", prefix / "bin/python"]
-    lock = depot.layout.state / "locks" / f"{prefix.name}.txt"
-    depot.environment["TMPDIR"] = str(_scratch(depot.layout))
-    _relay_index(depot)
-    depot.run([*uv, "venv", "--allow-existing", "--python", PYTHON, prefix], failure)
+    lock = downloader.layout.state / "locks" / f"{prefix.name}.txt"
+    downloader.environment["TMPDIR"] = str(_scratch(downloader.layout))
+    _relay_index(downloader)
+    downloader.run([*uv, "venv", "--allow-existing", "--python", PYTHON, prefix], failure)
     if not lock.exists():
         constraints = prefix / "constraints.txt"
         constraints.write_text("\n".join(program.constraints))
         options = ["--generate-hashes", "--no-header", "--no-annotate", "--constraints", constraints.as_uri(), "-"]
-        files.write(lock, depot.run([*uv, "pip", "compile", *wheels, *options], failure, requirements).encode())
+        files.write(lock, downloader.run([*uv, "pip", "compile", *wheels, *options], failure, requirements).encode())
     options = ["--require-hashes", "--compile-bytecode", "--requirements", "-"]
-    depot.run([*uv, "pip", "install", *wheels, *options], failure, lock.read_text())
+    downloader.run([*uv, "pip", "install", *wheels, *options], failure, lock.read_text())
 
 
-def from_conda(program: Program, role: str, prefix: Path, depot: Depot) -> None:
-    python = _tools(depot) / "bin/python"
-    with tempfile.TemporaryDirectory(dir=_scratch(depot.layout)) as cache:
+def from_conda(program: Program, role: str, prefix: Path, downloader: Downloader) -> None:
+    python = _tools(downloader) / "bin/python"
+    with tempfile.TemporaryDirectory(dir=_scratch(downloader.layout)) as cache:
         request = {
-            "channel": depot.supply.conda_channel,
-            "relay": depot.web.relay,
+            "channel": downloader.supply.conda_channel,
+            "relay": downloader.web.relay,
             "specs": program.requirements,
             "prefix": str(prefix),
             "cache": cache,
-            "recorded": depot.recorded(),
+            "recorded": downloader.recorded(),
         }
-        command: list[str | Path] = [python, "-I", depot.code / "run.py", "install.conda"]
-        depot.remember(json.loads(depot.run(command, _failure(program, role), json.dumps(request))))
+        command: list[str | Path] = [python, "-I", downloader.code / "run.py", "install.conda"]
+        downloader.remember(json.loads(downloader.run(command, _failure(program, role), json.dumps(request))))
 
 
-def _tools(depot: Depot) -> Path:
+def _tools(downloader: Downloader) -> Path:
     pins = "".join(f"{pin} {' '.join(f'--hash=sha256:{d}' for d in digests)}\n" for pin, digests in _TOOLS.items())
-    folder = depot.layout.share / "tools"
+    folder = downloader.layout.share / "tools"
     marker = folder / f"complete-{short_hash(pins, python_version())}"
     if not marker.exists():
         failure = f"Could not install uv and py-rattler. {_ADVICE}"
         shutil.rmtree(folder, ignore_errors=True)
-        depot.run([PYTHON, "-I", "-m", "venv", folder], failure)
-        _relay_index(depot)
+        downloader.run([PYTHON, "-I", "-m", "venv", folder], failure)
+        _relay_index(downloader)
         (folder / "pins.txt").write_text(pins)
         options = ["--quiet", "--no-cache-dir", "--only-binary=:all:", "--require-hashes", "--requirement"]
-        depot.run([folder / "bin/python", "-I", "-m", "pip", "install", *options, folder / "pins.txt"], failure)
+        downloader.run([folder / "bin/python", "-I", "-m", "pip", "install", *options, folder / "pins.txt"], failure)
         marker.touch()
     return folder
 
 
-def _relay_index(depot: Depot) -> None:
+def _relay_index(downloader: Downloader) -> None:
     """Send pip and uv to the controller for the index that they would use. pip's help names its own."""
-    relay, environment = depot.web.relay, depot.environment
+    relay, environment = downloader.web.relay, downloader.environment
     if not relay or environment.get("UV_DEFAULT_INDEX", "").startswith(relay):
         return
     index = environment.get("UV_DEFAULT_INDEX") or environment.pop("UV_INDEX_URL", "")
     if not index:
         environment["COLUMNS"] = "1000"
-        asking: list[str | Path] = [depot.layout.share / "tools/bin/python", "-I", "-m", "pip", "install", "--help"]
-        found = re.search(r"--index-url.*?default\s+(https?://[^\s)]+)", depot.run(asking, _ADVICE), re.DOTALL)
+        asking: list[str | Path] = [
+            downloader.layout.share / "tools/bin/python",
+            "-I",
+            "-m",
+            "pip",
+            "install",
+            "--help",
+        ]
+        found = re.search(r"--index-url.*?default\s+(https?://[^\s)]+)", downloader.run(asking, _ADVICE), re.DOTALL)
         if not found:
             raise PaddockError("pip names no package index. Set UV_DEFAULT_INDEX in paddock_download_env.")
         index = found[1]

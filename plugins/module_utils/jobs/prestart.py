@@ -29,14 +29,16 @@ def main(arguments: list[str]) -> int:
 
 def _prepare(name: str, stored: store.Store, system: System) -> None:
     layout, service = stored.layout, stored.runnable(name)
-    environment = environments.stored_environment(name, stored) | json.loads(files.read(layout.trial(name)) or "{}")
-    for path in (layout.trial(name), layout.pause_mark(name)):
+    environment = environments.stored_environment(name, stored) | json.loads(
+        files.read(layout.tuning_variables(name)) or "{}"
+    )
+    for path in (layout.tuning_variables(name), layout.pause_mark(name)):
         path.unlink(missing_ok=True)
     if name == SWITCHBOARD:
         switchboard_control.make_grant_folders(layout)
     choices = userfiles.Choices() if service.internal else userfiles.read(service, layout)
     contents = sandbox_setup.fill(service, environment, choices, layout)
-    sandbox_setup.open_fence(service, contents.listed, layout)
+    sandbox_setup.update_bind_paths(service, contents.listed, layout)
     plan = launch.build(service, contents, layout, system)
     start_check.require(service, contents, plan, layout)
     files.write(layout.launch(name) / "service", marshal.dumps(plan), durable=False)

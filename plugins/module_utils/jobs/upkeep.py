@@ -37,7 +37,7 @@ def _run(stored: Store, *, booting: bool) -> None:
     if host.watchdog:
         watchdog.restart_hung(stored, host.watchdog_seconds)
     own = layout.switchboard_config.with_name(balancing.OWN)
-    if host.pool and not certificates.lasts(own, layout.authority):
+    if host.pool and not certificates.is_valid(own, layout.authority):
         with stored.lock(0):
             files.write(own, certificates.new_certificate(layout.authority.read_bytes()))
             switchboard_control.reload(layout)

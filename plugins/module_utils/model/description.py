@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from .assistant import Ask, Config, Endpoint, Signal
 from .inference import Budget, Build, Choice, Inference
-from .reach import Callers, Egress
+from .network import Callers, Egress
 from .sources import Model, Program
 
 Profile = Literal["strict", "relaxed"]

@@ -77,7 +77,7 @@ class _Reader:
         return PaddockError(f"{self.where} is damaged: {how}. Download it again.")
 
 
-def profile(read: Callable[[int], bytes], size: int, kind: str, where: str) -> ModelHeader:
+def read_header(read: Callable[[int], bytes], size: int, kind: str, where: str) -> ModelHeader:
     """Read a model's header, and refuse a file that is not whole, or not a model of this kind."""
     reader = _Reader(read, size, where)
     start = reader.take(min(4, size))

@@ -13,7 +13,7 @@ from ..layout import INSIDE_CONFIG, INSIDE_RUN
 from ..model import places, text
 from ..model.description import Port, Service
 from ..model.egress_control import CONTROL
-from ..model.reach import Api
+from ..model.network import Api
 from ..model.runnable import EGRESS, Runnable
 from .sources import short_hash
 

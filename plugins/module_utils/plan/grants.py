@@ -68,7 +68,7 @@ def holders(capability: str, services: Sequence[Service]) -> list[Service]:
     return sorted((s for s in services if s.installed and capability in held(s, offered)), key=lambda s: s.name)
 
 
-def handed(service: Service, offered: Mapping[str, Provider]) -> dict[str, Provider]:
+def keys_for_holder(service: Service, offered: Mapping[str, Provider]) -> dict[str, Provider]:
     """Return the grants whose keys the switchboard cannot add, by the variable in which the holder gets each."""
     return {
         variable("PADDOCK_KEY", capability): provider

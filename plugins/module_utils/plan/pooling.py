@@ -24,7 +24,7 @@ CHECK_SECONDS = 2
 
 
 @dataclass
-class Sharing:
+class PoolView:
     """All that the switchboard has to know of the pool."""
 
     host: Host = field(default_factory=Host)

@@ -21,7 +21,7 @@ ATTACHMENTS = f"{_DATA}/attachments"
 _PORTS = {"tcp": 50887, "http": 50888, "rest": 50889}
 
 
-def tidied(signal: Signal, role: str) -> Signal | None:
+def normalised(signal: Signal, role: str) -> Signal | None:
     """Check the user's settings, and return them with each number as Signal writes it, or None without an account."""
     if not signal.account:
         if signal.senders:

@@ -53,7 +53,7 @@ def wire(
         extra_mounts=[*service.extra_mounts, *service.mounts],
         seeds=schema.load(list[Seed], references.fill(service.seeds, facts), f"The seeds of {service.role}"),
         tokens=own_tokens,
-        secret_names=sorted({*own_tokens, *service.secrets, *grants.handed(service, offered)}),
+        secret_names=sorted({*own_tokens, *service.secrets, *grants.keys_for_holder(service, offered)}),
         stamps=artefacts.stamps,
     )
     if config := service.config:
@@ -122,7 +122,7 @@ def facts_of(service: Service, services: Sequence[Service], artefacts: Artefacts
         terms = {holder.name: holder.needs[capability].terms for holder in grants.holders(capability, services)}
         facts[f"{capability}.holders"] = json.dumps(terms)
     offered = grants.providers(services)
-    handed = grants.handed(service, offered)
+    handed = grants.keys_for_holder(service, offered)
     for capability, provider in grants.held(service, offered).items():
         key, origin = grants.variable("PADDOCK_KEY", capability), f"http://127.0.0.1:{provider.port}"
         found = {"origin": origin, "url": f"{origin}/v1", "port": provider.port, **provider.offer.facts}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
 from ..model.host import Member
-from ..plan.pooling import CHECK_SECONDS, DRAINING, METRICS, Sharing
+from ..plan.pooling import CHECK_SECONDS, DRAINING, METRICS, PoolView
 from ..plan.sources import short_hash
 from . import haproxy, job_units
 
@@ -25,19 +25,19 @@ def authority_file(name: str) -> str:
     return f"member-{short_hash(name)}.pem"
 
 
-def pool_frontend(sharing: Sharing, keys: Mapping[str, str]) -> str:
+def pool_frontend(pool_view: PoolView, keys: Mapping[str, str]) -> str:
     """Render the port at which members call. It takes every address: one that is not up yet would stop HAProxy."""
-    if not sharing.own:
+    if not pool_view.own:
         return ""
-    lines = [f"# Certificates {sharing.trust}\nfrontend paddock.pool\n  bind {_LOCAL_SOCKET} mode 600\n"]
-    if sharing.host.pool and any(member.authority for member in sharing.host.pool.known.values()):
-        where = f":::{sharing.own.port} v4v6" if ":" in sharing.own.address else f":{sharing.own.port}"
+    lines = [f"# Certificates {pool_view.trust}\nfrontend paddock.pool\n  bind {_LOCAL_SOCKET} mode 600\n"]
+    if pool_view.host.pool and any(member.authority for member in pool_view.host.pool.known.values()):
+        where = f":::{pool_view.own.port} v4v6" if ":" in pool_view.own.address else f":{pool_view.own.port}"
         tls = f"ssl crt {INSIDE_CONFIG}/{OWN} ca-file {INSIDE_CONFIG}/{OTHERS} verify required ssl-min-ver TLSv1.3"
         # Strangers who only hold connections open must leave some for the host's own services.
         lines.append(f"  bind {where} {tls} maxconn 512\n")
     gone = haproxy.error(503, "This host does not serve that.")
     choices = []
-    for capability, served in sorted(sharing.own.serves.items()):
+    for capability, served in sorted(pool_view.own.serves.items()):
         asked = f"{{ req.fhdr({_CAPABILITY}) -m str {capability} }}"
         other_model = f"{{ req.fhdr({_MODEL}) -m found }} !{{ req.fhdr({_MODEL}) -m str {served.model} }}"
         draining = f"{{ req.fhdr({_CHECK}) -m found }} {{ str({capability}) -m str -f {INSIDE_GRANTS}/{DRAINING} }}"
@@ -48,54 +48,54 @@ def pool_frontend(sharing: Sharing, keys: Mapping[str, str]) -> str:
         ]
         if keys.get(capability):
             lines.append(haproxy.secret_header("Authorization", f"Bearer {keys[capability]}", f" if {asked}"))
-        choices.append(to_local(capability, sharing, asked))
+        choices.append(to_local(capability, pool_view, asked))
     choices.append(f"  use_backend {METRICS} if {{ req.fhdr({_CAPABILITY}) -m str {METRICS} }} {{ path /metrics }}\n")
     choices.append(f"  default_backend paddock.none\n\nbackend paddock.none\n  http-request deny {gone}\n")
     return "".join(lines + choices)
 
 
-def slots(capability: str, sharing: Sharing) -> int:
+def slots(capability: str, pool_view: PoolView) -> int:
     """Return how many requests the local server is given at once. 0 means all that come."""
-    served = sharing.own.serves.get(capability) if sharing.own else None
+    served = pool_view.own.serves.get(capability) if pool_view.own else None
     return int(served.facts.get("slots", 0)) if served else 0
 
 
-def to_local(capability: str, sharing: Sharing, condition: str = "") -> str:
+def to_local(capability: str, pool_view: PoolView, condition: str = "") -> str:
     """Render the choice of the local backend. Only work waits for a slot, and questions about the server pass."""
     queued = f"  use_backend queue.{capability} if METH_POST {condition}".rstrip() + "\n"
     direct = f"  use_backend {capability} if {condition}\n" if condition else f"  default_backend {capability}\n"
-    return queued + direct if slots(capability, sharing) else direct
+    return queued + direct if slots(capability, pool_view) else direct
 
 
-def to_pool(holder: str, capability: str, sharing: Sharing) -> str:
+def to_pool(holder: str, capability: str, pool_view: PoolView) -> str:
     return (
-        f"  http-request set-var(txn.holder) str({short_hash(sharing.host.name, holder)})\n"
+        f"  http-request set-var(txn.holder) str({short_hash(pool_view.host.name, holder)})\n"
         f"  use_backend successor.{capability} if {{ nbsrv(pool.{capability}) eq 0 }}\n"
         f"  default_backend pool.{capability}\n"
     )
 
 
-def backends(capability: str, servers: Mapping[str, Member], sharing: Sharing) -> Iterator[str]:
+def backends(capability: str, servers: Mapping[str, Member], pool_view: PoolView) -> Iterator[str]:
     """Render the pool's backend, and a successor for when none of that is left: the servers with another model."""
-    model = sharing.model(capability)
+    model = pool_view.model(capability)
     exact = any(member.serves[capability].exact for member in servers.values())
-    yield _backend(f"pool.{capability}", capability, servers, sharing, model, exact=exact)
-    yield _backend(f"successor.{capability}", capability, {} if exact else servers, sharing, "", exact=False)
+    yield _backend(f"pool.{capability}", capability, servers, pool_view, model, exact=exact)
+    yield _backend(f"successor.{capability}", capability, {} if exact else servers, pool_view, "", exact=False)
 
 
-def to_metrics(sharing: Sharing) -> tuple[str, list[str]]:
+def to_metrics(pool_view: PoolView) -> tuple[str, list[str]]:
     """Render the lines of a holder's frontend for the metrics, and the backends that they lead to."""
-    members = {n: m for n, m in sharing.host.pool.known.items() if m.port} if sharing.host.pool else {}
+    members = {n: m for n, m in pool_view.host.pool.known.items() if m.port} if pool_view.host.pool else {}
     choices = (f"  use_backend {METRICS}.{name} if {{ url_param(host),url_dec -m str {name} }}\n" for name in members)
     return f"{''.join(choices)}  default_backend {METRICS}\n", [
         f"backend {METRICS}.{name}\n  http-request set-header {_CAPABILITY} {METRICS}\n"
-        f"  server {name} {_server_address(name, member, sharing)}\n"
+        f"  server {name} {_server_address(name, member, pool_view)}\n"
         for name, member in members.items()
     ]
 
 
 def _backend(
-    title: str, capability: str, servers: Mapping[str, Member], sharing: Sharing, model: str, *, exact: bool
+    title: str, capability: str, servers: Mapping[str, Member], pool_view: PoolView, model: str, *, exact: bool
 ) -> str:
     down = f"No host of the pool is answering for {capability}. Run paddock pool."
     sticky = bool(model) and capability in _CACHING
@@ -134,12 +134,12 @@ def _backend(
         checks = f"check inter {CHECK_SECONDS}s rise 1 fall 2"
         # Left on the ring, a dead server would get the retry too whenever the others have their share.
         checks += " observe layer4 error-limit 1 on-error mark-down" if sticky else ""
-        lines.append(f"server {name} {_server_address(name, member, sharing)} id {number} weight {weight} {checks}")
+        lines.append(f"server {name} {_server_address(name, member, pool_view)} id {number} weight {weight} {checks}")
     return "\n  ".join(lines) + "\n"
 
 
-def _server_address(name: str, member: Member, sharing: Sharing) -> str:
-    if name == sharing.host.name:
+def _server_address(name: str, member: Member, pool_view: PoolView) -> str:
+    if name == pool_view.host.name:
         return _LOCAL_SOCKET
     address = f"[{member.address}]" if ":" in member.address else member.address
     tls = f"ssl crt {INSIDE_CONFIG}/{OWN} ca-file {INSIDE_CONFIG}/{authority_file(name)} verify required"

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from ..layout import INSIDE_PORTS
 from ..model import places
 from ..model.description import Service
-from ..model.reach import Api
+from ..model.network import Api
 from ..model.runnable import EGRESS
 from ..plan import egress
 from . import haproxy

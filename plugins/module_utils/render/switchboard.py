@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
 from ..model.description import Fault, Service, Virtual
-from ..model.reach import Callers
+from ..model.network import Callers
 from ..model.runnable import OWNER, SWITCHBOARD, Runnable
 from ..plan import egress
 from ..plan.grants import Provider, held, holders, providers
-from ..plan.pooling import METRICS, Sharing
+from ..plan.pooling import METRICS, PoolView
 from ..plan.sources import short_hash
 from . import balancing, haproxy, outbound
 
@@ -71,22 +71,22 @@ def runnable(program: str) -> Runnable:
 
 
 def render(
-    services: Sequence[Service], keys: Mapping[str, str], policy: egress.Policy, sharing: Sharing | None = None
+    services: Sequence[Service], keys: Mapping[str, str], policy: egress.Policy, pool_view: PoolView | None = None
 ) -> str:
     """Render the config, given keys by capability. Every word in it has passed the checks, and none is users' text."""
-    offered, sharing = providers(services), sharing or Sharing()
+    offered, pool_view = providers(services), pool_view or PoolView()
     sections = [_GLOBAL, *_streams(services, offered), _HTTP]
     for capability, provider in sorted(item for item in offered.items() if item[1].offer.routes):
-        sections += _provider_sections(capability, provider, services, sharing)
+        sections += _provider_sections(capability, provider, services, pool_view)
     for holder, capability in grants(services):
         if capability in offered and offered[capability].offer.routes:
-            forwarding = _forwarding(holder, capability, offered[capability], keys.get(capability, ""), sharing)
+            forwarding = _forwarding(holder, capability, offered[capability], keys.get(capability, ""), pool_view)
             sections.append(
                 f"frontend grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}"
                 f"{_routes(offered[capability])}{forwarding}"
             )
-    sections += [balancing.pool_frontend(sharing, keys)] if sharing.own else []
-    sections += [balancing.OWN_METRICS] if sharing.own or METRICS in offered else []
+    sections += [balancing.pool_frontend(pool_view, keys)] if pool_view.own else []
+    sections += [balancing.OWN_METRICS] if pool_view.own or METRICS in offered else []
     sections += [section for service in services if service.installed for section in outbound.sections(service, policy)]
     body = "\n".join(sections)
     return (
@@ -120,33 +120,33 @@ def bound_in(config: str) -> list[tuple[str, int]]:
 
 
 def _provider_sections(
-    capability: str, provider: Provider, services: Sequence[Service], sharing: Sharing
+    capability: str, provider: Provider, services: Sequence[Service], pool_view: PoolView
 ) -> Iterator[str]:
     """Render a capability's backends and host port. For the pool's, there is a port only if a holder needs it."""
-    if servers := sharing.servers(capability, provider):
-        yield from balancing.backends(capability, servers, sharing)
+    if servers := pool_view.servers(capability, provider):
+        yield from balancing.backends(capability, servers, pool_view)
     if capability == METRICS:
-        yield from balancing.to_metrics(sharing)[1]
+        yield from balancing.to_metrics(pool_view)[1]
     elif isinstance(provider.service, Virtual):
         if any(holder.network == "host" for holder in holders(capability, services)):
             rules = _known_callers(provider.service.visitors) + _routes(provider)
-            yield _host_frontend(capability, provider, rules + balancing.to_pool("host", capability, sharing))
+            yield _host_frontend(capability, provider, rules + balancing.to_pool("host", capability, pool_view))
     else:
         yield _backend(capability, provider)
-        if slots := balancing.slots(capability, sharing):
+        if slots := balancing.slots(capability, pool_view):
             yield _backend(f"queue.{capability}", provider, f" maxconn {slots:d}")
         if provider.service.installed and provider.offer.fronted:
-            yield _host_frontend(capability, provider, _rules(provider) + balancing.to_local(capability, sharing))
+            yield _host_frontend(capability, provider, _rules(provider) + balancing.to_local(capability, pool_view))
 
 
-def _forwarding(holder: str, capability: str, provider: Provider, key: str, sharing: Sharing) -> str:
+def _forwarding(holder: str, capability: str, provider: Provider, key: str, pool_view: PoolView) -> str:
     """Render how a grant's requests go on. On the way to a pool no key is added: each host adds its server's own."""
     if capability == METRICS:
-        return balancing.to_metrics(sharing)[0]
-    if sharing.servers(capability, provider):
-        return balancing.to_pool(holder, capability, sharing)
+        return balancing.to_metrics(pool_view)[0]
+    if pool_view.servers(capability, provider):
+        return balancing.to_pool(holder, capability, pool_view)
     login = haproxy.secret_header("Authorization", f"Bearer {key}") if key else ""
-    return login + balancing.to_local(capability, sharing)
+    return login + balancing.to_local(capability, pool_view)
 
 
 def _streams(services: Sequence[Service], offered: Mapping[str, Provider]) -> Iterator[str]:

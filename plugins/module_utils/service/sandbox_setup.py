@@ -55,7 +55,7 @@ def card_nodes(service: Runnable) -> list[list[str]]:
     return devices.nodes(detect(), service.backend, service.cards) if service.cards else []
 
 
-def open_fence(service: Runnable, listed: Iterable[Mount], layout: Layout) -> None:
+def update_bind_paths(service: Runnable, listed: Iterable[Mount], layout: Layout) -> None:
     """Keep the unit's BindPaths= in step. After a reload, the start under way uses the new ones."""
     path, listed = layout.mounts_drop_in(service.unit), list(listed) if System.detect().unit_namespaces else []
     wanted = units.mounts_drop_in(listed, layout).encode() if listed else None

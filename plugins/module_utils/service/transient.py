@@ -61,7 +61,7 @@ def cached_exec_spec(name: str, stored: store.Store) -> dict[str, Any]:
     marks |= {str(path): session.content_mark(str(path)) for path in userfiles.paths(service, layout)}
     environment = environments.stored_environment(name, stored)
     contents = sandbox_setup.fill(service, environment, userfiles.read(service, layout), layout)
-    sandbox_setup.open_fence(service, contents.listed, layout)
+    sandbox_setup.update_bind_paths(service, contents.listed, layout)
     spec = exec_spec(service, contents, launch.ExecOptions(), layout)
     sources = [source for _option, source, *_rest in spec["launch"]["mounts"]] + [f"{layout.run}/systemd/private"]
     spec |= {"made_by": session.__file__, "contents": marks, "places": {s: session.place_mark(s) for s in sources}}

@@ -53,7 +53,7 @@ def public(pem: bytes) -> str:
     return found[0].decode() if found else ""
 
 
-def lasts(certificate: Path, authority: Path) -> bool:
+def is_valid(certificate: Path, authority: Path) -> bool:
     """Tell whether a certificate is this authority's, and good for a while yet."""
     later = str(int(time.time()) + _RENEW_DAYS * _DAY)
     argv = ["openssl", "verify", "-attime", later, "-trusted", str(authority), str(certificate)]

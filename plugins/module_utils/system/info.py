@@ -23,7 +23,7 @@ class System:
 
     @classmethod
     def detect(cls) -> System:
-        limited = switch(APPARMOR_LIMIT) == "1"
+        limited = kernel_setting(APPARMOR_LIMIT) == "1"
         return cls(
             bwrap=APPARMOR_BWRAP if limited else cls.bwrap,
             unit_namespaces=not limited,
@@ -32,7 +32,7 @@ class System:
         )
 
 
-def switch(path: str) -> str:
+def kernel_setting(path: str) -> str:
     """Return the value of a kernel setting, or nothing if this kernel lacks it."""
     if not os.access(path, os.R_OK):
         return ""

@@ -13,7 +13,7 @@ from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model.description import Offer, Supply
 from plugins.module_utils.model.host import Backup, Host, Pool
 from plugins.module_utils.model.inference import Budget
-from plugins.module_utils.model.reach import Callers, Egress
+from plugins.module_utils.model.network import Callers, Egress
 from tests.support.stand_in_host import standalone
 
 SPECS = yaml.safe_load((Path(__file__).parents[3] / "roles/service/meta/argument_specs.yml").read_text())

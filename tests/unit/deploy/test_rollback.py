@@ -9,7 +9,7 @@ from plugins.module_utils.model.assistant import Config
 from plugins.module_utils.model.description import Need, Offer, Supply
 from plugins.module_utils.model.host import Host
 from plugins.module_utils.model.inference import Budget
-from plugins.module_utils.model.reach import Api, Egress
+from plugins.module_utils.model.network import Api, Egress
 from plugins.module_utils.state import deletion, snapshots
 from tests.support.stand_in_host import standalone
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from plugins.module_utils.install import artefacts, headers
-from plugins.module_utils.install.depot import Depot
+from plugins.module_utils.install.downloader import Downloader
 from plugins.module_utils.plan import memory, memory_choice
 from plugins.module_utils.plan.sizing import Sizing
 from tests.support import cards, upstream
@@ -45,12 +45,12 @@ def test_the_hardware_chooses_the_build(
     hardware.machine = "aarch64" if "arm64" in flavour else "x86_64"
     monkeypatch.setattr(platform, "machine", lambda: hardware.machine)
     services = [service for service in described(INFERENCE, variables) if service.installed]
-    depot = Depot(layout, services[0].supply, layout.code)
-    sizing = Sizing(services, memory.Room(hardware, services[0].budget), headers.HeaderCache(lambda _: depot))
+    downloader = Downloader(layout, services[0].supply, layout.code)
+    sizing = Sizing(services, memory.Room(hardware, services[0].budget), headers.HeaderCache(lambda _: downloader))
     chosen, found = sizing.choose([service.name for service in services], afresh=False), {}
     for service in services:
         settled = memory_choice.concrete(dataclasses.replace(service, choice=chosen[service.name]))
-        found[service.role], fetches = artefacts.locate(settled, depot)
+        found[service.role], fetches = artefacts.locate(settled, downloader)
         assert (settled.program.source == "pypi") == (service.role == "local_text_to_speech" and not machine)
         for fetch in (fetch for fetch in fetches if "(pypi)" not in fetch.what):  # The test hosts install Piper.
             fetch.run()
@@ -64,9 +64,12 @@ def test_the_hardware_chooses_the_build(
 @pytest.mark.parametrize("variables", [{}, {"local_text_to_speech_binary": "/opt/qwen3-tts-server"}])
 def test_every_model_of_every_catalogue_has_upstreams_name(described, layout, mirror, variables):
     services = described(INFERENCE, variables)
-    depot = Depot(layout, services[0].supply, layout.code)
+    downloader = Downloader(layout, services[0].supply, layout.code)
     urls = {
-        depot.place(model).url for service in services for models in service.model_sets for model in models.values()
+        downloader.place(model).url
+        for service in services
+        for models in service.model_sets
+        for model in models.values()
     }
     assert len(urls) > 12
     assert {url.removeprefix(mirror.url) for url in urls} <= mirror.files.keys()

@@ -10,13 +10,15 @@ CONTENT = random.Random(1).randbytes(100_000)
 
 
 @pytest.fixture
-def fetch(depot, mirror, tmp_path):
+def fetch(downloader, mirror, tmp_path):
     mirror.files["/file"] = CONTENT
     target = tmp_path / "downloads/file"
 
     def run(*faults, path="/file"):
         mirror.faults = list(faults)
-        download.fetch(depot.web, mirror.url + path, target, download.Expected(sha256(CONTENT), "Advice."), "token")
+        download.fetch(
+            downloader.web, mirror.url + path, target, download.Expected(sha256(CONTENT), "Advice."), "token"
+        )
         assert list(target.parent.iterdir()) == [target]
         return target.read_bytes()
 

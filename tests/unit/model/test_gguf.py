@@ -18,7 +18,7 @@ HUGE = 10**12
 
 
 def profile(content, kind="gguf"):
-    return gguf.profile(io.BytesIO(content).read, len(content), kind, "the file")
+    return gguf.read_header(io.BytesIO(content).read, len(content), kind, "the file")
 
 
 def test_a_file_cut_anywhere_is_called_truncated():
@@ -63,7 +63,7 @@ def test_a_huge_bad_file_is_refused_from_its_first_bytes(start):
     source = io.BytesIO(start + bytes(100_000))
     tracemalloc.start()
     with pytest.raises(PaddockError):
-        gguf.profile(source.read, HUGE, "gguf", "the file")
+        gguf.read_header(source.read, HUGE, "gguf", "the file")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert source.tell() < 1000
@@ -91,17 +91,17 @@ def test_a_whole_file_of_any_tensor_type_is_accepted(kind):
 
 
 @pytest.mark.parametrize("faults", [[], ["no range"], ["cut", (429, {"Retry-After": "0"})]])
-def test_a_header_is_read_before_the_download(depot, mirror, faults):
+def test_a_header_is_read_before_the_download(downloader, mirror, faults):
     mirror.files["/o/r/resolve/main/m.gguf"], mirror.faults = WHOLE, faults
     model = Model("hf:o/r/m.gguf", "llm_model", format="gguf")
-    assert headers.read(model, depot.place(model), depot) == profile(WHOLE)
+    assert headers.read(model, downloader.place(model), downloader) == profile(WHOLE)
     assert mirror.requests[0][2]["Range"].startswith("bytes=0-")
-    assert not depot.place(model).path.parent.exists()
+    assert not downloader.place(model).path.parent.exists()
 
 
 @pytest.mark.parametrize(("content", "message"), [(WHOLE[:-1], "is truncated"), (b"<html>", "is an HTML page")])
-def test_a_bad_download_is_refused_before_it_begins(depot, mirror, content, message):
+def test_a_bad_download_is_refused_before_it_begins(downloader, mirror, content, message):
     mirror.files["/o/r/resolve/main/m.gguf"] = content
     model = Model("hf:o/r/m.gguf", "llm_model", format="gguf")
     with pytest.raises(PaddockError, match=f"^llm_model: .* {message}"):
-        headers.read(model, depot.place(model), depot)
+        headers.read(model, downloader.place(model), downloader)

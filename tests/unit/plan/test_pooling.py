@@ -31,8 +31,8 @@ def used(settings, services=None, *, afresh=False, own=None):
     everything = [*services, *pooling.virtual(settings, services)]
     checks.check_services(everything)
     provider = grants.providers(everything)["chat"]
-    sharing = pooling.Sharing(settings, own or Member("192.0.2.9", 50443, ""))
-    return sorted(sharing.servers("chat", provider)), provider.offer.facts["context"]
+    pool_view = pooling.PoolView(settings, own or Member("192.0.2.9", 50443, ""))
+    return sorted(pool_view.servers("chat", provider)), provider.offer.facts["context"]
 
 
 def test_only_servers_of_one_model_share_a_pool_and_the_most_slots_win():
@@ -59,15 +59,15 @@ def test_a_hosts_own_server_decides_the_model():
 
 
 def test_a_servers_key_is_added_only_on_the_way_to_that_server():
-    sharing = pooling.Sharing(host(a=member()), member())
-    config = switchboard.render([server(), assistant()], {"chat": "key"}, egress.Policy("", 0, []), sharing)
+    pool_view = pooling.PoolView(host(a=member()), member())
+    config = switchboard.render([server(), assistant()], {"chat": "key"}, egress.Policy("", 0, []), pool_view)
     assert [part.split("\n")[0] for part in config.split("\nfrontend ") if "Authorization" in part] == ["paddock.pool"]
 
 
 @pytest.mark.parametrize(("address", "everywhere"), [("192.0.2.9", ""), ("2001:db8::9", "::")])
 def test_the_switchboards_ports_are_read_back_from_its_config(address, everywhere):
     other, own = dataclasses.replace(member(), authority="a PEM"), dataclasses.replace(member(), address=address)
-    config = switchboard.render([server()], {}, egress.Policy("", 0, []), pooling.Sharing(host(a=other), own))
+    config = switchboard.render([server()], {}, egress.Policy("", 0, []), pooling.PoolView(host(a=other), own))
     assert switchboard.bound_in(config) == [("127.0.0.1", 50080), (everywhere, 50443)]
 
 
@@ -113,7 +113,7 @@ def test_no_text_adds_a_line_or_a_word_to_the_switchboard_or_a_line_to_a_unit(se
         found = pooling.choose(found, [assistant()], afresh=False)
         services = [assistant(), *pooling.virtual(found, [assistant()])]
         config = switchboard.render(
-            services, {}, egress.Policy("", 0, []), pooling.Sharing(found, Member("::1", 1, ""))
+            services, {}, egress.Policy("", 0, []), pooling.PoolView(found, Member("::1", 1, ""))
         )
         return len(config.split()), len("".join(job_units.render(found, System(), metrics=True).values()).splitlines())
 

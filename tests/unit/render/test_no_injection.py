@@ -8,7 +8,7 @@ import pytest
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model import envfile, mounts, places
 from plugins.module_utils.model.mounts import Mount
-from plugins.module_utils.model.reach import Api, Callers, Egress
+from plugins.module_utils.model.network import Api, Callers, Egress
 from plugins.module_utils.model.runnable import Artefacts
 from plugins.module_utils.plan import checks, egress, limits, wiring
 from plugins.module_utils.render import squid, switchboard, units

@@ -19,7 +19,7 @@ from .download import Expected
 from .web import Web
 
 
-class Depot:
+class Downloader:
     def __init__(self, layout: Layout, supply: Supply, code: Path, relay: str = "") -> None:
         self.layout, self.supply = layout, supply
         self.record = layout.state / "checksums.json"

@@ -18,7 +18,7 @@ def fault() -> tuple[str, str] | None:
     done = commands.capture([bwrap, *bwrap_args.base("relaxed", "none", "trial"), "true"])
     if not done.returncode:
         return None
-    off = [path.removeprefix("/proc/sys/").replace("/", ".") for path in _SWITCHES if info.switch(path) == "0"]
+    off = [path.removeprefix("/proc/sys/").replace("/", ".") for path in _SWITCHES if info.kernel_setting(path) == "0"]
     cure = "Run the playbook again. In a container, allow it to create user namespaces and to mount /proc."
     if off:
         cure = f"sudo sysctl {off[0]}={15000 if 'max' in off[0] else 1}, and put the same in /etc/sysctl.d/."
