@@ -1,7 +1,5 @@
 """The one kind of error that reaches users: a cause and a fix, with no traceback."""
 
-from __future__ import annotations
-
 import difflib
 import errno
 from collections.abc import Iterable

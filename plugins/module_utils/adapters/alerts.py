@@ -1,7 +1,5 @@
 """Pass Prometheus's alerts on, to a webhook and to Signal: when one begins, when it ends, and daily in between."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

@@ -1,7 +1,5 @@
 """Before PostgreSQL starts: make its cluster, and give each holder a role and a database."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

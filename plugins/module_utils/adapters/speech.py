@@ -1,7 +1,5 @@
 """Starts the speech adapter. Its arguments are SOCKET ENGINE PORT PCM, and then perhaps --voice=NAME."""
 
-from __future__ import annotations
-
 from . import lean
 
 

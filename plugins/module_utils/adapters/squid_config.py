@@ -1,7 +1,5 @@
 """Write Squid's config. It is a program of its own so that the supervisor, which stays in memory, loads no planner."""
 
-from __future__ import annotations
-
 import ipaddress
 import json
 import sys

@@ -1,7 +1,5 @@
 """Join two connections."""
 
-from __future__ import annotations
-
 import contextlib
 import socket
 import threading

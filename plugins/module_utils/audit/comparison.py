@@ -1,7 +1,5 @@
 """Compare the service with the probe: it has to be confined at least as tightly."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -3,8 +3,6 @@
 Each returns whether it got through. It touches only the auditor's dummies, and looks at anything else by name alone.
 """
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 import fcntl

@@ -1,7 +1,5 @@
 """The start check: no program starts in a sandbox that has not been seen to hold since this boot."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from .. import files

@@ -1,7 +1,5 @@
 """The repository, through restic."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

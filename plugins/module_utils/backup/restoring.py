@@ -1,7 +1,5 @@
 """Bring data back from a backup. What is there now is set aside, and comes back if a service does not start."""
 
-from __future__ import annotations
-
 import base64
 import json
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Make a backup, with everything that writes to the data stopped for as short a time as can be."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import tempfile

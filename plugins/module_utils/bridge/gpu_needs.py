@@ -1,7 +1,5 @@
 """What a host lacks for its inference services to use its cards."""
 
-from __future__ import annotations
-
 import grp
 import os
 import pwd

@@ -1,7 +1,5 @@
 """Have the host's own copy of Paddock do something. It is the one that made the host's sandboxes and its state."""
 
-from __future__ import annotations
-
 import json
 import subprocess
 from typing import Any

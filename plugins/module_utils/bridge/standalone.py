@@ -1,7 +1,5 @@
 """The sandbox's parts on their own, for programs that Paddock does not run itself."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from .. import files

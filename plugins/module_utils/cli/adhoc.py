@@ -1,7 +1,5 @@
 """`paddock sandbox`: any program, in a sandbox like an assistant's."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import shutil

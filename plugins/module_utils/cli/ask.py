@@ -1,7 +1,5 @@
 """`paddock ask`: put one question to an assistant."""
 
-from __future__ import annotations
-
 import sys
 import time
 

@@ -1,7 +1,5 @@
 """`paddock bench`: measure the inference services as their users meet them."""
 
-from __future__ import annotations
-
 import argparse
 import statistics
 import timeit

@@ -1,7 +1,5 @@
 """`paddock calibrate`: from an assistant's real prompt and the server's real speed to the settings that suit them."""
 
-from __future__ import annotations
-
 import math
 import os
 import re

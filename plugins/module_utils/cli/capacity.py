@@ -1,7 +1,5 @@
 """`paddock plan`, `pause` and `resume`: who takes the host's memory."""
 
-from __future__ import annotations
-
 import argparse
 
 from .. import files

@@ -1,7 +1,5 @@
 """`<name>-ctl`: control one service. Each part is imported when used, to keep the others quick."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import os

@@ -1,7 +1,5 @@
 """`paddock doctor`: find what is wrong, and say how to put it right."""
 
-from __future__ import annotations
-
 import grp
 import os
 import shutil

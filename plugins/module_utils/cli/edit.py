@@ -1,7 +1,5 @@
 """`edit`: the user works on drafts, which replace the real files only once they are seen to work."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """`paddock egress`: where a service went, where it was refused, and what would allow that."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import socket

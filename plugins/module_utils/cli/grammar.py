@@ -1,7 +1,5 @@
 """What can be typed after `paddock`."""
 
-from __future__ import annotations
-
 import argparse
 
 from ..model.runnable import OWNER

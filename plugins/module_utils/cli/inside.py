@@ -1,7 +1,5 @@
 """The way into every `<name>-ctl`. `exec` and `shell` end here, and load no more than they must."""
 
-from __future__ import annotations
-
 import os
 
 from ..sandbox import session

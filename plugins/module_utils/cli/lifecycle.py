@@ -1,7 +1,5 @@
 """install, uninstall, start, stop and restart."""
 
-from __future__ import annotations
-
 import dataclasses
 
 from ..deploy.reconcile import reconcile

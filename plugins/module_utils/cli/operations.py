@@ -1,7 +1,5 @@
 """`paddock history`, `rollback`, `backup`, `restore`, `pool` and `metrics`."""
 
-from __future__ import annotations
-
 import argparse
 import time
 from typing import Any

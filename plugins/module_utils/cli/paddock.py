@@ -1,7 +1,5 @@
 """`paddock`: the whole host. Each part is imported when used, to keep the others quick."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 

@@ -1,7 +1,5 @@
 """Argument parsing that both commands share."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Iterable
 from typing import Any

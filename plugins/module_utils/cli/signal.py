@@ -1,7 +1,5 @@
 """What `signal-ctl` has beyond the other commands. Each goes through the running daemon, which locks the accounts."""
 
-from __future__ import annotations
-
 import argparse
 import getpass
 import os

@@ -1,7 +1,5 @@
 """`status` and `ports`."""
 
-from __future__ import annotations
-
 import operator
 
 from ..service import ports

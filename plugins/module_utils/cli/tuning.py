@@ -1,7 +1,5 @@
 """`paddock bench --tune`: find the threads and the batch size that suit a chat server."""
 
-from __future__ import annotations
-
 import argparse
 import math
 import os

@@ -1,7 +1,5 @@
 """`<name>-ctl url`: where a service is, how to log in, and how to reach it from another machine."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from typing import Any

@@ -1,7 +1,5 @@
 """Bring the running services into line with the desired ones, or put everything back."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from ..errors import PaddockError, explain

@@ -1,7 +1,5 @@
 """Carry out a plan: fetch, activate, and delete what is no longer needed."""
 
-from __future__ import annotations
-
 from ..errors import PaddockError
 from ..install import artefacts, own_code
 from ..sandbox import namespace_check

@@ -1,7 +1,5 @@
 """What a run does to data: a snapshot before another program opens it, or a swap for data from elsewhere."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 

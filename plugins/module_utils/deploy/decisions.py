@@ -1,7 +1,5 @@
 """What has to happen to each service, by how it is running and how it should be."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """Take servers out of their pool, and let them finish, before they are stopped."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from pathlib import Path

@@ -4,8 +4,6 @@ A complete run has them all. Any other changes only those that it sets: the vari
 values differ from the default.
 """
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Callable, Mapping
 from typing import Any

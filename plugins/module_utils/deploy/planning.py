@@ -1,7 +1,5 @@
 """Work out all that a run will do, over the stored services and the supplied ones. Nothing here writes."""
 
-from __future__ import annotations
-
 import dataclasses
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Find what a purge deletes, and clear away what a removed service leaves."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

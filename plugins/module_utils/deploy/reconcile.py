@@ -1,7 +1,5 @@
 """One run over one host: plan everything, check it, apply it, and report."""
 
-from __future__ import annotations
-
 import contextlib
 from typing import Any
 

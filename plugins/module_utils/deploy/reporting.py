@@ -1,7 +1,5 @@
 """Tell what a run did, or would do. The keys of the report are released, and so keep their names."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Iterator
 from typing import Any

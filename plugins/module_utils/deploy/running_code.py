@@ -1,7 +1,5 @@
 """Which of Paddock's code each service runs. A sandbox keeps the copy that it started with, and imports lazily."""
 
-from __future__ import annotations
-
 import ast
 import functools
 import shutil

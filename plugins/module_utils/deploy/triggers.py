@@ -1,7 +1,5 @@
 """Keep Paddock's own timers and sockets in step with their files."""
 
-from __future__ import annotations
-
 import subprocess
 from collections.abc import Mapping
 

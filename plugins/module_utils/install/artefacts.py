@@ -1,7 +1,5 @@
 """Work out where a service's program and models go, and what still has to be fetched."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """Fill a prefix from a conda channel. It runs under the interpreter that has py-rattler."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 import os

@@ -1,7 +1,5 @@
 """Read models' headers: from the disk if the files are there, and otherwise from the first bytes of their download."""
 
-from __future__ import annotations
-
 import dataclasses
 import io
 from collections.abc import Callable

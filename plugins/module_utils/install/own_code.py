@@ -1,7 +1,5 @@
 """Put a copy of this package on the host, for the units and commands to run without Ansible."""
 
-from __future__ import annotations
-
 import functools
 import importlib.resources
 import shlex

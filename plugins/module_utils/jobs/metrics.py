@@ -1,7 +1,5 @@
 """The host's metrics, in Prometheus's text format. docs/operations.md lists them."""
 
-from __future__ import annotations
-
 import collections
 import contextlib
 import json

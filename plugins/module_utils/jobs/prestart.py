@@ -1,7 +1,5 @@
 """Runs before every start, outside the sandbox, so that any restart honours the user's files."""
 
-from __future__ import annotations
-
 import json
 import marshal
 import sys

@@ -1,7 +1,5 @@
 """What a timer does between runs, and a unit at boot: undo a run that was cut short, watch, and renew."""
 
-from __future__ import annotations
-
 import sys
 
 from .. import files

@@ -1,7 +1,5 @@
 """Restart what is running but hung. systemd itself restarts what has ended."""
 
-from __future__ import annotations
-
 import dataclasses
 import json
 import time

@@ -4,8 +4,6 @@ Paddock reads these itself. systemd's EnvironmentFile= drops `export` lines and 
 a word, and would hand variables such as LD_PRELOAD to the launcher, outside the sandbox.
 """
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Write a tree of settings as JSON, TOML or YAML. The standard library writes only the first."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

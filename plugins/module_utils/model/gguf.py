@@ -1,7 +1,5 @@
 """Read the start of a model file, from a disk or a download, within fixed bounds."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 import struct

@@ -1,7 +1,5 @@
 """The syntax of private and extra mounts."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

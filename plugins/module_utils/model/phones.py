@@ -1,7 +1,5 @@
 """Phone numbers, as people type them."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

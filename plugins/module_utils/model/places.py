@@ -1,7 +1,5 @@
 """The syntax of names, addresses and URLs. What passes here has no character that means anything to a proxy."""
 
-from __future__ import annotations
-
 import contextlib
 import ipaddress
 import re

@@ -1,7 +1,5 @@
 """Build dataclasses from JSON data, refusing unknown keys and wrong types."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 import types

@@ -1,7 +1,5 @@
 """From a GGUF's metadata to what llama.cpp will cache for it. Where unsure, this errs on the high side."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Limits on users' text. What passes here reaches the program unchanged."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 

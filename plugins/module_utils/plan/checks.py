@@ -1,7 +1,5 @@
 """Checks that need only the descriptions, so the controller can run them before any host is touched."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

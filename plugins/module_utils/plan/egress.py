@@ -1,7 +1,5 @@
 """Who may go where through the egress proxy, as the policy that adapters.egress puts into force."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Who offers what, who is granted it, and in which order they start."""
 
-from __future__ import annotations
-
 import dataclasses
 import graphlib
 from collections.abc import Mapping, Sequence

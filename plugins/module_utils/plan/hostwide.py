@@ -1,7 +1,5 @@
 """Checks of a host's own settings, and of what other hosts say about themselves."""
 
-from __future__ import annotations
-
 import ipaddress
 import re
 

@@ -1,7 +1,5 @@
 """How much memory, processor time and how many tasks an assistant may take."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """How much memory a choice takes, and how much a host has."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """Apply the memory plan's choice to a description."""
 
-from __future__ import annotations
-
 import dataclasses
 from typing import Any
 

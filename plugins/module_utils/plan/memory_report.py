@@ -1,7 +1,5 @@
 """Tell the user what the memory plan chose, as data and as a table."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Where an inference service may run: on which cards, with which back end."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

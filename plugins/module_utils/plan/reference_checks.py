@@ -1,7 +1,5 @@
 """Refuse the slips in a description's references that filling them in would pass over in silence."""
 
-from __future__ import annotations
-
 import dataclasses
 import difflib
 import string

@@ -1,7 +1,5 @@
 """Fill in the references of a description. docs/adding-a-service.md lists their forms."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Where programs and models come from, and where on the host they end up."""
 
-from __future__ import annotations
-
 import dataclasses
 import hashlib
 import re

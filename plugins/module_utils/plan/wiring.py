@@ -1,7 +1,5 @@
 """Turn each description into something runnable, wired to the services that it is granted."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The switchboard's sections for a pool: the port at which others call, and the backends that lead to them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS

@@ -1,7 +1,5 @@
 """The arguments of bwrap: a root built from an allow-list, in namespaces of its own."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 

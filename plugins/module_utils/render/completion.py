@@ -1,7 +1,5 @@
 """Shell completion. The scripts ask the command itself, so they cannot fall behind it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 _BASH = """\

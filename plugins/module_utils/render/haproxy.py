@@ -1,7 +1,5 @@
 """Lines that the switchboard's sections share. None may use a regular expression, which its sandbox cannot compile."""
 
-from __future__ import annotations
-
 import base64
 import re
 

@@ -1,7 +1,5 @@
 """The units of Paddock's jobs, which look after a host between runs. None of them stays in memory."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from ..layout import PYTHON, PYTHON_FLAGS, Layout

@@ -1,7 +1,5 @@
 """The switchboard's sections for internet access: to the egress proxy, and to APIs whose keys it adds."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 
 from ..layout import INSIDE_PORTS

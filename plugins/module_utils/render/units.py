@@ -1,7 +1,5 @@
 """The one set of templates behind every unit, service and transient alike."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 

@@ -4,8 +4,6 @@ Several assistants look a name up before they fetch it, and give up if that fail
 the questions. So every name gets one address, which leads nowhere, and the proxy looks up the real one.
 """
 
-from __future__ import annotations
-
 import _socket
 import posix
 import struct

@@ -1,7 +1,5 @@
 """Forbid user namespaces where bwrap's --disable-userns cannot, since /proc/sys is read-only, as in LXC."""
 
-from __future__ import annotations
-
 import errno
 import os
 import struct

@@ -1,7 +1,5 @@
 """Put one question to an assistant, by the means that its role describes."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """What the egress proxy has logged."""
 
-from __future__ import annotations
-
 import collections
 import re
 import time

@@ -1,7 +1,5 @@
 """Tell whether a running service was started with what it would be given now."""
 
-from __future__ import annotations
-
 import dataclasses
 import json
 

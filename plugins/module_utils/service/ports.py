@@ -1,7 +1,5 @@
 """Who holds the host's TCP ports."""
 
-from __future__ import annotations
-
 import errno
 import ipaddress
 import socket

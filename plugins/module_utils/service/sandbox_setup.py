@@ -1,7 +1,5 @@
 """Check and make what a service's sandbox mounts, and lay the user's settings over the managed ones."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Have an inference server do its real job once, on the device that was planned."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 

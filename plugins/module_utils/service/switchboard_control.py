@@ -1,7 +1,5 @@
 """Work the running switchboard: try a config, put it into force, and read its counters."""
 
-from __future__ import annotations
-
 import csv
 import tempfile
 from pathlib import Path

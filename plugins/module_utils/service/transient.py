@@ -1,7 +1,5 @@
 """Exec specs: all that it takes to run commands in a service's sandbox, as transient units confined like it."""
 
-from __future__ import annotations
-
 import contextlib
 import marshal
 import os

@@ -1,7 +1,5 @@
 """Delete folders that an assistant may have filled with links, or closed with chmod."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """A service's environment variables, from its stored files and the user's env file."""
 
-from __future__ import annotations
-
 from ..model.runnable import Runnable
 from ..state import store, userfiles
 

@@ -1,7 +1,5 @@
 """Copies of data that lie aside: beside their folder, so that putting one back is a rename."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import time

@@ -1,7 +1,5 @@
 """Make a pool's certificates. Each host is its own authority, so no key is ever sent, and the controller keeps none."""
 
-from __future__ import annotations
-
 import os
 import re
 import tempfile

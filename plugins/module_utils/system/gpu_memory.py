@@ -1,7 +1,5 @@
 """How much of each card's memory is taken now, by anyone."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The distribution's packages: their names, and which of them are missing."""
 
-from __future__ import annotations
-
 import platform
 from collections.abc import Iterable
 

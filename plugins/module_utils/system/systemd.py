@@ -1,7 +1,5 @@
 """The owning account's systemd manager."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import time

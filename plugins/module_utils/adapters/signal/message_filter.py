@@ -1,7 +1,5 @@
 """The Signal filter, between the daemon and the assistants. It runs in the daemon's sandbox, with a socket each."""
 
-from __future__ import annotations
-
 import collections
 import functools
 import json
