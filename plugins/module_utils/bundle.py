@@ -1,7 +1,7 @@
 """Name the modules that are copied to a host.
 
 Ansible sends a module only the files that some import statement names, and the copy has to be whole. These are the
-ones that nothing else in the package imports, since units and Ansible's modules start them.
+ones that nothing else in the package imports, since units, commands and Ansible's modules start them by name.
 """
 
 # ruff: noqa: F401
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from .adapters.signal import message_filter, translator
     from .audit import probe
     from .bridge import entry, handover, installed_command, refresh, standalone
-    from .cli import inside, paddock
+    from .cli import adhoc, audit, bench, calibrate, doctor, edit, inside, models, operations, paddock, status, url
+    from .cli import egress as egress_command
     from .install import conda
     from .jobs import metrics, prestart, upkeep
     from .sandbox import init, launcher

@@ -13,7 +13,7 @@ from ..errors import PaddockError
 from ..install import own_code
 from ..render import units
 from ..service import health
-from ..state import environments, journal
+from ..state import journal
 from ..state.changes import Changes
 from ..state.store import Store
 from ..system.systemd import Manager
@@ -64,7 +64,7 @@ def _writers_stopped(stored: Store) -> Iterator[None]:
         failures = []
         for service in sorted(running, key=lambda service: len(service.grants)):
             try:
-                health.restart(service, manager, environments.stored_environment(service.name, stored))
+                health.restart(service, manager, stored.managed_environment(service.name))
             except PaddockError as error:
                 failures.append(str(error))
         log.commit()

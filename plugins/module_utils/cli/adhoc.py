@@ -15,10 +15,11 @@ from ..sandbox import folders, launch, session
 from ..service import sandbox_setup, transient
 from ..state import userfiles
 from ..state.store import Store
+from . import output
 
 
-def sandbox(options: argparse.Namespace, argv: list[str], stored: Store) -> int:
-    layout = stored.layout
+def main(options: argparse.Namespace, stored: Store) -> output.Report:
+    layout, argv = stored.layout, options.argv
     text.check_name(options.name, "--name")
     services = [*stored.present(), *pooling.virtual(stored.host(), stored.present())]
     offered = {name: found for name, found in grants.providers(services).items() if not found.offer.folder}
@@ -51,7 +52,7 @@ def sandbox(options: argparse.Namespace, argv: list[str], stored: Store) -> int:
         environment |= {"OPENAI_BASE_URL": f"http://127.0.0.1:{service.grants['chat']}/v1", "OPENAI_API_KEY": "local"}
     contents = sandbox_setup.fill(service, environment | _variables(options.env), userfiles.Choices(), layout)
     spec = transient.exec_spec(service, contents, launch.ExecOptions(folder=str(here or "")), layout)
-    return session.run(spec, [program, *argv[1:]])
+    return output.Report(status=session.run(spec, [program, *argv[1:]]))
 
 
 def _absolute(entry: str) -> str:

@@ -1,28 +1,25 @@
 """`paddock ask`: put one question to an assistant."""
 
+import argparse
 import sys
 import time
 
 from ..errors import PaddockError, redact
 from ..model.runnable import Runnable
 from ..service import assistant_client
-from ..state import environments
 from ..state.store import Store
 from . import output
 
 
-def ask(name: str, words: list[str], stored: Store, *, timeout: float, as_json: bool) -> int:
-    service = find(name, stored)
-    question = sys.stdin.read(assistant_client.MAX_BYTES) if words == ["-"] else " ".join(words)
+def main(options: argparse.Namespace, stored: Store) -> output.Report:
+    service = find(options.assistant, stored)
+    question = sys.stdin.read(assistant_client.MAX_BYTES) if options.text == ["-"] else " ".join(options.text)
     if not question.strip():
         raise PaddockError("The question is empty. Give some text, or - to read it from standard input.")
     began = time.monotonic()
-    text = answer(service, question, stored, timeout)
-    if as_json:
-        output.print_json({"assistant": service.name, "answer": text, "seconds": round(time.monotonic() - began, 1)})
-    else:
-        output.say(output.printable(text))
-    return 0
+    text = answer(service, question, stored, options.timeout)
+    data = {"assistant": service.name, "answer": text, "seconds": round(time.monotonic() - began, 1)}
+    return output.Report(data, [output.printable(text)])
 
 
 def find(name: str, stored: Store) -> Runnable:
@@ -34,7 +31,7 @@ def find(name: str, stored: Store) -> Runnable:
 
 
 def answer(service: Runnable, question: str, stored: Store, timeout: float) -> str:
-    environment = environments.full_environment(service, stored)
+    environment = stored.full_environment(service)
     try:
         return assistant_client.ask(service, question, stored, timeout)
     except PaddockError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import collections
 import dataclasses
 from collections.abc import Iterator
@@ -20,22 +21,17 @@ _COLOURS = {"OPEN": "red", "BROKEN": "red", "closed": "green", "works": "green",
 _COLOURS |= dict.fromkeys(("chosen", "unproved", "unenforced"), "yellow") | {"FAILS": "red"}
 
 
-def audit(name: str | None, stored: Store, *, as_json: bool) -> int:
-    installed = stored.runnables()
+def main(options: argparse.Namespace, stored: Store) -> output.Report:
+    name, installed = options.service, stored.runnables()
     if name and name not in installed:
         name = stored.runnable(stored.description(name).name).name
     described = {service.name: service for service in stored.present()}
     reports = {one: _examine(installed[one], described.get(one), stored) for one in ([name] if name else installed)}
     holds = {one: all(f.verdict not in auditor.FAILURES for f in findings) for one, findings in reports.items()}
-    if as_json:
-        rows = [{"name": one, "holds": holds[one], "checks": list(map(_as_json, reports[one]))} for one in reports]
-        output.print_json({"holds": all(holds.values()), "services": rows})
-    elif name:
-        cells = [(f.group, output.printable(f.check), f.verdict, output.printable(f.detail)) for f in reports[name]]
-        output.print_table(("GROUP", "CHECK", "RESULT", "NOTE"), cells, _COLOURS)
-    else:
-        _summarise(reports, holds)
-    return 0 if all(holds.values()) else 1
+    rows = [{"name": one, "holds": holds[one], "checks": list(map(_as_json, reports[one]))} for one in reports]
+    cells = [(f.group, output.printable(f.check), f.verdict, output.printable(f.detail)) for f in reports.get(name, ())]
+    lines = output.table(("GROUP", "CHECK", "RESULT", "NOTE"), cells, _COLOURS) if name else _summarise(reports, holds)
+    return output.Report({"holds": all(holds.values()), "services": rows}, lines, int(not all(holds.values())))
 
 
 def _examine(service: Runnable, described: Service | None, stored: Store) -> list[Finding]:
@@ -59,21 +55,21 @@ def _openings(service: Service) -> Iterator[tuple[str, str]]:
     yield from ((path, "it has all the rights of what serves this socket") for path in service.sockets)
 
 
-def _summarise(reports: dict[str, list[Finding]], holds: dict[str, bool]) -> None:
+def _summarise(reports: dict[str, list[Finding]], holds: dict[str, bool]) -> list[str]:
     rows = []
     for name, findings in reports.items():
         count = collections.Counter(finding.verdict for finding in findings)
         numbers = (count["closed"], count["chosen"], count["OPEN"], count["works"], count["BROKEN"])
         rows.append([name, "holds" if holds[name] else "FAILS", *map(str, numbers)])
-    output.print_table(("SERVICE", "SANDBOX", "CLOSED", "CHOSEN", "OPEN", "WORKS", "BROKEN"), rows, _COLOURS)
+    lines = output.table(("SERVICE", "SANDBOX", "CLOSED", "CHOSEN", "OPEN", "WORKS", "BROKEN"), rows, _COLOURS)
     remarks: dict[tuple[str, str], list[str]] = {}
     for name, findings in reports.items():
         for finding in (f for f in findings if f.verdict not in ("closed", "chosen", "works")):
             where = f"{name}: " if finding.verdict in auditor.FAILURES else ""
             remarks.setdefault((f"{where}{finding.verdict}", finding.detail), []).append(finding.check)
     for (verdict, detail), checks in remarks.items():
-        output.say(output.printable(f"{verdict}: {', '.join(dict.fromkeys(checks))}{f' ({detail})' if detail else ''}"))
-    output.say("paddock audit NAME lists each check.")
+        lines += [output.printable(f"{verdict}: {', '.join(dict.fromkeys(checks))}{detail and f' ({detail})'}")]
+    return [*lines, "paddock audit NAME lists each check."]
 
 
 def _as_json(finding: Finding) -> dict[str, Any]:

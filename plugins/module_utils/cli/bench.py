@@ -10,7 +10,6 @@ from typing import Any
 from ..errors import PaddockError
 from ..model.description import Offer
 from ..service import sample_audio, smoke_tests
-from ..state import environments
 from ..state.store import Store
 from ..system.inference_client import Client
 from ..system.systemd import Manager
@@ -23,7 +22,7 @@ _TEXTS = [f"Note {number}: {' '.join(smoke_tests.DOCUMENTS[:2])}" for number in 
 _MAX_CLIENTS = 256
 
 
-def main(options: argparse.Namespace, stored: Store) -> None:
+def main(options: argparse.Namespace, stored: Store) -> output.Report:
     manager = Manager(stored.layout)
     services = capacity.named(options.service, stored) or [
         service for service in stored.runnables().values() if manager.state(f"{service.unit}.service").active
@@ -34,19 +33,15 @@ def main(options: argparse.Namespace, stored: Store) -> None:
     if not offers:
         raise PaddockError(f"No service to {'tune' if options.tune else 'measure'} is running. See paddock status.")
     if options.tune:
-        tuning.tune(*offers[0], options, stored)
-        return
+        return tuning.tune(*offers[0], options, stored)
     rows: list[dict[str, Any]] = []
     for service, offer in offers:
         output.note(f"Measuring {service.name}")
-        client = Client.of(service, offer, environments.full_environment(service, stored))
+        client = Client.of(service, offer, stored.full_environment(service))
         for measure, value, unit, clients in _measure(client, offer, options):
             rows.append({"service": service.name, "measure": measure, "clients": clients, "value": value, "unit": unit})
-    if options.json:
-        output.print_json({"results": rows})
-    else:
-        cells = [[r["service"], r["measure"], str(r["clients"]), f"{r['value']:.2f} {r['unit']}"] for r in rows]
-        output.print_table(("SERVICE", "MEASURE", "CLIENTS", "RESULT"), cells)
+    cells = [[r["service"], r["measure"], str(r["clients"]), f"{r['value']:.2f} {r['unit']}"] for r in rows]
+    return output.Report({"results": rows}, output.table(("SERVICE", "MEASURE", "CLIENTS", "RESULT"), cells))
 
 
 def _measure(client: Client, offer: Offer, options: argparse.Namespace) -> Iterator[Result]:

@@ -1,5 +1,6 @@
 """`paddock calibrate`: from an assistant's real prompt and the server's real speed to the settings that suit them."""
 
+import argparse
 import math
 import os
 import re
@@ -8,7 +9,6 @@ from typing import Any
 
 from ..errors import PaddockError
 from ..model.runnable import Runnable
-from ..state import environments
 from ..state.store import Store
 from ..system.inference_client import Client
 from ..system.systemd import Manager
@@ -23,8 +23,8 @@ _MARGIN = 2
 _SAMPLE_WORDS, _SAMPLE_TOKENS = 128, 32
 
 
-def calibrate(name: str, stored: Store, *, timeout: float, as_json: bool) -> int:
-    assistant = ask.find(name, stored)
+def main(options: argparse.Namespace, stored: Store) -> output.Report:
+    assistant = ask.find(options.assistant, stored)
     need = stored.description(assistant.name).needs.get("chat")
     server = next((service for service in stored.runnables().values() if "chat" in service.offers), None)
     if not (need and server):
@@ -35,8 +35,8 @@ def calibrate(name: str, stored: Store, *, timeout: float, as_json: bool) -> int
     offer = server.offers["chat"]
     present = offer.facts["context"]
     output.note(f"Measuring {assistant.name}. Keep other users off {server.name} meanwhile.")
-    prompt = _prompt_tokens(assistant, server, stored, timeout)
-    client = Client.of(server, offer, environments.full_environment(server, stored))
+    prompt = _prompt_tokens(assistant, server, stored, options.timeout)
+    client = Client.of(server, offer, stored.full_environment(server))
     stream = client.stream(" ".join(os.urandom(2).hex() for _word in range(_SAMPLE_WORDS)), _SAMPLE_TOKENS)
     reading = stream.prompt / (stream.first - stream.sent)
     writing = (stream.tokens - 1) / max(stream.last - stream.first, 1e-6)
@@ -49,14 +49,12 @@ def calibrate(name: str, stored: Store, *, timeout: float, as_json: bool) -> int
         "present_context": present,
         "settings": {offer.variables["context"]: context, f"{assistant.role}_timeout": seconds},
     }
-    if as_json:
-        output.print_json(report)
-        return 0
-    output.say(f"A conversation with {assistant.name} starts at {prompt} tokens, of {present} in a slot.")
-    output.say(f"{server.name} reads {reading:.0f} tokens a second, and writes {writing:.1f}.")
-    output.say(f"So a first answer takes about {prompt / reading:.0f} s to begin. Set at least:\n")
-    output.say(*(f"{variable}: {value}" for variable, value in report["settings"].items()))
-    return 0
+    lines = [
+        f"A conversation with {assistant.name} starts at {prompt} tokens, of {present} in a slot.",
+        f"{server.name} reads {reading:.0f} tokens a second, and writes {writing:.1f}.",
+        f"So a first answer takes about {prompt / reading:.0f} s to begin. Set at least:\n",
+    ]
+    return output.Report(report, lines + [f"{variable}: {value}" for variable, value in report["settings"].items()])
 
 
 def advice(prompt: int, reading: float, writing: float, least: int) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from ..system.systemd import Manager
 from . import lifecycle, output
 
 
-def plan(options: argparse.Namespace, stored: Store) -> None:
+def plan(options: argparse.Namespace, stored: Store) -> output.Report:
     if not any(service.inference for service in stored.present()):
         raise PaddockError("This host has no inference service to plan for. Add one to paddock_services.")
     steps = []
@@ -25,10 +25,8 @@ def plan(options: argparse.Namespace, stored: Store) -> None:
     services = stored.present()
     room = memory_plan.room(services)
     devices = memory_report.report(services, room)
-    if options.json:
-        output.print_json({"devices": devices, "steps": steps, "remarks": room.hardware.remarks})
-    else:
-        output.say(*steps, *memory_report.table(devices), *room.hardware.remarks)
+    data = {"devices": devices, "steps": steps, "remarks": room.hardware.remarks}
+    return output.Report(data, [*steps, *memory_report.table(devices), *room.hardware.remarks])
 
 
 def pause(options: argparse.Namespace, stored: Store) -> None:

@@ -1,6 +1,5 @@
-"""`<name>-ctl`: control one service. Each part is imported when used, to keep the others quick."""
+"""`<name>-ctl`: control one service."""
 
-import argparse
 import contextlib
 import os
 import sys
@@ -11,7 +10,11 @@ from ..service import transient
 from ..state.store import Store
 from ..system.systemd import Manager
 from . import exec_shell, output
-from .parser import Parser
+from .parser import Parser, run
+
+# Any other command is one of Signal's.
+_HANDLERS = {"status": "status.of_one", "url": "url.main", "edit": "edit.main"}
+_HANDLERS |= {command: f"lifecycle.{command}" for command in ("install", "uninstall", "start", "stop", "restart")}
 
 
 def main(arguments: list[str]) -> int:
@@ -35,33 +38,8 @@ def _dispatch(command: str, name: str, arguments: list[str], stored: Store) -> i
     options = parser.top.parse_args(arguments)
     if options.command in ("exec", "shell", "logs"):
         parser.top.error(f"{options.command} must be the first word")
-    return _run(options, name, stored)
-
-
-def _run(options: argparse.Namespace, name: str, stored: Store) -> int:
-    if options.command == "url":
-        from . import url
-
-        return url.show(name, stored, reveal=options.reveal, as_json=options.json)
-    if options.command == "status":
-        from . import status
-
-        return status.of_one(name, stored, as_json=options.json)
-    if options.command == "edit":
-        from . import edit
-
-        return edit.edit(name, stored)
-    from . import lifecycle
-
-    if options.command == "install":
-        lifecycle.install(name, stored, start=not options.no_start, new_config=options.new_config)
-    elif options.command in ("uninstall", "start", "stop", "restart"):
-        getattr(lifecycle, options.command)(name, stored)
-    else:
-        from . import signal
-
-        return signal.run(options, name, stored)
-    return 0
+    options.service = name
+    return run(_HANDLERS.get(options.command, "signal.main"), options, stored)
 
 
 def _logs(name: str, arguments: list[str], stored: Store) -> int:

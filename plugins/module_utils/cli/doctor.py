@@ -1,5 +1,6 @@
 """`paddock doctor`: find what is wrong, and say how to put it right."""
 
+import argparse
 import grp
 import os
 import shutil
@@ -21,20 +22,15 @@ Findings = Iterator[tuple[str, str]]
 _LOW_DISK = 10**9
 
 
-def examine(stored: Store, *, as_json: bool) -> int:
-    results = {name: list(_attempt(check, stored)) for name, check in _CHECKS.items()}
-    healthy = not any(results.values())
-    if as_json:
-        checks = [
-            {"check": name, "ok": not found, "problems": [{"problem": text, "cure": cure} for text, cure in found]}
-            for name, found in results.items()
-        ]
-        output.print_json({"healthy": healthy, "checks": checks})
-    else:
-        for name, found in results.items():
-            verdict = output.paint("FAIL", "red") if found else output.paint("ok  ", "green")
-            output.say(f"{verdict} {name}", *(f"       {problem}\n       Cure: {cure}" for problem, cure in found))
-    return 0 if healthy else 1
+def main(_options: argparse.Namespace, stored: Store) -> output.Report:
+    checks, lines = [], []
+    for name, check in _CHECKS.items():
+        found = list(_attempt(check, stored))
+        checks.append({"check": name, "ok": not found, "problems": [{"problem": p, "cure": c} for p, c in found]})
+        verdict = output.paint("FAIL", "red") if found else output.paint("ok  ", "green")
+        lines += [f"{verdict} {name}", *(f"       {problem}\n       Cure: {cure}" for problem, cure in found)]
+    healthy = all(check["ok"] for check in checks)
+    return output.Report({"healthy": healthy, "checks": checks}, lines, int(not healthy))
 
 
 def _attempt(check: Callable[[Store], Findings], stored: Store) -> Findings:

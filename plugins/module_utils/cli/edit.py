@@ -1,5 +1,6 @@
 """`edit`: the user works on drafts, which replace the real files only once they are seen to work."""
 
+import argparse
 import os
 import re
 import shutil
@@ -12,13 +13,14 @@ from .. import files
 from ..errors import PaddockError
 from ..model.runnable import Runnable
 from ..service import sandbox_setup, transient
-from ..state import environments, store, userfiles
+from ..state import store, userfiles
 from ..state.changes import Changes, File
 from ..system.systemd import Manager
 from . import lifecycle, output
 
 
-def edit(name: str, stored: store.Store) -> int:
+def main(options: argparse.Namespace, stored: store.Store) -> None:
+    name = options.service
     service, command = stored.runnable(name), stored.description(name).command
     blanks = userfiles.templates(service, command, stored.environment(name, store.MANAGED), stored.layout)
     drafts = {path: _draft(path, blank, stored.path(name, "drafts")) for path, blank in blanks.items()}
@@ -36,7 +38,6 @@ def edit(name: str, stored: store.Store) -> int:
         raise PaddockError(f"{error}\nYour text is kept in {folder}. `{command} edit` takes it up again.") from None
     for draft in drafts.values():
         draft.unlink(missing_ok=True)
-    return 0
 
 
 def _draft(path: Path, blank: str, folder: Path) -> Path:
@@ -69,7 +70,7 @@ def _check(service: Runnable, drafts: dict[Path, Path], stored: store.Store) -> 
     choices = userfiles.read(service, layout, drafts)
     sandbox_setup.vet_mounts(service, choices, layout)
     if choices.config:
-        contents = sandbox_setup.fill(service, environments.stored_environment(service.name, stored), choices, layout)
+        contents = sandbox_setup.fill(service, stored.managed_environment(service.name), choices, layout)
         if complaint := transient.validate(service, contents, layout, layout.code):
             draft = drafts[layout.overrides(service.name)]
             raise PaddockError(f"{draft}{_suspect_line(draft, complaint)}: {service.name} refuses this:\n{complaint}")

@@ -1,5 +1,6 @@
 """`paddock egress`: where a service went, where it was refused, and what would allow that."""
 
+import argparse
 import contextlib
 import json
 import socket
@@ -16,25 +17,22 @@ from . import output
 _MAX_LOOKUPS = 20
 
 
-def show(name: str, stored: Store, *, hours: float, as_json: bool) -> int:
-    service = stored.description(name)
+def main(options: argparse.Namespace, stored: Store) -> output.Report:
+    service = stored.description(options.service)
     if not egress.grants(service):
         raise PaddockError(f"{service.role}_network is {service.network}, so nothing of its goes through the proxy.")
-    seen = egress_log.counts(egress_log.read(stored.layout, hours * 3600), service.name)
+    seen = egress_log.counts(egress_log.read(stored.layout, options.hours * 3600), service.name)
     rows = [_row(key, count, service, look=at < _MAX_LOOKUPS) for at, (key, count) in enumerate(seen.most_common())]
-    if as_json:
-        output.print_json({"name": service.name, "network": service.network, "destinations": rows})
-        return 0
     cells = [
         [output.printable(row["host"]), str(row["port"]), str(row["requests"]), row["result"], row["reason"] or ""]
         for row in rows
     ]
-    output.print_table(("HOST", "PORT", "REQUESTS", "RESULT", "WHY"), cells, {"refused": "red", "allowed": "green"})
+    lines = output.table(("HOST", "PORT", "REQUESTS", "RESULT", "WHY"), cells, {"refused": "red", "allowed": "green"})
     if wanted := [entry for row in rows for entry in row["allow"]]:
         entries = dict.fromkeys([*service.egress.names, *service.egress.networks, *wanted])
-        output.say("\nThis would allow them all. Keep only those that you trust:")
-        output.say(f"{service.role}_allowed_domains: {json.dumps(list(entries))}")
-    return 0
+        lines.append("\nThis would allow them all. Keep only those that you trust:")
+        lines.append(f"{service.role}_allowed_domains: {json.dumps(list(entries))}")
+    return output.Report({"name": service.name, "network": service.network, "destinations": rows}, lines)
 
 
 def _row(entry: tuple[str, ...], count: int, service: Service, *, look: bool) -> dict[str, Any]:

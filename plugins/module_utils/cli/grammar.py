@@ -5,8 +5,6 @@ import argparse
 from ..model.runnable import OWNER
 from .parser import Parser
 
-OPERATIONS = ("history", "rollback", "backup", "restore", "pool", "metrics")
-
 
 def _seconds(text: str) -> float:
     if not text.replace(".", "", 1).isdecimal() or not 0 < float(text) <= 86400:

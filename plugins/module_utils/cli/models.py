@@ -21,7 +21,7 @@ from . import lifecycle, output
 _BAR = 24
 
 
-def main(options: argparse.Namespace, stored: Store) -> None:
+def main(options: argparse.Namespace, stored: Store) -> output.Report:
     if bool(options.source) != (options.action == "pull"):
         raise PaddockError("Only pull takes a source, and it needs one: hf:owner/repository/file@revision, or a URL.")
     services = sorted(stored.present(), key=lambda service: service.inference is None)
@@ -33,17 +33,14 @@ def main(options: argparse.Namespace, stored: Store) -> None:
             rows = (
                 _pull(options, downloader, stored) if options.source else _prune(downloader, stored, delete=options.yes)
             )
-    if options.json:
-        output.print_json({"models": rows})
-        return
-    if not rows:
-        print("No model is left unused." if options.action == "prune" else "This host has no models.")
-        return
     cells = [[row["path"], memory.size(row["bytes"]), ", ".join(row["used_by"]) or "-"] for row in rows]
-    output.print_table(("MODEL", "SIZE", "USED BY"), cells)
-    if options.action == "prune":
+    lines = output.table(("MODEL", "SIZE", "USED BY"), cells)
+    if not rows:
+        lines = ["No model is left unused." if options.action == "prune" else "This host has no models."]
+    elif options.action == "prune":
         total = memory.size(sum(row["bytes"] for row in rows))
-        print(f"Freed {total}." if options.yes else f"Add --yes to delete these and free {total}.")
+        lines.append(f"Freed {total}." if options.yes else f"Add --yes to delete these and free {total}.")
+    return output.Report({"models": rows}, lines)
 
 
 def _rows(downloader: Downloader, stored: Store) -> list[dict[str, Any]]:
@@ -104,6 +101,6 @@ def _progress_bar(name: str) -> download.Watcher | None:
         if percent != shown:
             shown, bar = percent, "#" * (_BAR * done // total)
             line = f"\r{name[:36]:36} [{bar:{_BAR}}] {percent:3}% of {memory.size(total)}"
-            print(line, end="\n" if done == total else "", file=sys.stderr, flush=True)
+            sys.stderr.write(line + "\n" * (done == total))
 
     return draw if sys.stderr.isatty() else None

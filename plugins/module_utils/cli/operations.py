@@ -18,41 +18,36 @@ from . import output
 _SERVER_STATES = {"UP": "serving", "NOLB": "draining", "DRAIN": "draining"}
 
 
-def main(options: argparse.Namespace, stored: Store) -> int:
-    commands = {"history": _history, "rollback": _rollback, "backup": _backup, "restore": _restore, "pool": _pool}
+def main(options: argparse.Namespace, stored: Store) -> output.Report:
     if options.command == "metrics":
-        print(metrics.text(stored), end="")
-        return 0
-    result = commands[options.command](options, stored)
-    if options.json:
-        output.print_json(result)
-    else:
-        for line in (line for key in ("settings", "steps", "notes") for line in result.get(key, [])):
-            print(line)
-    return 0 if result.get("healthy", True) else 1
+        return output.Report(lines=metrics.text(stored).splitlines())
+    commands = {"history": _history, "rollback": _rollback, "backup": _backup, "restore": _restore, "pool": _pool}
+    return commands[options.command](options, stored)
 
 
-def _history(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
+def _told(result: dict[str, Any]) -> output.Report:
+    return output.Report(result, [line for key in ("settings", "steps", "notes") for line in result.get(key, [])])
+
+
+def _history(options: argparse.Namespace, stored: Store) -> output.Report:
     services = [stored.description(options.service)] if options.service else stored.present()
     rows = [row for service in services for row in _releases(service, stored)]
     names = [service.name for service in services] + ([] if options.service else [contents.SHARED, contents.PRIVATE])
     aside = [str(path) for name in names for path in snapshots.listing(contents.on_host(name, stored.layout))]
-    if not options.json:
-        cells = [
-            [
-                row["name"],
-                str(row["release"]),
-                row["version"] or "-",
-                time.strftime("%Y-%m-%d %H:%M", time.localtime(row["until"])) if row["until"] else "now",
-                "yes" if row["snapshot"] else "-",
-                ", ".join(row["changed"]) or "-",
-            ]
-            for row in rows
+    cells = [
+        [
+            row["name"],
+            str(row["release"]),
+            row["version"] or "-",
+            time.strftime("%Y-%m-%d %H:%M", time.localtime(row["until"])) if row["until"] else "now",
+            "yes" if row["snapshot"] else "-",
+            ", ".join(row["changed"]) or "-",
         ]
-        output.print_table(("SERVICE", "RELEASE", "VERSION", "UNTIL", "SNAPSHOT", "WHAT IT CHANGED"), cells)
-        if aside:
-            print("\nData that lies aside:", *aside, sep="\n")
-    return {"releases": rows, "aside": aside}
+        for row in rows
+    ]
+    lines = output.table(("SERVICE", "RELEASE", "VERSION", "UNTIL", "SNAPSHOT", "WHAT IT CHANGED"), cells)
+    lines += ["\nData that lies aside:", *aside] if aside else []
+    return output.Report({"releases": rows, "aside": aside}, lines)
 
 
 def _releases(service: Service, stored: Store) -> list[dict[str, Any]]:
@@ -77,7 +72,7 @@ def _releases(service: Service, stored: Store) -> list[dict[str, Any]]:
     return rows
 
 
-def _rollback(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
+def _rollback(options: argparse.Namespace, stored: Store) -> output.Report:
     result = rollback.roll_back(
         options.service, stored, number=options.to, keep_data=options.keep_data, check=options.dry_run
     )
@@ -87,31 +82,29 @@ def _rollback(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
             f"{result['name']} is back at release {result['release']}. "
             "Change the inventory to match, or its next run goes forward again."
         )
-    return result
+    return _told(result)
 
 
-def _backup(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
+def _backup(options: argparse.Namespace, stored: Store) -> output.Report:
     if not options.list:
         result = saving.back_up(stored)
-        return result | {"steps": [f"Backup {result['snapshot']} has: {', '.join(result['folders'])}."]}
+        return _told(result | {"steps": [f"Backup {result['snapshot']} has: {', '.join(result['folders'])}."]})
     listed = Repository(stored.host(), stored.layout).snapshots()
     rows = [{"snapshot": found["short_id"], "host": found["hostname"], "time": found["time"]} for found in listed]
-    if not options.json:
-        cells = [[row["snapshot"], output.printable(row["host"]), row["time"][:16].replace("T", " ")] for row in rows]
-        output.print_table(("SNAPSHOT", "HOST", "TIME"), cells)
-    return {"backups": rows}
+    cells = [[row["snapshot"], output.printable(row["host"]), row["time"][:16].replace("T", " ")] for row in rows]
+    return output.Report({"backups": rows}, output.table(("SNAPSHOT", "HOST", "TIME"), cells))
 
 
-def _restore(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
+def _restore(options: argparse.Namespace, stored: Store) -> output.Report:
     result = restoring.restore(
         options.service, stored, source=options.source, snapshot=options.snapshot, check=options.dry_run
     )
     if not options.dry_run:
         result["notes"] += [f"What was there until now is kept in {path}." for path in result["aside"]]
-    return result
+    return _told(result)
 
 
-def _pool(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
+def _pool(_options: argparse.Namespace, stored: Store) -> output.Report:
     pool = stored.host().pool
     if pool is None:
         raise PaddockError("This host is in no pool. Set paddock_pool, and run site.yml.")
@@ -127,8 +120,8 @@ def _pool(options: argparse.Namespace, stored: Store) -> dict[str, Any]:
         address = pool.known[name].address if name in pool.known else None
         load = {"active": int(row["scur"]), "requests": int(row["stot"])}
         rows.append({"capability": capability, "host": name, "address": address, "state": state, **load})
-    if not options.json:
-        cells = [["this host" if value is None else str(value) for value in row.values()] for row in rows]
-        header = ("CAPABILITY", "HOST", "ADDRESS", "STATE", "ACTIVE", "REQUESTS")
-        output.print_table(header, cells, {"serving": "green", "down": "red"})
-    return {"pool": pool.name, "healthy": all(row["state"] != "down" for row in rows), "servers": rows}
+    cells = [["this host" if value is None else str(value) for value in row.values()] for row in rows]
+    header = ("CAPABILITY", "HOST", "ADDRESS", "STATE", "ACTIVE", "REQUESTS")
+    lines = output.table(header, cells, {"serving": "green", "down": "red"})
+    healthy = all(row["state"] != "down" for row in rows)
+    return output.Report({"pool": pool.name, "healthy": healthy, "servers": rows}, lines, int(not healthy))

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from ..errors import PaddockError, explain
 
 _COLOURS = {"red": 31, "green": 32, "yellow": 33}
+
+
+class Report(NamedTuple):
+    """What a command has to show: `data` under --json, and otherwise `lines`."""
+
+    data: object = None
+    lines: Sequence[str] = ()
+    status: int = 0
 
 
 def guarded(command: str, work: Callable[[], int]) -> int:
@@ -30,9 +38,9 @@ def guarded(command: str, work: Callable[[], int]) -> int:
     return status
 
 
-def say(*lines: str) -> None:
+def say(*lines: str, end: str = "\n") -> None:
     """Print lines to standard output at once, so that they come before those of any program that runs next."""
-    sys.stdout.write("".join(f"{line}\n" for line in lines))
+    sys.stdout.write("\n".join(lines) + end if lines else "")
     sys.stdout.flush()
 
 
@@ -46,16 +54,13 @@ def paint(text: str, colour: str) -> str:
     return text if plain or not colour else f"\033[{_COLOURS[colour]}m{text}\033[0m"
 
 
-def print_json(data: object) -> None:
-    say(json.dumps(data, indent=2))
-
-
-def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], colours: dict[str, str] | None = None) -> None:
-    """Print aligned columns. `colours` maps a cell's text to its colour, and a heading never has one."""
+def table(header: Sequence[str], rows: Sequence[Sequence[str]], colours: dict[str, str] | None = None) -> list[str]:
+    """Return aligned columns. `colours` maps a cell's text to its colour, and a heading never has one."""
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    for row, palette in ((header, {}), *((row, colours or {}) for row in rows)):
-        cells = zip(row, widths, strict=True)
-        say("  ".join(paint(c, palette.get(c, "")) + " " * (width - len(c)) for c, width in cells).rstrip())
+    return [
+        "  ".join(paint(c, palette.get(c, "")) + " " * (n - len(c)) for c, n in zip(row, widths, strict=True)).rstrip()
+        for row, palette in ((header, {}), *((row, colours or {}) for row in rows))
+    ]
 
 
 def printable(text: str) -> str:

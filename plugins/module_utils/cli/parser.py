@@ -1,10 +1,20 @@
 """Argument parsing that both commands share."""
 
 import argparse
+import importlib
+import json
 from collections.abc import Iterable
 from typing import Any
 
 from . import output
+
+
+def run(handler: str, options: argparse.Namespace, stored: object) -> int:
+    """Call `module.function`, and print its report if it has one. Only that module is loaded, to keep it quick."""
+    module, function = handler.split(".")
+    report = getattr(importlib.import_module(f".{module}", __package__), function)(options, stored) or output.Report()
+    output.say(*([json.dumps(report.data, indent=2)] if vars(options).get("json") else report.lines))
+    return report.status
 
 
 class Parser:

@@ -39,18 +39,18 @@ def add_verbs(parser: Parser) -> None:
     send.add_argument("text", nargs="+", help="the message, or - to read it from standard input")
 
 
-def run(options: argparse.Namespace, name: str, stored: Store) -> int:
+def main(options: argparse.Namespace, stored: Store) -> Any:
+    name = options.service
     daemon = rpc.Client(str(stored.layout.port_socket(name, "rpc")))
     try:
         daemon.connect()
     except OSError:
         raise PaddockError(f"{name} is not running. Run {stored.description(name).command} start.") from None
     try:
-        VERBS[options.command](options, daemon, stored)
+        return _VERBS[options.command](options, daemon, stored)
     except rpc.RpcError as error:
         hint = f"\n{_CAPTCHA}" if "captcha" in str(error).lower() else ""
         raise PaddockError(f"{options.command} failed: {output.printable(str(error))}{hint}") from None
-    return 0
 
 
 def _link(options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> None:
@@ -78,20 +78,17 @@ def _verify(options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> N
     output.say(f"{number} is registered. {_who_uses(number, stored)}")
 
 
-def _accounts(options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> None:
+def _accounts(_options: argparse.Namespace, daemon: rpc.Client, stored: Store) -> output.Report:
     ready, users = _numbers(daemon), _users(stored)
     rows: list[dict[str, Any]] = [
         {"number": number, "ready": number in ready, "assistants": users.get(number, [])}
         for number in sorted({*ready, *users})
     ]
-    if options.json:
-        output.print_json({"accounts": rows})
-    elif rows:
-        states = {True: "ready", False: "not linked"}
-        cells = [[row["number"], states[row["ready"]], ", ".join(row["assistants"]) or "-"] for row in rows]
-        output.print_table(("NUMBER", "STATE", "ASSISTANTS"), cells, {"ready": "green", "not linked": "yellow"})
-    else:
-        output.say("There is no account yet. Use link for the one on your phone, or register for a spare number.")
+    states = {True: "ready", False: "not linked"}
+    cells = [[row["number"], states[row["ready"]], ", ".join(row["assistants"]) or "-"] for row in rows]
+    lines = output.table(("NUMBER", "STATE", "ASSISTANTS"), cells, {"ready": "green", "not linked": "yellow"})
+    none = "There is no account yet. Use link for the one on your phone, or register for a spare number."
+    return output.Report({"accounts": rows}, lines if rows else [none])
 
 
 def _send(options: argparse.Namespace, daemon: rpc.Client, _stored: Store) -> None:
@@ -125,4 +122,4 @@ def _who_uses(number: str, stored: Store) -> str:
     return "To put an assistant on it, set that role's _signal_account and _signal_senders."
 
 
-VERBS = {"link": _link, "register": _register, "verify": _verify, "accounts": _accounts, "send": _send}
+_VERBS: dict[str, Any] = {"link": _link, "register": _register, "verify": _verify, "accounts": _accounts, "send": _send}

@@ -1,5 +1,6 @@
 """`status` and `ports`."""
 
+import argparse
 import operator
 
 from ..service import ports
@@ -11,26 +12,19 @@ from . import output
 _COLOURS = {"healthy": "green", "unhealthy": "red", "failed": "red", "restarting": "red", "stopped": "yellow"}
 
 
-def of_all(stored: Store, *, as_json: bool) -> int:
+def main(_options: argparse.Namespace, stored: Store) -> output.Report:
     rows = survey(stored)
     healthy = all(row["health"] != "unhealthy" for row in rows)
-    if as_json:
-        output.print_json({"healthy": healthy, "services": rows})
-    else:
-        _print(rows)
-    return 0 if healthy else 1
+    return output.Report({"healthy": healthy, "services": rows}, _lines(rows), int(not healthy))
 
 
-def of_one(name: str, stored: Store, *, as_json: bool) -> int:
-    (row,) = survey(stored, stored.description(name).name)
-    if as_json:
-        output.print_json(row)
-    else:
-        _print([row])
-    return 0 if row["health"] == "healthy" else 1 if row["state"] in ("running", "starting") else 3
+def of_one(options: argparse.Namespace, stored: Store) -> output.Report:
+    (row,) = survey(stored, stored.description(options.service).name)
+    status = 0 if row["health"] == "healthy" else 1 if row["state"] in ("running", "starting") else 3
+    return output.Report(row, _lines([row]), status)
 
 
-def list_ports(stored: Store, *, as_json: bool) -> int:
+def list_ports(_options: argparse.Namespace, stored: Store) -> output.Report:
     held = ports.held_now(stored.runnables(), Manager(stored.layout))
     listening = ports.listening()
     rows = [
@@ -47,16 +41,12 @@ def list_ports(stored: Store, *, as_json: bool) -> int:
         if port.number
     ]
     rows.sort(key=operator.itemgetter("port"))
-    if as_json:
-        output.print_json({"ports": rows})
-    else:
-        header = ("port", "address", "service", "name", "variable", "state")
-        cells = [[str(row[key]) for key in header] for row in rows]
-        output.print_table([key.upper() for key in header], cells, {"taken": "red", "listening": "green"})
-    return 0
+    header = ("PORT", "ADDRESS", "SERVICE", "NAME", "VARIABLE", "STATE")
+    cells = [list(map(str, row.values())) for row in rows]
+    return output.Report({"ports": rows}, output.table(header, cells, {"taken": "red", "listening": "green"}))
 
 
-def _print(rows: list[Row]) -> None:
+def _lines(rows: list[Row]) -> list[str]:
     cells = [
         [
             row["name"],
@@ -71,10 +61,8 @@ def _print(rows: list[Row]) -> None:
         for row in rows
     ]
     header = ("SERVICE", "STATE", "HEALTH", "VERSION", "PORTS", "MEMORY", "UPTIME", "RESTARTS")
-    output.print_table(header, cells, _COLOURS)
-    for row in rows:
-        if row["problem"]:
-            output.say(f"{row['name']}: {row['problem']}. Run paddock doctor.")
+    problems = [f"{row['name']}: {row['problem']}. Run paddock doctor." for row in rows if row["problem"]]
+    return output.table(header, cells, _COLOURS) + problems
 
 
 def _duration(seconds: int) -> str:

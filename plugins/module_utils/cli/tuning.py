@@ -10,7 +10,7 @@ from ..errors import PaddockError
 from ..model.description import Offer
 from ..model.runnable import Runnable
 from ..service import health
-from ..state import environments, userfiles
+from ..state import userfiles
 from ..state.store import Store
 from ..system.hardware import detect
 from ..system.inference_client import Client
@@ -21,10 +21,10 @@ REPLY_TOKENS = 32
 _BATCHES = (128, 256, 512, 1024, 2048)
 
 
-def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: Store) -> None:
+def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: Store) -> output.Report:
     """Try threads and batch sizes, one at a time with the best so far of the other, and print the best."""
     variables, manager = tunables(service, stored), Manager(stored.layout)
-    environment = environments.full_environment(service, stored)
+    environment = stored.full_environment(service)
     for variable in variables.values() & userfiles.read(service, stored.layout).environment.keys():
         raise PaddockError(f"{stored.layout.env_file(service.unit)} sets {variable}. Remove that line first.")
     cores, prompt = detect().cores, options.prompt or 2048
@@ -58,17 +58,15 @@ def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: S
             health.restart(service, manager, environment)
     if trial(best) == math.inf:
         raise PaddockError(f"No trial worked. Try a shorter --prompt than {prompt}.")
-    _report_tuning(trials, {f"{service.role}_{name}": value for name, value in best.items()}, as_json=options.json)
+    return _report(trials, {f"{service.role}_{name}": value for name, value in best.items()})
 
 
-def _report_tuning(trials: dict[Any, float], settings: dict[str, int], *, as_json: bool) -> None:
+def _report(trials: dict[Any, float], settings: dict[str, int]) -> output.Report:
     rows = [dict(key) | {"seconds": None if taken == math.inf else round(taken, 2)} for key, taken in trials.items()]
-    if as_json:
-        output.print_json({"trials": rows, "settings": settings})
-        return
     cells = [["failed" if value is None else str(value) for value in row.values()] for row in rows]
-    output.print_table(("THREADS", "BATCH", "SECONDS"), cells)
-    output.say("\nFor the inventory:", *(f"{name}: {value}" for name, value in settings.items()))
+    lines = output.table(("THREADS", "BATCH", "SECONDS"), cells)
+    lines += ["\nFor the inventory:", *(f"{name}: {value}" for name, value in settings.items())]
+    return output.Report({"trials": rows, "settings": settings}, lines)
 
 
 def tunables(service: Runnable, stored: Store) -> dict[str, str]:

@@ -1,38 +1,34 @@
 """`<name>-ctl url`: where a service is, how to log in, and how to reach it from another machine."""
 
+import argparse
 import os
 import shlex
 from typing import Any
 
 from ..model.assistant import Endpoint
 from ..model.description import Service
-from ..state import environments
 from ..state.store import Store
 from . import output
 
 
-def show(name: str, stored: Store, *, reveal: bool, as_json: bool) -> int:
-    service = stored.description(name)
-    environment = environments.full_environment(stored.runnable(name), stored) if reveal else {}
+def main(options: argparse.Namespace, stored: Store) -> output.Report:
+    service = stored.description(options.service)
+    environment = stored.full_environment(stored.runnable(service.name)) if options.reveal else {}
     path = "/v1" if service.inference else "/"
     endpoints = service.doors or [Endpoint(port, port, path=path) for port in service.ports]
     rows = [_row(endpoint, service, environment, stored) for endpoint in endpoints]
     ports = dict.fromkeys(number for endpoint in endpoints if (number := service.ports[endpoint.port].number))
     forwards = [word for port in ports for word in ("-L", f"{port}:127.0.0.1:{port}")]
     tunnel = shlex.join(["ssh", "-N", *forwards, f"{stored.layout.user}@{os.uname().nodename}"]) if ports else None
-    if as_json:
-        output.print_json({"name": service.name, "addresses": rows, "tunnel": tunnel})
-        return 0
+    lines = []
     for row in rows:
-        output.say(f"{row['what']}: {row['url']}")
-        if row["login"]:
-            output.say(f"  {row['login']}")
+        lines += [f"{row['what']}: {row['url']}"] + [f"  {row['login']}"] * bool(row["login"])
         if row["variable"]:
-            hint = f"shown by {service.command} url --reveal"
-            output.say(f"  {row['variable']}: {output.printable(row['secret']) if reveal else hint}")
+            secret = output.printable(row["secret"]) if options.reveal else f"shown by {service.command} url --reveal"
+            lines.append(f"  {row['variable']}: {secret}")
     if tunnel:
-        output.say(f"From another machine, run this there, and then use the same addresses:\n  {tunnel}")
-    return 0
+        lines.append(f"From another machine, run this there, and then use the same addresses:\n  {tunnel}")
+    return output.Report({"name": service.name, "addresses": rows, "tunnel": tunnel}, lines)
 
 
 def _row(endpoint: Endpoint, service: Service, environment: dict[str, str], stored: Store) -> dict[str, Any]:

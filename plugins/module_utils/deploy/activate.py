@@ -7,7 +7,7 @@ from ..install import own_code
 from ..model.runnable import INTERNAL, SWITCHBOARD, Runnable
 from ..render import job_units, units
 from ..service import health, ports, switchboard_control
-from ..state import environments, journal, userfiles
+from ..state import journal, userfiles
 from ..system.systemd import Manager
 from . import purge
 from .data import DataPlan
@@ -179,7 +179,7 @@ class Activation:
     def _restart_previous(self, service: Runnable) -> str:
         """Start a service as it was. Return a failure instead of raising it, so that the others still come back."""
         try:
-            old = Deployed(service, environments.stored_environment(service.name, self.desired.stored))
+            old = Deployed(service, self.desired.stored.managed_environment(service.name))
             self._act("reload" if self.actions[service.name] == "reload" else "restart", old)
         except (PaddockError, OSError) as error:
             return f"Going back to the previous set-up failed too: {error}"

@@ -15,7 +15,6 @@ from ..errors import PaddockError
 from ..layout import Layout
 from ..model.inference import CPU
 from ..service import egress_log, status, switchboard_control
-from ..state import environments
 from ..state.store import Store
 from ..system.gpu_memory import card_memory
 from ..system.inference_client import Client
@@ -89,7 +88,7 @@ def _tokens(stored: Store) -> Iterator[Sample]:
     for service in stored.runnables().values():
         for offer in (offer for offer in service.offers.values() if offer.counters):
             with contextlib.suppress(PaddockError):  # Its health has a metric of its own.
-                client = Client.of(service, offer, environments.full_environment(service, stored))
+                client = Client.of(service, offer, stored.full_environment(service))
                 client.timeout = 5
                 report = client.metrics()
                 for kind, counter in offer.counters.items():

@@ -12,7 +12,7 @@ from ..model.runnable import SWITCHBOARD
 from ..render import bwrap_args
 from ..sandbox import launch, session
 from ..service import fingerprints, sandbox_setup, switchboard_control
-from ..state import environments, store, userfiles
+from ..state import store, userfiles
 from ..system.info import System
 
 
@@ -27,9 +27,7 @@ def main(arguments: list[str]) -> int:
 
 def _prepare(name: str, stored: store.Store, system: System) -> None:
     layout, service = stored.layout, stored.runnable(name)
-    environment = environments.stored_environment(name, stored) | json.loads(
-        files.read(layout.tuning_variables(name)) or "{}"
-    )
+    environment = stored.managed_environment(name) | json.loads(files.read(layout.tuning_variables(name)) or "{}")
     for path in (layout.tuning_variables(name), layout.pause_mark(name)):
         path.unlink(missing_ok=True)
     if name == SWITCHBOARD:

@@ -10,7 +10,7 @@ from ..errors import PaddockError
 from ..model import text, trees
 from ..model.assistant import Ask
 from ..model.runnable import Runnable
-from ..state import environments, store
+from ..state import store
 from ..system import local_http
 from . import transient
 
@@ -22,7 +22,7 @@ _LEAST_WAIT = 5
 def ask(service: Runnable, question: str, stored: store.Store, timeout: float) -> str:
     if not (how := service.ask):
         raise PaddockError("it takes no questions.")
-    token = environments.full_environment(service, stored).get(how.token, "")
+    token = stored.full_environment(service).get(how.token, "")
     values = {"$question": question, "$session": f"paddock-ask-{os.urandom(6).hex()}", "$token": token}
     try:
         if how.command:

@@ -14,7 +14,7 @@ from ..layout import PYTHON, PYTHON_FLAGS, Layout
 from ..model.runnable import SWITCHBOARD, Runnable
 from ..render import bwrap_args, units
 from ..sandbox import launch, session
-from ..state import environments, store, userfiles
+from ..state import store, userfiles
 from ..system import commands
 from ..system.info import System
 from ..system.systemd import Manager
@@ -57,7 +57,7 @@ def cached_exec_spec(name: str, stored: store.Store) -> dict[str, Any]:
     marks = {str(path): session.content_mark(str(path)) for path in own}
     service = stored.runnable(name)
     marks |= {str(path): session.content_mark(str(path)) for path in userfiles.paths(service, layout)}
-    environment = environments.stored_environment(name, stored)
+    environment = stored.managed_environment(name)
     contents = sandbox_setup.fill(service, environment, userfiles.read(service, layout), layout)
     sandbox_setup.update_bind_paths(service, contents.listed, layout)
     spec = exec_spec(service, contents, launch.ExecOptions(), layout)

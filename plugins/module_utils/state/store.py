@@ -17,7 +17,7 @@ from ..model import envfile, schema
 from ..model.description import Service
 from ..model.host import Host
 from ..model.runnable import Artefacts, Runnable
-from . import journal
+from . import journal, userfiles
 
 T = TypeVar("T")
 
@@ -93,6 +93,14 @@ class Store:
         raw = (instead or {}).get(path) or files.read(path) or b""
         entries = envfile.parse(envfile.decode(raw, str(path)), str(path))
         return {variable: entry.value for variable, entry in entries.items()}
+
+    def managed_environment(self, name: str) -> dict[str, str]:
+        """Return all the variables that Paddock gives a service."""
+        return self.environment(name, MANAGED) | self.environment(name, TOKENS) | self.environment(name, SECRETS)
+
+    def full_environment(self, service: Runnable) -> dict[str, str]:
+        """Return the managed variables, under those of the user's env file."""
+        return self.managed_environment(service.name) | userfiles.read(service, self.layout).environment
 
     @contextlib.contextmanager
     def lock(self, timeout: float, *, booting: bool = False) -> Iterator[None]:

@@ -3,12 +3,11 @@ import sys
 from plugins.module_utils.cli import output
 
 
-def test_a_heading_is_not_coloured_like_a_cell_with_the_same_text(capsys, monkeypatch):
+def test_a_heading_is_not_coloured_like_a_cell_with_the_same_text(monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("NO_COLOR", raising=False)
-    output.print_table(["OPEN"], [["OPEN"]], {"OPEN": "red"})
-    assert capsys.readouterr().out == "OPEN\n\033[31mOPEN\033[0m\n"
+    assert output.table(["OPEN"], [["OPEN"]], {"OPEN": "red"}) == ["OPEN", "\033[31mOPEN\033[0m"]
 
 
 def test_an_answer_cannot_drive_the_terminal():
