@@ -10,5 +10,5 @@ repos:
         name: reference
         language: system
         entry: .venv/bin/python scripts/reference --check
-        files: argument_specs|reference
+        files: ^roles/|reference|rolegen
         pass_filenames: false

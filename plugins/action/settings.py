@@ -18,15 +18,16 @@ class ActionModule(Action):
 
     def act(self, inventory: Inventory) -> dict[str, Any]:
         services = inventory.describe(self._task.args.get("roles"))
-        shared = inventory.shared
-        host = hosts.settings(inventory, with_pool=True, partial=not self.flag("complete", default=True))
+        shared, partial = inventory.shared, not self.flag("complete", default=True)
+        host = hosts.settings(inventory, with_pool=True, partial=partial)
+        keeps_folder = partial and "paddock_models_dir" not in self.task_vars
         return {
             "changed": False,
             "packages": packages.wanted(services, host),
             "inference": [dataclasses.asdict(s.inference) for s in services if s.inference and s.installed],
             "host": inventory.settings_of(inventory.host_role),
             "user": shared["paddock_user"],
-            "models_dir": shared["paddock_models_dir"],
+            "models_dir": "" if keeps_folder else shared["paddock_models_dir"],
             "remove": shared["paddock_uninstall"],
             "purge": shared["paddock_purge"],
             "rollback": {"names": shared["paddock_rollback"], "keep_data": shared["paddock_rollback_keep_data"]},

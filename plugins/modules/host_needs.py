@@ -10,7 +10,7 @@ description:
 extends_documentation_fragment: paddock.stack.common
 options:
   models_dir:
-    description: The folder for downloaded models.
+    description: The folder for downloaded models. If empty, the one that the host has, or else the default.
     type: str
     default: /data/public/machine-learning
   packages:

@@ -34,6 +34,11 @@ release:
   description: The release that it went back to.
   returned: changed
   type: int
+settings:
+  description: Each setting that changes, with both of its values. Secrets are hidden.
+  returned: changed
+  type: list
+  elements: str
 aside:
   description: Where the data that was there before now lies.
   returned: changed

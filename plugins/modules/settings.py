@@ -44,7 +44,7 @@ user:
   returned: success
   type: str
 models_dir:
-  description: The value of C(paddock_models_dir).
+  description: The value of C(paddock_models_dir). Empty if it is not set and O(complete) is false.
   returned: success
   type: str
 remove:

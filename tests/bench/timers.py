@@ -29,7 +29,7 @@ IDLE_SECONDS = 120
 OWN = {
     "bwrap": r"\S*/bwrap ",
     "process 1 of each sandbox": r".*run\.py sandbox\.init ",
-    "adapters and chores": r"\S*python.*run\.py ",
+    "adapters and jobs": r"\S*python.*run\.py ",
     "relays": r"\S*/systemd-socket-proxyd ",
     "HAProxy and Squid": r"\S*/(haproxy|squid) ",
 }

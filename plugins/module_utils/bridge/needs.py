@@ -14,6 +14,7 @@ from typing import Any
 from ..errors import PaddockError
 from ..layout import PYTHON, Layout
 from ..model import mounts
+from ..model.description import Supply
 from ..model.inference import Inference
 from ..system import account, info, packages
 from . import gpu_needs
@@ -26,26 +27,27 @@ def survey(user: str | None, models_dir: str, extra_packages: list[str], inferen
     needs = found["needs"]
     root_needed = found["become"] or any(needs[key] for key in needs if key != "folders")
     root_needed = root_needed or any(folder["become"] for folder in needs["folders"])
-    return found | {"needs_password": root_needed and not found["is_root"] and not _sudo_is_free()}
+    return found | {"needs_password": root_needed and not found["is_root"] and not _succeeds("sudo", "-n", "true")}
 
 
-def lacking(
-    user: str | None, models_dir: str, extra_packages: list[str], inferences: list[Inference]
-) -> dict[str, Any]:
+def lacking(user: str | None, models_dir: str, extra: list[str], inferences: list[Inference]) -> dict[str, Any]:
+    """List what is missing. With no `models_dir`, a host that is deployed keeps the folder that it has."""
     _require_platform()
-    mounts.check_path(models_dir, "paddock_models_dir")
     name = account.owner(user)
     layout = account.expected_layout(name)
+    models_dir = models_dir or ("~" if os.path.exists(layout.host_settings) else Supply.models_dir)
+    mounts.check_path(models_dir, "paddock_models_dir")
     mounts.check_path(str(layout.home), f"The home of {name} (paddock_user)")
     is_root, is_owner = os.geteuid() == 0, pwd.getpwuid(os.geteuid()).pw_name == name
     tool = packages.manager()
     cards = gpu_needs.survey(inferences, name)
-    absent = packages.missing(tool, packages.names(tool, extra_packages + cards.pop("packages")))
+    absent = packages.missing(tool, packages.names(tool, extra + cards.pop("packages")))
     folders = _folders(layout, layout.expand(models_dir), is_owner=is_owner)
+    manager_runs = _succeeds("systemctl", "is-active", f"user@{layout.run.name}.service")
     needs: dict[str, Any] = {
         "packages": absent,
         "account": not account.exists(name),
-        "lingering": not (os.path.exists(f"/var/lib/systemd/linger/{name}") and _manager_runs(layout)),
+        "lingering": not (os.path.exists(f"/var/lib/systemd/linger/{name}") and manager_runs),
         "apparmor": _lacks_apparmor_profile(),
         **cards,
         "folders": folders,
@@ -57,8 +59,7 @@ def lacking(
         "home": str(layout.home),
         "package_manager": tool,
         # Installing HAProxy or Squid must neither leave a system-wide one enabled nor disable someone else's.
-        "new_haproxy": "haproxy" in absent and not _system_unit_exists("haproxy.service"),
-        "new_squid": "squid" in absent and not _system_unit_exists("squid.service"),
+        **{f"new_{name}": name in absent and not _succeeds("systemctl", "cat", name) for name in ("haproxy", "squid")},
         "is_root": is_root,
         "become": not (is_root or is_owner),
     }
@@ -73,11 +74,6 @@ def _require_platform() -> None:
     version = re.fullmatch(r"python3\.(\d+)", Path(PYTHON).resolve().name)
     if not os.path.exists(PYTHON) or (version and int(version[1]) < 11):
         raise PaddockError(f"Paddock needs Python 3.11 or newer at {PYTHON}. Upgrade the distribution.")
-
-
-def _manager_runs(layout: Layout) -> bool:
-    argv = ["systemctl", "is-active", "--quiet", f"user@{layout.run.name}.service"]
-    return subprocess.run(argv, capture_output=True, check=False).returncode == 0
 
 
 def _folders(layout: Layout, models: Path, *, is_owner: bool) -> list[dict[str, Any]]:
@@ -108,17 +104,11 @@ def _lacks_apparmor_profile() -> bool:
     return not (all(map(os.path.exists, paths)) and filecmp.cmp(paths[1], paths[2], shallow=False))
 
 
-def _system_unit_exists(unit: str) -> bool:
-    return subprocess.run(["systemctl", "cat", unit], capture_output=True, check=False).returncode == 0
-
-
-def _sudo_is_free() -> bool:
-    """Tell whether sudo works with no password, in a new session like Ansible's, which no earlier one reaches."""
-    if not shutil.which("sudo"):
+def _succeeds(*argv: str) -> bool:
+    """Run a command in a new session like Ansible's, which a password that was typed to sudo earlier does not reach."""
+    if not shutil.which(argv[0]):
         return False
-    return (
-        subprocess.run(["sudo", "-n", "true"], capture_output=True, start_new_session=True, check=False).returncode == 0
-    )
+    return subprocess.run(argv, capture_output=True, start_new_session=True, check=False).returncode == 0
 
 
 def _steps(needs: dict[str, Any], user: str) -> list[str]:

@@ -87,9 +87,7 @@ def _update_cache(request: RefreshRequest, layout: Layout) -> dict[str, Any]:
         before = json.loads(files.read(layout.described) or "{}")
     except ValueError:
         before = {}
-    known = {
-        role: before[fingerprint] for role, fingerprint in request.fingerprints.items() if fingerprint in before
-    } | request.described
+    known = {role: before[key] for role, key in request.fingerprints.items() if key in before} | request.described
     after = {fingerprint: known[role] for role, fingerprint in request.fingerprints.items() if role in known}
     if after != before and not request.check:
         files.write(layout.described, json.dumps(after).encode(), durable=False)

@@ -2,9 +2,11 @@
 
 import os
 import platform
+from pathlib import Path
 
 import pytest
 
+from plugins.module_utils import files
 from plugins.module_utils.bridge import needs
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.system import info, packages
@@ -42,3 +44,20 @@ def test_apparmors_limit_selects_the_bwrap_that_has_a_profile(monkeypatch, tmp_p
     monkeypatch.setattr(info, "APPARMOR_LIMIT", str(tmp_path / "switch"))
     found = info.System.detect()
     assert (found.bwrap, found.unit_namespaces) == (bwrap, switch == "0\n")
+
+
+def test_a_run_that_names_no_models_folder_asks_for_the_default_only_on_a_new_host(layout, monkeypatch):
+    """The platform and its packages are stand-ins."""
+    monkeypatch.setattr(needs, "_require_platform", lambda: None)
+    monkeypatch.setattr(needs.account, "expected_layout", lambda name: layout)
+    monkeypatch.setattr(needs.Supply, "models_dir", str(layout.home / "default"))
+    monkeypatch.setattr(packages, "manager", lambda: "apt")
+    monkeypatch.setattr(packages, "missing", lambda *_: [])
+
+    def folders(models_dir):
+        return {Path(found["path"]).name for found in needs.lacking("nobody", models_dir, [], [])["needs"]["folders"]}
+
+    assert "default" in folders("")
+    files.write(layout.host_settings, b"{}")
+    assert folders("") == {"agent-shared", "agent-private"}
+    assert "chosen" in folders("~/chosen")
