@@ -121,6 +121,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils import bundle  # noqa: F401 - it makes Ansible send the whole package
 from ..module_utils.bridge import entry
 from ..module_utils.deploy.reconcile import reconcile
 from ..module_utils.deploy.request import Request

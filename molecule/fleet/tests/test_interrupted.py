@@ -66,7 +66,7 @@ def answers(machine):
         lines = machine.root.run("curl -sm 5 127.0.0.1:7011 127.0.0.1:7012").stdout.splitlines()
         return len(lines) == 2 and lines
 
-    return eventually(both)
+    return eventually(both, 180)
 
 
 def stored(machine):

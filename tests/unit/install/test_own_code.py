@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from lab.common import ROOT
 
 from plugins.module_utils import files
 from plugins.module_utils.install import own_code
@@ -44,7 +45,8 @@ def imported(file):
             yield from (f"{base}.py", *(f"{base}/{alias.name}.py" for alias in node.names))
 
 
-def test_every_module_is_reached_by_imports_from_bundle():
+def test_every_module_is_reached_by_imports_from_the_reconcile_module():
+    assert "from ..module_utils import bundle" in (ROOT / "plugins/modules/reconcile.py").read_text()
     reached, waiting = set(), {"paddock/bundle.py"}
     while waiting:
         reached |= waiting
