@@ -1,5 +1,7 @@
 """`exec` and `shell`: run a command in a service's sandbox."""
 
+from __future__ import annotations
+
 import os
 import sys
 

@@ -69,3 +69,9 @@ def test_a_damaged_copy_is_mended(stack, damage):
     damage(own_code.folder(stack.layout) / "paddock/sandbox/init.py")
     assert stack.deploy()["steps"] == ["install Paddock's own code"]
     assert own_code.intact(stack.layout)
+
+
+def test_every_module_loads_with_the_standard_library_alone():
+    names = [file[8:-3].replace("/", ".") for file in own_code.sources() if file.startswith("paddock/")]
+    loading = "".join(f"import module_utils.{name}\n" for name in names if not name.endswith("__init__"))
+    subprocess.run([sys.executable, "-S", "-B", "-c", loading], cwd=ROOT / "plugins", check=True)
