@@ -149,7 +149,8 @@ options:
   restore_from: {description: "The host whose backup it takes, if not this one's.", type: str, default: ""}
   restore_snapshot: {description: "The id of the backup, if not the latest.", type: str, default: ""}
 entry_points:
-  main:
+  arguments:
+    short_description: What a service role passes to this one
     options:
       service_roles:
         description: The service roles to deploy, by default paddock_services. A service role passes its own name.

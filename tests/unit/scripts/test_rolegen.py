@@ -27,7 +27,9 @@ def edit(path, old, new):
 @pytest.mark.parametrize("role", sorted(roles.OWN.iterdir()), ids=lambda path: path.name)
 def test_each_readmes_example_is_accepted_and_changes_something(tmp_path, role):
     (text,) = re.findall(r"```yaml\n(.+?)```", (role / "README.md").read_text(), re.DOTALL)
-    assert yaml.safe_load((role / "meta/argument_specs.yml").read_text())["argument_specs"]["main"]["examples"] == text
+    specs = yaml.safe_load((role / "meta/argument_specs.yml").read_text())["argument_specs"]
+    assert specs["settings"]["examples"] == text
+    assert "main" not in specs  # Ansible would refuse every setting that is given as a parameter of the role.
     (play,) = yaml.safe_load(text)
     names = [name.removeprefix("paddock.stack.") for name in play["roles"]]
     listed = play["vars"].get("paddock_services", [name for name in names if name != "host"])

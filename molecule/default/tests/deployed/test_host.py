@@ -51,6 +51,7 @@ def test_an_administrator_with_sudo_can_deploy_for_the_owner(machine):
             assert machine.play({"ansible_user": "boss", "paddock_user": "ai"}, *options).changed == 0
     finally:
         Machine(machine.name, "boss").remove_account()
+        machine.as_root("rm /etc/sudoers.d/boss")
 
 
 @pytest.fixture

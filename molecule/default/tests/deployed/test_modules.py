@@ -10,11 +10,17 @@ from tests.support import direct
 def four_ways(machine, module, arguments, made):
     """The last goes through a playbook, which shows that Ansible sends all that the module imports."""
     arguments = {"user": "ai", **arguments}
-    checked = direct.module(machine, module, arguments, check_mode=True)
+
+    def call(check_mode):
+        if module == "reconcile":  # Its action turns the descriptions into text.
+            return machine.deploy(roles=None, check_mode=check_mode, **arguments)
+        return direct.module(machine, module, arguments, check_mode=check_mode)
+
+    checked = call(check_mode=True)
     assert checked.changed == 1
     assert made in checked.output
     assert not machine.owner.file(made).exists
-    assert [direct.module(machine, module, arguments, check_mode=mode).changed for mode in (False, True)] == [1, 0]
+    assert [call(check_mode).changed for check_mode in (False, True)] == [1, 0]
     assert machine.play(playbook={"tasks": [{f"paddock.stack.{module}": arguments}]}).changed == 0
     assert machine.owner.file(made).user == "ai"
 
