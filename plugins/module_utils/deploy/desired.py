@@ -102,7 +102,7 @@ class Desired:
         """Give one of the user's files new content, and save the old beside it."""
         old = files.read(path)
         if old not in (None, content):
-            stamp = f"{time.strftime('%Y%m%dT%H%M%S')}-{secrets.token_hex(2)}"
+            stamp = f"{time.strftime('%Y%m%dT%H%M%S')}-{secrets.token_hex(6)}"
             self.replaced_files.append(path.with_name(f"{path.name}.replaced-{stamp}"))
             self.changes.want(self.replaced_files[-1], File(old or b""), None)
         if old != content:

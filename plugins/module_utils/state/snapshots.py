@@ -21,7 +21,7 @@ def folder(home: Path) -> Path:
 
 
 def new_path(home: Path, reason: str) -> Path:
-    return folder(home) / f"{time.strftime('%Y%m%dT%H%M%S')}.{os.urandom(2).hex()}.{reason}"
+    return folder(home) / f"{time.strftime('%Y%m%dT%H%M%S')}.{os.urandom(6).hex()}.{reason}"
 
 
 def listing(home: Path) -> list[Path]:

@@ -5,6 +5,7 @@ from lab import packaged
 from lab.common import ROOT
 from lab.demo import closing_check
 
+UV = "~/.local/share/paddock/tools/bin/uv --no-cache --system-certs"
 OLDEST, NEWEST = "2.19.0", "2.22.0"
 
 
@@ -29,9 +30,9 @@ def from_git(machine, tmp_path):
 )
 def test_it_installs_converges_without_a_warning_and_answers(machine, core, source, tmp_path):
     inside = "cd controller; export LC_ALL=C.UTF-8 PATH=$PWD/venv/bin:$PATH; "
-    machine.sh("mkdir -p controller/group_vars; python3 -m venv /tmp/venv; ln -s /tmp/venv controller/venv")
+    machine.sh(f"mkdir -p controller/group_vars; {UV} venv -q /tmp/venv; ln -s /tmp/venv controller/venv")
     try:
-        machine.sh(f"{inside}pip install -q --no-cache-dir ansible-core=={core}")
+        machine.sh(f"{inside}{UV} pip install -q --python venv ansible-core=={core}")
         machine.sh(f"{inside}ansible-galaxy collection install {source(machine, tmp_path)}")
         machine.write("controller/group_vars/all.yml", (ROOT / "inventories/demo/group_vars/all.yml").read_text())
         machine.write("controller/hosts", "here ansible_connection=local ansible_python_interpreter=/usr/bin/python3\n")

@@ -43,9 +43,9 @@ def test_the_quick_way_sees_settings_and_drift_and_leaves_a_damaged_copy_to_the_
     long_way, code = "Prepare the host, and deploy in full", ".local/share/paddock/code/current/paddock"
     machine.play()
     machine.sh("rm .local/bin/hermes-ctl")
-    play = machine.play({"librefang_secrets": {"WORD": "sesame"}})
+    play = machine.play({"local_rerank_secrets": {"WORD": "sesame"}})
     assert (play.changed, long_way in play.output) == (1, False)
-    assert machine.sh("test -x .local/bin/hermes-ctl; librefang-ctl exec -- printenv WORD") == "sesame"
+    assert machine.sh("test -x .local/bin/hermes-ctl; local-rerank-ctl exec -- printenv WORD") == "sesame"
     machine.play()
     assert "sesame" not in machine.sh("cat /run/user/$(id -u)/paddock/described.json")
     for damage in ("# a remark", "not Python"):
