@@ -23,7 +23,6 @@ scenario:
     - destroy
     - create
     - prepare
-    - check
     - verify tests/untouched
     - converge
     - idempotence

@@ -17,7 +17,7 @@ def main(arguments: list[str]) -> int:
     path = arguments[0]
     if _read(path) != _read(_record(path)) and os.path.lexists(path):
         os.chmod(path, 0o600)
-        aside = _set_aside(path, f"replaced-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}")
+        aside = _set_aside(path, f"replaced-{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(6).hex()}")
         sys.stdout.write(f"Kept {os.path.abspath(aside)}\n")
     return 0
 

@@ -19,6 +19,10 @@ def test_a_backup_has_the_database_and_the_signal_account_and_no_model(full):
     assert {"postgresql", "signal-cli", "agent-shared", "hermes"} <= set(folders)
     assert not [name for name in folders if name.startswith(("local-", "agent-private"))]
     sql(full, "drop table kept")
+    written = "find 'back ups' .cache/paddock -printf '%p %T@\\n' | sort"
+    before = full.sh(written)
+    assert "set " in full.sh("paddock restore --dry-run ironclaw")
+    assert full.sh(written) == before
     full.sh("rm .local/sandbox/signal-cli/account; paddock restore ironclaw signal_cli")
     assert sql(full, "select number from kept") == "7"
     assert full.sh("cat .local/sandbox/signal-cli/account") == "keys"
