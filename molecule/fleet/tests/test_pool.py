@@ -1,3 +1,4 @@
+import base64
 import json
 import time
 
@@ -50,7 +51,9 @@ def test_only_a_members_certificate_opens_the_one_port_beyond_loopback(desk, gpu
 def test_keys_stay_on_their_hosts(desk, gpus):
     holders = desk.sh(f"grep -rl 'PRIVATE KEY' {STATE} | sort").split()
     assert holders == [f"{STATE}/pool/authority.pem", f"{STATE}/switchboard/pool.pem"]
-    assert desk.run(f"grep -r key-of-gpu {STATE}").rc == 1
+    search = f"grep -rl -e key-of-gpu -e {base64.b64encode(b'Bearer key-of-g').decode()} {STATE}"
+    assert "haproxy.cfg" in gpus["gpu1"].sh(search)
+    assert desk.run(search).rc == 1
     key = gpus["gpu1"].sh(f"grep -A1 'BEGIN PRIVATE' {STATE}/pool/authority.pem | tail -1")
     assert key[-20:] not in fleet.rollout(None, "-vv", "--diff", limit="gpu1").output
 

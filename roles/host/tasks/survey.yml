@@ -8,7 +8,7 @@
 - name: See what the host lacks
   paddock.stack.host_needs:
     user: "{{ __host_settings['user'] }}"
-    models_dir: "{{ (__host_wanted | default(__host_settings))['models_dir'] }}"
+    models_dir: "{{ __host_wanted['models_dir'] | default(__host_settings['models_dir']) }}"
     packages: "{{ __host_settings['host']['host_packages'] + __host_wanted['packages'] | default([]) }}"
     inference: "{{ __host_settings['host']['host_inference'] + __host_wanted['inference'] | default([]) }}"
   register: __host_survey
