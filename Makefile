@@ -24,7 +24,7 @@ demo-down: ## Remove what `make demo` started
 up: .venv/run.ready ## Deploy to this machine; ARGS go to ansible-playbook
 	$(BIN)/ansible-playbook site.yml $(ARGS)
 
-test: check ## Run `make check`, then deploy to Debian 12 and 13 and test them
+test: .venv/test.ready ## Run `make check`, then deploy to Debian 12 and 13 and test them
 	@$(BIN)/python -m lab test
 
 test-all: export PYTEST_ADDOPTS := -m ''
@@ -41,7 +41,7 @@ check: .venv/test.ready ## Lint, type-check and run the unit tests
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/python scripts/reference --check
 	$(BIN)/yamllint --strict .
 	$(BIN)/ansible-lint </dev/null

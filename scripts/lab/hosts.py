@@ -24,6 +24,21 @@ DOCKER_OPTIONS = (
 )
 
 
+def image(release: str) -> str:
+    """Return the tag of a release's image, which is built if it is missing."""
+    _ready_the_machine()
+    with locked(f"image-{release}"):
+        return images.ensure(release)
+
+
+def _ready_the_machine() -> None:
+    with locked("machine"):
+        require("ssh", "openssh-client")
+        engine.ensure()
+        if not KEY.exists():
+            run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "paddock-lab", "-f", KEY)
+
+
 @dataclass(frozen=True)
 class Host:
     name: str
@@ -50,15 +65,9 @@ class Host:
         self._admit()
 
     def _start(self, release: str) -> None:
-        with locked("machine"):
-            require("ssh", "openssh-client")
-            engine.ensure()
-            if not KEY.exists():
-                run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "paddock-lab", "-f", KEY)
+        _ready_the_machine()
         if not succeeds("docker", "container", "inspect", self.container):
-            with locked(f"image-{release}"):
-                image = images.ensure(release)
-            self._create(image)
+            self._create(image(release))
         run("docker", "start", self.container)
 
     def reboot(self) -> None:

@@ -12,13 +12,22 @@ from plugins.module_utils.install.downloader import Downloader
 from plugins.module_utils.plan import memory, memory_choice
 from plugins.module_utils.plan.sizing import Sizing
 from tests.support import cards, upstream
+from tests.support.background import serving
 from tests.support.inventory import INFERENCE, describe
+from tests.support.mirror import Mirror
+
+
+@pytest.fixture(scope="module")
+def mirror():
+    """One address for all of these tests, so that they share their descriptions, which are slow to render."""
+    with serving(Mirror()) as server:
+        server.files = upstream.files()
+        yield server
 
 
 @pytest.fixture
 def described(mirror, tmp_path):
-    mirror.files = upstream.files()
-    supply = {"paddock_models_dir": str(tmp_path / "models"), "paddock_download_env": {"no_proxy": "*"}}
+    supply = {"paddock_models_dir": "~/models", "paddock_download_env": {"no_proxy": "*"}}
     return lambda roles, more: describe(tmp_path, yaml.safe_dump(upstream.variables(mirror.url) | supply | more), roles)
 
 

@@ -59,7 +59,7 @@ def test_the_assistant_outlives_a_killed_switchboard(machine):
     before = machine.pids()
     machine.sh("systemctl --user kill --signal=KILL paddock-switchboard")
     eventually(lambda: machine.status("127.0.0.1:50080/health") == 200)
-    assert "Paris" in closing_check(machine.lab, machine.user, "librefang")
+    assert "Paris" in closing_check(machine.lab, machine.user, "hermes")
     after = machine.pids()
     assert [unit for unit in before if before[unit] != after[unit]] == ["paddock-switchboard"]
 

@@ -44,7 +44,8 @@ def test_it_installs_converges_without_a_warning_and_answers(machine, core, sour
         assert "changed=2 " in first
         assert "changed=0 " in second
         assert "DEPRECATION" not in first + second
-        assert "Paris" in closing_check(machine.lab, machine.user, "librefang")
+        machine.sh("librefang-ctl status")
+        assert "Paris" in closing_check(machine.lab, machine.user, "hermes")
     finally:
         machine.as_root("rm -f /etc/sudoers.d/controller")
         machine.sh("rm -rf controller /tmp/venv /tmp/stack .ansible/collections")

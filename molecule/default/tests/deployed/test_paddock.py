@@ -58,7 +58,7 @@ def test_ports_is_the_registry(machine):
 def test_ask(machine):
     assert (
         "Paris"
-        in json.loads(machine.sh("echo 'What is the capital of France?' | paddock ask --json librefang -"))["answer"]
+        in json.loads(machine.sh("echo 'What is the capital of France?' | paddock ask --json hermes -"))["answer"]
     )
     for words, expected in (("nanbot hi", "Did you mean nanobot?"), ("local_llm hi", "is not an assistant")):
         done = machine.run(f"paddock ask {words}")

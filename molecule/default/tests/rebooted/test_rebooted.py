@@ -12,7 +12,7 @@ def test_everything_answers_with_nobody_logged_in(machine):
     health = [f"{port}/health" for port in (*INFERENCE.values(), 8790, 8900, 8642)]
     for url in (*health, "8765/", "9119/api/status", "4545/api/ready"):
         eventually(lambda url=url: machine.status(f"127.0.0.1:{url}") == 200, 120)
-    assert "Paris" in machine.as_root(f"{paddock} ask librefang 'What is the capital of France?'")
+    assert "Paris" in machine.as_root(f"{paddock} ask hermes 'What is the capital of France?'")
     assert machine.root.run(f"{paddock} status").rc == 0
     assert machine.as_root("loginctl show-user ai --value -p State") == "lingering"
 
