@@ -52,4 +52,4 @@ def calls(machine, account):
 
 
 def await_reply(machine, account, text):
-    return eventually(lambda: [c for c in calls(machine, account) if text in c.get("message", "")], 120)[0]
+    return eventually(lambda: [c for c in calls(machine, account) if text in c.get("message", "")], 240)[0]

@@ -8,6 +8,8 @@ all:
     local_embedding_threads: 1
     local_rerank_threads: 1
     local_speech_to_text_threads: 1
+    # Its BLAS library has threads of its own.
+    local_speech_to_text_env: {OMP_NUM_THREADS: 1, OPENBLAS_NUM_THREADS: 1}
   hosts:
     # Reached as the owner, who has sudo and a home directory with a space in it.
     debian12:

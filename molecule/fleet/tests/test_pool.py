@@ -61,7 +61,8 @@ def test_keys_stay_on_their_hosts(desk, gpus):
 def test_a_certificate_that_nears_its_end_is_renewed_by_the_host_itself(desk, gpus):
     gpu, pem, authority = gpus["gpu2"], f"{STATE}/switchboard/pool.pem", f"{STATE}/pool/authority.pem"
     before = gpu.pids(UNITS)
-    gpu.sh(f"openssl x509 -in {pem} -CA {authority} -days 9 > short; openssl pkey -in {pem} >> short; mv short {pem}")
+    gpu.sh(f"openssl req -new -key {pem} -subj /CN=short | openssl x509 -req -CA {authority} -days 9 > short")
+    gpu.sh(f"openssl verify -trusted {authority} short; openssl pkey -in {pem} >> short; mv short {pem}")
     eventually(lambda: gpu.run(f"openssl x509 -checkend {80 * 86400} -in {pem}").rc == 0, 90)
     address = fleet.servers(desk)["gpu2"]["address"]
     shown = (

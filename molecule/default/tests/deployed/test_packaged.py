@@ -1,6 +1,7 @@
 """The collection as its users install it. The host is its own controller, with nothing but ansible-core."""
 
 import pytest
+import yaml
 from lab import packaged
 from lab.common import ROOT
 from lab.demo import closing_check
@@ -30,11 +31,13 @@ def from_git(machine, tmp_path):
 )
 def test_it_installs_converges_without_a_warning_and_answers(machine, core, source, tmp_path):
     inside = "cd controller; export LC_ALL=C.UTF-8 PATH=$PWD/venv/bin:$PATH; "
-    machine.sh(f"mkdir -p controller/group_vars; {UV} venv -q /tmp/venv; ln -s /tmp/venv controller/venv")
+    machine.sh(f"mkdir -p controller/{{group,host}}_vars; {UV} venv -q /tmp/venv; ln -s /tmp/venv controller/venv")
     try:
         machine.sh(f"{inside}{UV} pip install -q --python venv ansible-core=={core}")
         machine.sh(f"{inside}ansible-galaxy collection install {source(machine, tmp_path)}")
         machine.write("controller/group_vars/all.yml", (ROOT / "inventories/demo/group_vars/all.yml").read_text())
+        lab = yaml.safe_load((machine.inventory / "hosts.yml").read_text())["all"]["vars"]
+        machine.write("controller/host_vars/here.yml", yaml.safe_dump({n: lab[n] for n in lab if "local_" in n}))
         machine.write("controller/hosts", "here ansible_connection=local ansible_python_interpreter=/usr/bin/python3\n")
         # With this much missing, the run takes the long way, through the host role.
         machine.sh("librefang-ctl stop; rm .local/share/paddock/code/current/complete")
