@@ -4,9 +4,9 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 export PYTHONPATH := $(CURDIR)/scripts
 # A controller with no UTF-8 locale of its own is one that Ansible refuses to run on.
 export LC_ALL := $(if $(filter Darwin,$(shell uname)),en_US.UTF-8,C.UTF-8)
-# Every supported ansible-core beside the one in requirements/run.txt. They need Python 3.12 or newer.
-NEWER_CORES := 2.20 2.21
-NEWER_PYTHON ?= $(firstword $(wildcard $(HOME)/.pyenv/versions/3.1[2-4].*/bin/python) >=3.12)
+# Every supported ansible-core beside the one in requirements/run.txt. uv finds or fetches a Python for them.
+NEWER_CORES := 2.20 2.21 2.22
+NEWER_PYTHON ?= >=3.13
 CORE_TESTS := $(addprefix tests/unit/plugin_utils/test_,actions.py inventory.py validation.py)
 
 .PHONY: help demo demo-down up test test-all test-cores check sanity bench

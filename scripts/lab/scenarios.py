@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -45,7 +45,7 @@ def main() -> None:
 def _check() -> None:
     """Run `make check`, which leaves a core idle, and meanwhile make the images and the models."""
     with ThreadPoolExecutor(3) as pool:
-        making = [pool.submit(hosts.image, release) for release in images.SUITES]
+        making: list[Future[object]] = [pool.submit(hosts.image, release) for release in images.SUITES]
         making += [pool.submit(models.ensure, name) for name in models.SOURCES]
         if subprocess.run(["make", "check"], cwd=ROOT, stdin=subprocess.DEVNULL, check=False).returncode:
             pool.shutdown(cancel_futures=True)

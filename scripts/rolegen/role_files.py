@@ -51,8 +51,8 @@ def example(role: Role) -> str:
 
 def argument_specs(role: Role) -> str:
     """Put the options under `settings`, and leave out `main`, by which Ansible would judge a role used alone."""
-    settings = {"short_description": role.summary, "description": [f"{role.description} See docs/{role.page}.", _USE]}
-    settings |= {"examples": example(role), "options": role.options}
+    about = {"short_description": role.summary, "description": [f"{role.description} See docs/{role.page}.", _USE]}
+    settings = {**about, "examples": example(role), "options": role.options}
     return _HEADER + dump({"argument_specs": {"settings": settings, **role.entry_points}})
 
 
