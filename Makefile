@@ -24,7 +24,7 @@ demo-down: ## Remove what `make demo` started
 up: .venv/run.ready ## Deploy to this machine; ARGS go to ansible-playbook
 	$(BIN)/ansible-playbook site.yml $(ARGS)
 
-test: .venv/test.ready ## Run `make check`, then deploy to Debian 12 and 13 and test them
+test: check ## Run `make check`, then deploy to Debian 12 and 13 and test them
 	@$(BIN)/python -m lab test
 
 test-all: export PYTEST_ADDOPTS := -m ''

@@ -24,21 +24,6 @@ DOCKER_OPTIONS = (
 )
 
 
-def image(release: str) -> str:
-    """Return the tag of a release's image, which is built if it is missing."""
-    _ready_the_machine()
-    with locked(f"image-{release}"):
-        return images.ensure(release)
-
-
-def _ready_the_machine() -> None:
-    with locked("machine"):
-        require("ssh", "openssh-client")
-        engine.ensure()
-        if not KEY.exists():
-            run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "paddock-lab", "-f", KEY)
-
-
 @dataclass(frozen=True)
 class Host:
     name: str
@@ -65,9 +50,15 @@ class Host:
         self._admit()
 
     def _start(self, release: str) -> None:
-        _ready_the_machine()
+        with locked("machine"):
+            require("ssh", "openssh-client")
+            engine.ensure()
+            if not KEY.exists():
+                run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "paddock-lab", "-f", KEY)
         if not succeeds("docker", "container", "inspect", self.container):
-            self._create(image(release))
+            with locked(f"image-{release}"):
+                image = images.ensure(release)
+            self._create(image)
         run("docker", "start", self.container)
 
     def reboot(self) -> None:

@@ -1,15 +1,14 @@
-"""`make test`: run `make check`, then both Molecule scenarios at once, so that one works while the other waits."""
+"""Run both Molecule scenarios at once: the fleet's spends much of its time waiting for hosts."""
 
 from __future__ import annotations
 
 import re
 import subprocess
 import sys
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
-from . import demo, hosts, images, models
+from . import demo
 from .common import ROOT, STATE, LabError, say
 
 LOG = STATE / "fleet.log"
@@ -22,9 +21,8 @@ def main() -> None:
     STATE.mkdir(exist_ok=True)
     for report in REPORTS.values():
         report.unlink(missing_ok=True)
+    say(f"The fleet scenario runs alongside. Its output goes to {LOG.relative_to(ROOT)}, and is shown if it fails.")
     try:
-        _check()
-        say(f"The fleet scenario runs alongside. Its output goes to {LOG.relative_to(ROOT)}, and is shown if it fails.")
         with (
             LOG.open("wb") as log,
             subprocess.Popen(_molecule("fleet"), cwd=ROOT, stdin=subprocess.DEVNULL, stdout=log, stderr=log) as fleet,
@@ -40,18 +38,6 @@ def main() -> None:
     if failed:
         causes = [line for name in failed for line in failures(REPORTS[name])]
         raise LabError("\n".join([f"Molecule failed in: {', '.join(failed)}.", *causes]))
-
-
-def _check() -> None:
-    """Run `make check`, which leaves a core idle, and meanwhile make the images and the models."""
-    with ThreadPoolExecutor(3) as pool:
-        making: list[Future[object]] = [pool.submit(hosts.image, release) for release in images.SUITES]
-        making += [pool.submit(models.ensure, name) for name in models.SOURCES]
-        if subprocess.run(["make", "check"], cwd=ROOT, stdin=subprocess.DEVNULL, check=False).returncode:
-            pool.shutdown(cancel_futures=True)
-            raise LabError("`make check` failed, so no host was booted.")
-    for job in making:
-        job.result()
 
 
 def failures(report: Path) -> list[str]:
