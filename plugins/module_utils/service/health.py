@@ -73,7 +73,7 @@ def await_answer(service: Runnable, manager: Manager, seconds: float) -> str:
         problem = complaint(service, manager.layout)
         state = manager.state(unit)
         if not state.active or state.get("MainPID") != first.get("MainPID"):
-            return "it ended"
+            return "it ended" + (f" with status {status}" if (status := state.number("ExecMainStatus")) else "")
         if not problem:
             files.write(manager.layout.answer_mark(service.name), state.get("MainPID").encode(), durable=False)
         if not problem or time.monotonic() > deadline:

@@ -12,7 +12,7 @@ from ..layout import Layout
 
 _PROPERTIES = (
     "Id,LoadState,ActiveState,SubState,Result,NRestarts,MainPID,ControlGroup,MemoryCurrent,"
-    "ActiveEnterTimestampMonotonic,NeedDaemonReload"
+    "ActiveEnterTimestampMonotonic,NeedDaemonReload,ExecMainStatus"
 )
 
 
