@@ -10,12 +10,12 @@ from . import demo, images, scenarios
 from .common import LabError
 from .hosts import Host
 
-ACTIONS: dict[str, Callable[[Host, str], None]] = {
+ACTIONS: dict[str, Callable[[Host, argparse.Namespace], None]] = {
     "demo": lambda *_: demo.up(),
     "demo-down": lambda *_: demo.down(),
     "test": lambda *_: scenarios.main(),
     "tidy": lambda *_: demo.tidy(),
-    "up": Host.up,
+    "up": lambda host, options: host.up(options.release, in_fleet=options.fleet),
     "reboot": lambda host, _: host.reboot(),
     "down": lambda host, _: host.down(),
 }
@@ -26,9 +26,10 @@ def main() -> None:
     parser.add_argument("action", choices=ACTIONS)
     parser.add_argument("host", nargs="?", default="demo")
     parser.add_argument("--release", choices=images.SUITES, default="13", help="of Debian")
+    parser.add_argument("--fleet", action="store_true", help="put it on the fleet's own network")
     options = parser.parse_args()
     try:
-        ACTIONS[options.action](Host(options.host), options.release)
+        ACTIONS[options.action](Host(options.host), options)
     except LabError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from . import engine, images
-from .common import ROOT, LabError, say
-from .hosts import Host
+from .common import ROOT, LabError, say, succeeds
+from .hosts import FLEET_NETWORK, Host
 
 HOST = Host("demo")
 OWNER = "ai"
@@ -55,7 +55,8 @@ def down() -> None:
 
 
 def tidy() -> None:
-    """Remove the images and the private engine, where nothing uses them any more."""
+    """Remove the images, the fleet's network and the private engine, where nothing uses them any more."""
     if engine.connect():
         images.remove_unused()
+        succeeds("docker", "network", "rm", FLEET_NETWORK)
         engine.release()

@@ -12,6 +12,8 @@ from .common import CHECKOUT, STATE, locked, require, run, say, succeeds, wait_f
 
 KEY = STATE / "ssh_key"
 MODELS = "/srv/small-models"
+# A container gets the lowest free address at each boot. A pool's hosts keep theirs only if no others come and go.
+FLEET_NETWORK = f"paddock-fleet-{CHECKOUT}"
 DOCKER_OPTIONS = (
     "--cgroupns=private",
     "--cap-add=SYS_ADMIN",
@@ -39,26 +41,28 @@ class Host:
     def ssh(self, user: str, *options: str) -> list[str]:
         return ["ssh", "-F", str(self.ssh_config), *options, f"{user}@{self.name}"]
 
-    def up(self, release: str) -> None:
+    def up(self, release: str, *, in_fleet: bool = False) -> None:
         """Boot the host, keeping whatever an earlier call made."""
         with ThreadPoolExecutor(1) as pool:
             converted = pool.map(models.ensure, models.SOURCES)
-            self._start(release)
+            self._start(release, FLEET_NETWORK if in_fleet else "bridge")
             present = run("docker", "exec", self.container, "sh", "-c", f"mkdir -p {MODELS} && ls {MODELS}").split()
             for path in (path for path in converted if path.name not in present):
                 run("docker", "cp", path, f"{self.container}:{MODELS}/")
         self._admit()
 
-    def _start(self, release: str) -> None:
+    def _start(self, release: str, network: str) -> None:
         with locked("machine"):
             require("ssh", "openssh-client")
             engine.ensure()
             if not KEY.exists():
                 run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "paddock-lab", "-f", KEY)
+            if not succeeds("docker", "network", "inspect", network):
+                run("docker", "network", "create", network)
         if not succeeds("docker", "container", "inspect", self.container):
             with locked(f"image-{release}"):
                 image = images.ensure(release)
-            self._create(image)
+            self._create(image, network)
         run("docker", "start", self.container)
 
     def reboot(self) -> None:
@@ -78,12 +82,12 @@ class Host:
         for suffix in (".ssh", ".known_hosts"):
             self.ssh_config.with_suffix(suffix).unlink(missing_ok=True)
 
-    def _create(self, image: str) -> None:
+    def _create(self, image: str, network: str) -> None:
         say(f"Booting the host {self.name}")
         with socket.socket() as probe:  # A port that the engine picks would change at each reboot.
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
-        names = (f"--name={self.container}", f"--hostname={self.name}")
+        names = (f"--name={self.container}", f"--hostname={self.name}", f"--network={network}")
         run("docker", "create", *names, f"--publish=127.0.0.1:{port}:22", *DOCKER_OPTIONS, image)
 
     def _admit(self) -> None:

@@ -76,7 +76,7 @@ def test_a_new_host_gets_the_conversation_and_the_tokens_of_one_that_is_gone(des
     desk.play(variables, playbook="playbooks/backup.yml")
 
     desk.lab.down()
-    desk.lab.up("12")
+    desk.lab.up("12", in_fleet=True)
     fleet.cut_off(desk)
     fleet.rollout()
     desk.play(variables)
