@@ -7,7 +7,7 @@ from tests.support.machine import Machine
 # A file that is not listed runs on both, and a test that names its own hosts keeps them.
 USUAL_HOSTS = {
     "debian12": "bad_input capacity ctl host network reconcile removal text untouched user_files tools",
-    "debian13": "assistant audit cards egress inference modules paddock confinement logins signal",
+    "debian13": "assistant audit cards egress inference load modules paddock confinement logins signal",
 }
 _USUAL = {f"test_{name}": host for host, names in USUAL_HOSTS.items() for name in names.split()}
 

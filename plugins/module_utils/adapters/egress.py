@@ -6,6 +6,7 @@ import contextlib
 import functools
 import json
 import os
+import resource
 import select
 import signal
 import socket
@@ -80,6 +81,8 @@ class Supervisor:
 
 
 def main(arguments: list[str]) -> int:
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # Each connection to an API takes two.
     changes = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW)
     changes.bind((0, _ADDRESS_CHANGES))
     supervisor = Supervisor(arguments[0], arguments[1])
@@ -112,7 +115,7 @@ def _serve(name: str, handle: Callable[[socket.socket], None]) -> None:
         with connection, contextlib.suppress(OSError):
             handle(connection)
 
-    with socket.create_server(f"/tmp/{name}.sock", family=socket.AF_UNIX) as listener:
+    with socket.create_server(f"/tmp/{name}.sock", family=socket.AF_UNIX, backlog=socket.SOMAXCONN) as listener:
         while True:
             _in_thread(one, listener.accept()[0])
 

@@ -32,7 +32,7 @@ def main(arguments: list[str]) -> int:
 
 def on_demand(path: str, serve: Callable[[socket.socket], None]) -> int:
     """Run `serve` in a child whenever a caller needs it, until it fails. It runs once unasked, to show that it can."""
-    listener, caller = socket.create_server(path, family=socket.AF_UNIX), None
+    listener, caller = socket.create_server(path, family=socket.AF_UNIX, backlog=socket.SOMAXCONN), None
     while child := os.fork():
         if caller:
             caller.close()

@@ -6,14 +6,15 @@ from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
 from ..model.host import Member
 from ..plan.pooling import CHECK_SECONDS, DRAINING, METRICS, PoolView
 from ..plan.sources import short_hash
-from . import haproxy, job_units
+from . import haproxy, job_units, shares
 
 # Beside the config: this host's key with its certificate, and the authorities of all the others.
 OWN, OTHERS = "pool.pem", "members.pem"
 _CAPABILITY, _MODEL, _CHECK = "X-Paddock-Capability", "X-Paddock-Model", "X-Paddock-Check"
+HOLDER = "X-Paddock-Holder"
 # Those whose servers keep a holder's last prompt.
 _CACHING = ("chat", "side-chat")
-_BY_HOLDER = ("balance hash var(txn.holder)", "hash-type consistent sdbm avalanche", "hash-balance-factor 150")
+_BY_HOLDER = (f"balance hdr({HOLDER})", "hash-type consistent sdbm avalanche", "hash-balance-factor 150")
 # Where this host's own holders enter its pool frontend.
 _LOCAL_SOCKET = f"unix@{INSIDE_GRANTS}/pool.sock"
 OWN_METRICS = f"backend {METRICS}\n  server local unix@{INSIDE_PORTS}/{job_units.METRICS_SOCKET}\n"
@@ -46,30 +47,28 @@ def pool_frontend(pool_view: PoolView, keys: Mapping[str, str]) -> str:
         ]
         if keys.get(capability):
             lines.append(haproxy.secret_header("Authorization", f"Bearer {keys[capability]}", f" if {asked}"))
-        choices.append(to_local(capability, pool_view, asked))
+        choices.append(to_local(capability, asked))
     choices.append(f"  use_backend {METRICS} if {{ req.fhdr({_CAPABILITY}) -m str {METRICS} }} {{ path /metrics }}\n")
     choices.append(f"  default_backend paddock.none\n\nbackend paddock.none\n  http-request deny {gone}\n")
     return "".join(lines + choices)
 
 
-def slots(capability: str, pool_view: PoolView) -> int:
-    """Return how many requests the local server is given at once. 0 means all that come."""
-    served = pool_view.own.serves.get(capability) if pool_view.own else None
-    return int(served.facts.get("slots", 0)) if served else 0
+def to_local(capability: str, condition: str = "TRUE") -> str:
+    """Render the choice among a local inference server's backends."""
+    kinds = ((f"queue.{capability}", shares.WORK), (f"health.{capability}", shares.HEALTH), (capability, "TRUE"))
+    return "".join(f"  use_backend {backend} if {condition} {kind}\n" for backend, kind in kinds)
 
 
-def to_local(capability: str, pool_view: PoolView, condition: str = "") -> str:
-    """Render the choice of the local backend. Only work waits for a slot, and questions about the server pass."""
-    queued = f"  use_backend queue.{capability} if METH_POST {condition}".rstrip() + "\n"
-    direct = f"  use_backend {capability} if {condition}\n" if condition else f"  default_backend {capability}\n"
-    return queued + direct if slots(capability, pool_view) else direct
+def mark_holder(holder: str, pool_view: PoolView) -> str:
+    """Render the line that sends a request to the pool, where it keeps to its holder's server."""
+    return f"  http-request set-header {HOLDER} {short_hash(pool_view.host.name, holder)}\n"
 
 
-def to_pool(holder: str, capability: str, pool_view: PoolView) -> str:
+def to_pool(capability: str) -> str:
+    marked = f"{{ req.fhdr({HOLDER}) -m found }}"
     return (
-        f"  http-request set-var(txn.holder) str({short_hash(pool_view.host.name, holder)})\n"
-        f"  use_backend successor.{capability} if {{ nbsrv(pool.{capability}) eq 0 }}\n"
-        f"  default_backend pool.{capability}\n"
+        f"  use_backend successor.{capability} if {marked} {{ nbsrv(pool.{capability}) eq 0 }}\n"
+        f"  use_backend pool.{capability} if {marked}\n"
     )
 
 

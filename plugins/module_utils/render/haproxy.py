@@ -20,7 +20,8 @@ def without_secrets(config: str) -> str:
 
 
 def error(status: int, message: str) -> str:
-    return f"""status {status} content-type application/json string '{{"error":{{"message":"{message}"}}}}'"""
+    retry = " hdr Retry-After 5" if status in (429, 503) else ""
+    return f"""status {status} content-type application/json string '{{"error":{{"message":"{message}"}}}}'{retry}"""
 
 
 NOT_GRANTED = error(403, "This route is not granted.")

@@ -8,10 +8,8 @@ from ..model.description import Service
 from ..model.network import Api
 from ..model.runnable import EGRESS
 from ..plan import egress
-from . import haproxy
+from . import haproxy, shares
 
-# So that no assistant can use up the switchboard's connections.
-_MAX_CONNECTIONS = 128
 # A client may put its placeholder in any of these.
 _KEY_HEADERS = ("Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key")
 
@@ -22,7 +20,7 @@ def sections(service: Service, policy: egress.Policy) -> Iterator[str]:
         # Squid closes its port for a moment when its policy changes.
         yield (
             f"listen grant.{holder}.{egress.PROXY}\n{haproxy.bind(holder, egress.PROXY)}"
-            f"  maxconn {_MAX_CONNECTIONS}\n  retries 5\n  option http-server-close\n"
+            f"{shares.of_requests(holder, egress.PROXY, spare_health=False)}  retries 5\n  option http-server-close\n"
             f"{haproxy.secret_header('Proxy-Authorization', policy.rule(holder).ticket)}"
             f"  server squid {policy.address}:{policy.port}\n"
         )
@@ -31,7 +29,8 @@ def sections(service: Service, policy: egress.Policy) -> Iterator[str]:
         choices = (f"  use_backend api.{holder}.{name} if {_under([name])}\n" for name in names)
         outside = haproxy.error(403, "This is not under a granted API.")
         yield (
-            f"frontend grant.{holder}.{egress.APIS}\n{haproxy.bind(holder, egress.APIS)}  maxconn {_MAX_CONNECTIONS}\n"
+            f"frontend grant.{holder}.{egress.APIS}\n{haproxy.bind(holder, egress.APIS)}"
+            f"{shares.of_requests(holder, egress.APIS, spare_health=False)}"
             # TRACE would send the key back, and dots would leave the declared path.
             f"  http-request deny {outside} unless {{ method GET HEAD POST PUT PATCH DELETE }}\n"
             f"  http-request deny {outside} if {{ path -m sub .. }} || {{ path -i -m sub %2e %25 %5c }}\n"

@@ -37,7 +37,7 @@ pinger_enable off
 netdb_filename none
 mime_table /dev/null
 digest_generation off
-max_filedescriptors 4096
+max_filedescriptors 8192
 shutdown_lifetime 0 seconds
 read_timeout 1 hour
 forwarded_for delete

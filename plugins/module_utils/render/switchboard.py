@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
-from ..model.description import Fault, Service, Virtual
+from ..model.description import Service, Virtual
 from ..model.network import Callers
 from ..model.runnable import OWNER, SWITCHBOARD, Runnable
 from ..plan import egress
 from ..plan.grants import Provider, held, holders, providers
-from ..plan.pooling import METRICS, PoolView
+from ..plan.pooling import CAPABILITIES, METRICS, PoolView
 from ..plan.sources import short_hash
-from . import balancing, haproxy, outbound
+from . import backends, balancing, haproxy, outbound, shares
 
 # Answers with the revision of the config that is really in force.
 REVISION_SOCKET = "revision.sock"
@@ -25,7 +25,8 @@ STATS_SOCKET = "stats.sock"
 _GLOBAL = f"""\
 # Managed by Paddock. Changes are overwritten.
 global
-  maxconn 1024
+  maxconn {{connections}}
+  no strict-limits
   nbthread 1
   noreuseport
   hard-stop-after 2h
@@ -40,7 +41,7 @@ defaults
   timeout server 20d
 """
 # A local model can take a long time over a long prompt, and sends nothing meanwhile.
-_HTTP = """\
+_HTTP = f"""\
 defaults
   mode http
   option abortonclose
@@ -53,6 +54,7 @@ defaults
   timeout queue 1h
   timeout client 1h
   timeout server 1h
+  http-error {haproxy.error(503, "This cannot be served now. Try again, or run paddock doctor.")}
 """
 
 
@@ -75,20 +77,23 @@ def render(
 ) -> str:
     """Render the config, given keys by capability. Every word in it has passed the checks, and none is users' text."""
     offered, pool_view = providers(services), pool_view or PoolView()
-    sections = [_GLOBAL, *_streams(services, offered), _HTTP]
+    sections = [shares.TABLE, *_streams(services, offered), _HTTP]
     for capability, provider in sorted(item for item in offered.items() if item[1].offer.routes):
         sections += _provider_sections(capability, provider, services, pool_view)
     for holder, capability in grants(services):
         if capability in offered and offered[capability].offer.routes:
-            forwarding = _forwarding(holder, capability, offered[capability], keys.get(capability, ""), pool_view)
-            sections.append(
-                f"frontend grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}"
-                f"{_routes(offered[capability])}{forwarding}"
-            )
+            sections += _grant_sections(holder, capability, offered[capability], keys.get(capability, ""), pool_view)
     sections += [balancing.pool_frontend(pool_view, keys)] if pool_view.own else []
     sections += [balancing.OWN_METRICS] if pool_view.own or METRICS in offered else []
     sections += [section for service in services if service.installed for section in outbound.sections(service, policy)]
-    body = "\n".join(sections)
+    return _with_revision("\n".join([_GLOBAL.format(connections=shares.total(sections)), *sections]))
+
+
+def is_whole(config: str) -> bool:
+    return config == _with_revision(config.rpartition("\nfrontend paddock.revision\n")[0])
+
+
+def _with_revision(body: str) -> str:
     return (
         f"{body}\nfrontend paddock.revision\n"
         f"  bind unix@{INSIDE_GRANTS}/{REVISION_SOCKET} mode 600\n"
@@ -97,7 +102,7 @@ def render(
 
 
 def revision(config: str) -> str:
-    return config.split()[-1]
+    return config.rpartition(" ")[2].strip()
 
 
 def grants(services: Sequence[Service]) -> list[tuple[str, str]]:
@@ -123,30 +128,58 @@ def _provider_sections(
     capability: str, provider: Provider, services: Sequence[Service], pool_view: PoolView
 ) -> Iterator[str]:
     """Render a capability's backends and host port. For the pool's, there is a port only if a holder needs it."""
-    if servers := pool_view.servers(capability, provider):
-        yield from balancing.backends(capability, servers, pool_view)
     if capability == METRICS:
         yield from balancing.to_metrics(pool_view)[1]
-    elif isinstance(provider.service, Virtual):
-        if any(holder.network == "host" for holder in holders(capability, services)):
-            rules = _known_callers(provider.service.visitors) + _routes(provider)
-            yield _host_frontend(capability, provider, rules + balancing.to_pool("host", capability, pool_view))
-    else:
-        yield _backend(capability, provider)
-        if slots := balancing.slots(capability, pool_view):
-            yield _backend(f"queue.{capability}", provider, f" maxconn {slots:d}")
-        if provider.service.installed and provider.offer.fronted:
-            yield _host_frontend(capability, provider, _rules(provider) + balancing.to_local(capability, pool_view))
+        return
+    local, port = not isinstance(provider.service, Virtual), f"  bind 127.0.0.1:{provider.port}\n"
+    if servers := pool_view.servers(capability, provider):
+        yield from balancing.backends(capability, servers, pool_view)
+    if _is_inference(capability, provider):
+        onward = (balancing.to_pool(capability) if servers else "") + (balancing.to_local(capability) if local else "")
+        yield shares.meeting_point(capability, onward)
+    if local:
+        yield from backends.render(capability, provider, queued=_is_inference(capability, provider))
+    head, caller = f"frontend host.{capability}\n{port}", f"host.{capability}"
+    if local and provider.service.installed and provider.offer.fronted:
+        yield from _frontend(head, caller, capability, provider, _rules(provider), None)
+    elif not local and any(holder.network == "host" for holder in holders(capability, services)):
+        rules = _known_callers(provider.service.visitors) + _routes(provider)
+        yield from _frontend(head, caller, capability, provider, rules, pool_view)
 
 
-def _forwarding(holder: str, capability: str, provider: Provider, key: str, pool_view: PoolView) -> str:
-    """Render how a grant's requests go on. On the way to a pool no key is added: each host adds its server's own."""
+def _grant_sections(holder: str, capability: str, provider: Provider, key: str, pool_view: PoolView) -> Iterator[str]:
+    """Render a grant's frontend. On the way to a pool no key is added: each host adds its server's own."""
+    head, rules = f"frontend grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}", _routes(provider)
     if capability == METRICS:
-        return balancing.to_metrics(pool_view)[0]
-    if pool_view.servers(capability, provider):
-        return balancing.to_pool(holder, capability, pool_view)
-    login = haproxy.secret_header("Authorization", f"Bearer {key}") if key else ""
-    return login + balancing.to_local(capability, pool_view)
+        yield head + shares.of_requests(holder, capability) + rules + balancing.to_metrics(pool_view)[0]
+    elif pool_view.servers(capability, provider):
+        yield from _frontend(head, holder, capability, provider, rules, pool_view)
+    else:
+        rules += haproxy.secret_header("Authorization", f"Bearer {key}") if key else ""
+        yield from _frontend(head, holder, capability, provider, rules, None)
+
+
+def _frontend(
+    head: str, caller: str, capability: str, provider: Provider, rules: str, pool_view: PoolView | None
+) -> Iterator[str]:
+    """Render a caller's frontend and queue. They lead to the pool if one is given, and else to the local service."""
+    head += shares.of_requests(caller, capability) + rules
+    if not _is_inference(capability, provider):
+        yield f"{head}  default_backend {capability}\n"
+    elif pool_view:
+        slots = sum(shares.slots(m.serves[capability].facts) for m in pool_view.servers(capability, provider).values())
+        choice, queue = shares.own_queue(caller, capability, slots or 1)
+        yield from (head + balancing.mark_holder(caller, pool_view) + choice + balancing.to_pool(capability), queue)
+    else:
+        choice, queue = shares.own_queue(caller, capability, shares.slots(provider.offer.facts))
+        yield from (
+            f"{head}  http-request del-header {balancing.HOLDER}\n{choice}{balancing.to_local(capability)}",
+            queue,
+        )
+
+
+def _is_inference(capability: str, provider: Provider) -> bool:
+    return bool(provider.offer.api) or capability in CAPABILITIES
 
 
 def _streams(services: Sequence[Service], offered: Mapping[str, Provider]) -> Iterator[str]:
@@ -158,11 +191,10 @@ def _streams(services: Sequence[Service], offered: Mapping[str, Provider]) -> It
         else:
             provider = offered[capability]
             target = f"unix@{INSIDE_PORTS}/{provider.service.name}/{provider.socket_for(holder)}.sock"
-        yield f"listen grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}  server local {target}\n"
-
-
-def _host_frontend(capability: str, provider: Provider, rules: str) -> str:
-    return f"frontend host.{capability}\n  bind 127.0.0.1:{provider.port}\n{rules}"
+        yield (
+            f"listen grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}{shares.of_connections(holder)}"
+            f"  maxconn {shares.REQUESTS}\n  server local {target}\n"
+        )
 
 
 def _rules(provider: Provider) -> str:
@@ -193,26 +225,3 @@ def _known_callers(callers: Callers) -> str:
 
 def _routes(provider: Provider) -> str:
     return f"  http-request deny {haproxy.NOT_GRANTED} unless {{ path {' '.join(provider.offer.routes)} }}\n"
-
-
-def _fault(fault: Fault, provider: Provider) -> str:
-    reply = haproxy.error(400, fault.message.replace("{context}", str(provider.offer.facts.get("context"))))
-    status = f"{{ status {fault.status:d} }}"
-    return (
-        f"  http-response wait-for-body time 1s if {status}\n"
-        f"  http-response return {reply} if {status} {{ res.body,hex -i -m sub {fault.contains.encode().hex()} }}\n"
-    )
-
-
-def _backend(title: str, provider: Provider, limit: str = "") -> str:
-    service = provider.service
-    down = f"{service.name} is not answering. Run {service.command} status."
-    # Connections are not kept: an idle one can be closed by the server just as a request is sent.
-    return (
-        f"backend {title}\n"
-        "  option http-server-close\n"
-        f"  http-error {haproxy.error(502, down)}\n"
-        f"  http-error {haproxy.error(503, down)}\n"
-        f"{''.join(_fault(fault, provider) for fault in provider.offer.faults)}"
-        f"  server local unix@{INSIDE_PORTS}/{service.name}/{provider.offer.port}.sock{limit}\n"
-    )

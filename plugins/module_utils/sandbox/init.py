@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _STOP_SIGNALS = (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP)
 _CHANGED_SIGNALS = (*_STOP_SIGNALS, _signal.SIGCHLD, _signal.SIGPIPE, _signal.SIGXFSZ)
+# As many as the switchboard takes from one caller.
+_RELAY_CONNECTIONS = 4096
 
 
 class Supervisor:
@@ -104,7 +106,8 @@ class Supervisor:
             posix.set_inheritable(3, True)
             # Its complaints about a program that is not listening yet would only bury the program's own.
             environment = {"LISTEN_FDS": "1", "LISTEN_PID": str(posix.getpid()), "SYSTEMD_LOG_TARGET": "null"}
-            posix.execve(self.relay, [self.relay, "--exit-idle-time=2s", self.targets[listener]], environment)
+            options = ["--exit-idle-time=2s", f"--connections-max={_make_room()}"]
+            posix.execve(self.relay, [self.relay, *options, self.targets[listener]], environment)
         finally:
             _exit(1)
 
@@ -139,6 +142,15 @@ def main(arguments: list[str]) -> int:
     return supervisor.status
 
 
+def _make_room() -> int:
+    """Give this process all the descriptors that it may have. Return how many connections a relay can then hold."""
+    import resource
+
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    return min(_RELAY_CONNECTIONS, most // 6 - 4)
+
+
 def _listen(port: int) -> int:
     listener = _socket.socket()
     listener.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
@@ -153,5 +165,9 @@ def _prepare_home(inside: dict[str, Any]) -> bool:
         return posix.waitpid(child, 0)[1] == 0
     from . import home
 
-    home.prepare(inside["seeds"], inside["homes"], inside["links"], inside["folder"])
+    try:
+        home.prepare(inside["seeds"], inside["homes"], inside["links"], inside["folder"])
+    except OSError as error:
+        sys.stderr.write(f"The data home could not be prepared: {error}. Free some space, or move that away.\n")
+        _exit(1)
     _exit(0)

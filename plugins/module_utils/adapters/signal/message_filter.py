@@ -29,7 +29,7 @@ class Filter:
         for name in self.policies:
             listener = socket.socket(socket.AF_UNIX)
             listener.bind(f"{folder}/{name}.sock")
-            listener.listen()
+            listener.listen(socket.SOMAXCONN)
             threading.Thread(target=self._serve, args=(name, listener), daemon=True).start()
         if self.policies:
             subscribe = functools.partial(self.daemon.call, "subscribeReceive")

@@ -35,6 +35,7 @@ class Server(socketserver.ThreadingTCPServer):
     """What a handler needs of its server, whichever protocol it speaks."""
 
     daemon_threads = allow_reuse_address = True
+    request_queue_size = socket.SOMAXCONN
     mailbox: Mailbox
 
     def call(self, method: str, params: Json) -> Any:
