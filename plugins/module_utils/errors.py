@@ -4,9 +4,20 @@ import difflib
 import errno
 from collections.abc import Iterable
 
+# Starts the last line of a failure that has left the host other than it was.
+HOST_STATE = "The host is"
+
 
 class PaddockError(Exception):
     """A failure whose text names what is wrong and what to do about it."""
+
+
+class DamagedError(PaddockError):
+    """A file of Paddock's own cannot be read."""
+
+    def __init__(self, path: object, cure: str) -> None:
+        self.problem, self.cure = f"{path} is damaged.", cure
+        super().__init__(f"{self.problem} {cure}")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

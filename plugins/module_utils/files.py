@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
 import stat
+import time
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import IO
 
 from .errors import PaddockError
 
@@ -29,9 +32,22 @@ def read(path: Path, limit: int = 16 * 1024 * 1024) -> bytes | None:
     return content
 
 
+def read_text(path: Path) -> str:
+    """Read one of Paddock's own files as text, however damaged. A missing one is empty."""
+    return (read(path) or b"").decode(errors="replace")
+
+
+def broken_link(path: Path) -> str:
+    """Say so if the path, or a folder above it, is a link that leads nowhere."""
+    links = (place for place in (path, *path.parents) if place.is_symlink() and not place.exists())
+    return next((f"{link} is a link to {link.readlink()}, which is not there" for link in links), "")
+
+
 def make_folder(path: Path) -> None:
     """Make a folder and its missing parents, all closed to other accounts."""
     if not path.is_dir():
+        if problem := broken_link(path):
+            raise PaddockError(f"{problem}. Mount its disk, or delete the link.")
         make_folder(path.parent)
         path.mkdir(mode=0o700, exist_ok=True)
 
@@ -78,6 +94,20 @@ def sync_folders(paths: Iterable[Path]) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def lock(file: IO[str], timeout: float = 0) -> bool:
+    """Lock an open file until it is closed or this process ends. Return whether that worked in time."""
+    deadline = time.monotonic() + timeout
+    while True:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.1)
+        else:
+            return True
 
 
 def as_json(data: object) -> bytes:

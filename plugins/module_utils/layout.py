@@ -51,7 +51,10 @@ class Layout:
     state = _Below("home", ".local/state/paddock")
     host_settings = _Below("state", "host.json")
     journal = _Below("state", "journal.json")  # Exists while a change is under way.
-    backup_mark = _Below("state", "backed-up")  # Holds the time of the last whole backup.
+    checksums = _Below("state", "checksums.json")
+    scratch_lists = _Below("state", "scratch")  # Each names what one process has to delete before it ends.
+    backups = _Below("state", "backups")  # Has a record for each repository that this host has used.
+    backup_mark = _Below("state", "backed-up")  # Where earlier releases noted the time of the last backup.
     authority = _Below(
         "state", "pool/authority.pem"
     )  # The key and certificate that vouch for this host, in no sandbox.
@@ -110,6 +113,10 @@ class Layout:
     def answer_mark(self, name: str) -> Path:
         """Return the file that holds the main process of the last start after which the service answered."""
         return self.launch(name) / "answered"
+
+    def resume_mark(self, name: str) -> Path:
+        """Return the file that has the next start keep the user's settings of the last, whatever was edited since."""
+        return self.launch(name) / "resume"
 
     def tuning_variables(self, name: str) -> Path:
         """Return the file of variables that hold for the next start only."""

@@ -24,6 +24,7 @@ def apply(service: Service, settings: Mapping[str, Any], shared: Mapping[str, An
         service.program = Program("path", executable=binary, beside=service.program.beside)
         for build in service.inference.builds.values() if service.inference else ():
             build.program, build.requires = None, {}
+    service.start_timeout = settings.get("start_timeout", service.start_timeout)
     if service.config:
         service.config.overrides = settings.get("config", {})
     _drop_unnamed_models(service)

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..module_utils.errors import PaddockError
+from ..module_utils.errors import HOST_STATE, PaddockError
 
 # Servers come before their users. A host that has both is a server.
 SERVERS, BOTH, USERS = range(3)
@@ -41,7 +41,8 @@ def unready(its: Mapping[str, Any]) -> bool:
 def outcome(its: Mapping[str, Any], *, in_play: bool, check: bool) -> tuple[str, str]:
     """Return a host's result and its detail, from what the host has registered."""
     if "__service_failure" in its:
-        return "failed", str(its["__service_failure"]).strip().partition("\n")[0].removesuffix(" Its last log lines:")
+        lines = str(its["__service_failure"]).strip().split("\n")
+        return "failed", lines[-1 if lines[-1].startswith(HOST_STATE) else 0].removesuffix(" Its last log lines:")
     if not in_play:
         return ("failed", "It could not be made ready. See above.") if unready(its) else ("lost", "It did not answer.")
     if "__service_result" not in its:

@@ -69,11 +69,11 @@ class Validator:
         if value is None:
             raise PaddockError(f'{where} has no value. Give it one, or write "" for empty text.')
         if isinstance(value, Mapping | list):
-            raise PaddockError(f"{where} must be text, not a list or a mapping. Put it in quotes.")
-        raise PaddockError(
-            f"{where} is not text as YAML reads it, so it could not be passed on as typed. "
-            "Put it in quotes, with no !unsafe mark."
-        )
+            raise PaddockError(f"{where} must be text, not a list or a mapping. {text.quoting('to_json')}")
+        problem = f"{where} is not text as YAML reads it, so it could not be passed on as typed."
+        if as_typed.find(self.role.loader, value) is None:
+            raise PaddockError(f"{problem} Take the !unsafe mark away, and put it in quotes.")
+        raise PaddockError(f"{problem} {text.quoting('to_json' if isinstance(value, bool) else 'string')}")
 
     def _list(self, name: str, value: object, option: Option) -> list[Any]:
         if isinstance(value, Mapping | bool):

@@ -39,7 +39,9 @@ from tests.support.steps import Steps
 
 _REAL_RUN = subprocess.run
 _REAL_PROGRAMS = ("chmod", "du", "rm")
-_LEFTOVER = re.compile(r"^\..*\.(old|new|[0-9a-f]{12})$|^journal\.|recovery|\.(partial|incoming)$")
+_LEFTOVER = re.compile(
+    r"^\..*\.(old|new|[0-9a-f]{12})$|^journal\.|recovery|\.(partial|incoming|staged)$|^(data\.|trial-)"
+)
 _OK = "HTTP/1.0 200 OK\r\n\r\n"
 _JOBS = {"jobs.prestart": prestart.main, "jobs.upkeep": upkeep.main}
 # Copying all of Paddock's code would take most of a test's time.
@@ -78,6 +80,8 @@ class StandInHost:
         self.foreign_ports = set()
         # By program, a function of its arguments that runs before it. It may raise RefusedError.
         self.before = {}
+        # The seconds that the latest program was given, if they were limited.
+        self.time_limit = None
         self._on_start, self._slept = {}, 0.0
         for path in (self.layout.home, folder / "bin", folder / "versions"):
             path.mkdir()
@@ -162,6 +166,7 @@ class StandInHost:
         if Path(words[0]).name == "bwrap":
             mounts = {words[at + 2]: words[at + 1] for at, word in enumerate(words) if word in ("--bind", "--ro-bind")}
             words = words[words.index("--") + 1 :] if "--" in words else words[-1:]
+        words, self.time_limit = _unwrapped(words), options.get("timeout")
         name = Path(words[0]).name
         if name not in ("du", "journalctl") and "show" not in words:
             self.steps.note(name, " ".join(mounts.get(word, word) for word in words[1:]))
@@ -169,10 +174,10 @@ class StandInHost:
             with self.steps.elsewhere():
                 self.before.get(name, lambda arguments: None)(words[1:])
                 if name in _REAL_PROGRAMS or name == "cp":
-                    return _REAL_RUN([mounts.get(word, word) for word in words], **options)
+                    return _REAL_RUN([os.path.realpath(mounts[w]) if w in mounts else w for w in words], **options)
                 status, said = 0, (self._answer(words, options.get("env"), mounts), "")
         except RefusedError as error:
-            status, said = 1, ("", str(error))
+            status, said = error.status, (error.printed, str(error))
         as_text = options.get("text") or options.get("encoding")
         return subprocess.CompletedProcess(argv, status, *(text if as_text else text.encode() for text in said))
 
@@ -206,7 +211,7 @@ class StandInHost:
         addresses = {socket for socket, _ in launch["inbound"]} | {port.number for port in service.ports.values()}
         process = Process(program.name, environment, Path(environment["HOME"]), code, addresses)
         if service.name == SWITCHBOARD:
-            process.config = self.layout.switchboard_config.read_text()
+            process.config = self.layout.switchboard_config.read_text(errors="replace")
         elif not service.internal and not program.exists():
             return 127
         if reason := self._on_start.get(process.version, lambda process: "")(process) or environment.get("CRASH"):
@@ -223,6 +228,8 @@ class StandInHost:
 
     def _connect(self, address, timeout):
         """Stand in for local_http.connect: whoever has the address answers, unless it hangs."""
+        if address == str(self.layout.run / "systemd/private") and os.path.exists(address) and not self.systemd.killed:
+            return _Connection("")
         answering = [unit.process for unit in self.systemd.units.values() if unit.process and not unit.process.hung]
         proxy = self.process(SWITCHBOARD)
         if proxy in answering and address == str(self.layout.all_grants / switchboard.CONTROL_SOCKET):
@@ -234,7 +241,18 @@ class StandInHost:
         found = next((process for process in answering if address in process.addresses), None)
         if not found or (isinstance(address, int) and address not in self._own_ports()):
             raise ConnectionRefusedError
-        return _Connection(short_hash(self.layout.egress_policy.read_text()) if found is self.process(EGRESS) else _OK)
+        return _Connection(
+            short_hash(self.layout.egress_policy.read_text(errors="replace")) if found is self.process(EGRESS) else _OK
+        )
+
+
+def _unwrapped(words):
+    """The command that a wrapper around restic runs."""
+    if words[0] == "setpriv":
+        return words[2:]
+    if words[:2] == ["sh", "-c"]:
+        return ["restic", *words[2].partition("restic ")[2].partition(' "$@"')[0].split(), *words[4:]]
+    return words
 
 
 class _Connection(contextlib.nullcontext):

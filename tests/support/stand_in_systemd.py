@@ -14,7 +14,13 @@ DEFAULT_TARGET = "default.target"
 
 
 class RefusedError(Exception):
-    """systemctl ends with this message and a status other than 0."""
+    """A program ends with this message and a status other than 0."""
+
+    status = 1
+
+    def __init__(self, message, printed=""):
+        super().__init__(message)
+        self.printed = printed
 
 
 @dataclass
@@ -38,11 +44,15 @@ class StandInSystemd:
         self.units = {}
         # Each start and stop that took effect, such as "start bot.service".
         self.events = []
+        # A manager that is killed leaves its sockets' files behind.
+        self.killed = False
         self._pids = itertools.count(100)
         self._listen()
 
     def systemctl(self, words):
         """Carry out one command, and return what it prints."""
+        if self.killed:
+            raise RefusedError("Failed to connect to bus: Connection refused")
         options = [word for word in words if word.startswith("--")]
         verb, *names = (word for word in words if word not in options)
         if verb == "show":
@@ -82,7 +92,7 @@ class StandInSystemd:
 
     def boot(self):
         """Start afresh, with nothing running. What is to start is listed before any unit runs."""
-        self.units = {}
+        self.units, self.killed = {}, False
         self._listen()
         listed = self._wants(DEFAULT_TARGET)
         for name in sorted(listed, key=lambda name: self.unit(name).values("DefaultDependencies") != ["no"]):

@@ -96,3 +96,14 @@ tests:
         exp_alerts:
           - exp_labels: {instance: a, severity: warning}
             exp_annotations: {summary: a has had no backup for two days.}
+  - interval: 1m
+    input_series:
+      - series: paddock_backup_check_failed{instance="a"}
+        values: 0 1
+    alert_rule_test:
+      - {alertname: PaddockBackupCheckFailed, eval_time: 0m}
+      - alertname: PaddockBackupCheckFailed
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations: {summary: The backups of a have failed their check.}

@@ -24,9 +24,8 @@ def conversation(machine):
 
 
 def let_in(machine, server, address):
-    machine.sh(
-        f"mkdir -p .ssh; ssh-keygen -qt ed25519 -N '' -f .ssh/id_ed25519; ssh-keyscan {address} > .ssh/known_hosts"
-    )
+    machine.sh("rm -rf .ssh; mkdir .ssh; ssh-keygen -qt ed25519 -N '' -f .ssh/id_ed25519")
+    machine.sh(f"ssh-keyscan {address} > .ssh/known_hosts")
     server.as_root(f"echo {shlex.quote(machine.sh('cat .ssh/id_ed25519.pub'))} >> /etc/ssh/lab_key")
 
 
@@ -62,6 +61,23 @@ def test_a_timer_backs_up_and_a_restore_sets_the_present_aside(desk):
     desk.play({"paddock_backup_password": "another"})
     assert desk.run("systemctl --user is-active paddock-backup.timer").stdout.strip() == "inactive"
     assert "wrong password" in desk.run("paddock backup").stderr
+
+
+def test_the_assistant_is_back_in_the_stated_time_when_the_connection_is_cut(desk, gpus):
+    address = fleet.servers(desk)["gpu1"]["address"]
+    let_in(desk, gpus["gpu1"], address)
+    desk.role("nanobot", paddock_backup_repository=f"sftp:ai@{address}:backups", paddock_backup_downtime_seconds=5)
+    cut = f"ip neighbour replace {address} lladdr 02:00:00:00:00:01 dev eth0 nud permanent"
+    desk.as_root(
+        f"systemd-run -q -G sh -c 'until test -e ~ai/.local/state/paddock/journal.json; do sleep .02; done; {cut}'"
+    )
+    try:
+        assert "given up after 5 s" in desk.run("timeout 200 paddock backup").stderr
+        assert desk.show("nanobot", "ActiveState") == "active"
+    finally:
+        desk.as_root(f"ip neighbour delete {address} dev eth0")
+        desk.role("nanobot", paddock_backup_repository="~/backups", paddock_backup_downtime_seconds=300)
+    fleet.await_serving(desk, "gpu1", "gpu2")
 
 
 @pytest.mark.thorough

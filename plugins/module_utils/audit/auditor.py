@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import json
-import os
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from ..errors import PaddockError
@@ -38,13 +38,13 @@ def examine(service: Runnable, contents: launch.Contents, layout: Layout, *, at_
     # None of the user's variables, since some would steer the probe.
     bare = dataclasses.replace(contents, environment={})
     spec = transient.exec_spec(service, bare, launch.ExecOptions(audit=True), layout)
-    with Dummies() as dummies:
+    with Dummies(layout) as dummies:
         checks = Checks(service, contents, layout, dummies).all(granted=not at_start)
         controls = [check.control for check in checks if check.control]
         outside = _start([PYTHON, *PYTHON_FLAGS, str(layout.code / "run.py"), "audit.probe"], controls, manager)
         dummies.enter_context(outside)
         path, unit, command = session.stage(spec, [*INSIDE_RUN, "audit.probe"], terminal=False)
-        dummies.callback(os.unlink, path)
+        dummies.scratch.add(Path(path))
         inside = dummies.enter_context(_start(command, [check.inside for check in checks], manager))
         through = _results(inside, [check.inside for check in checks], service.name)
         proved = iter(_results(outside, controls, "the control"))

@@ -12,6 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .. import files
+from ..layout import Layout
+from ..state.scratch import Scratch
 from . import kernel
 
 _PREFIX = ".paddock-audit-"
@@ -22,22 +24,21 @@ _IPC_CREAT_EXCL, _IPC_RMID = 0o3000, 0
 class Dummies(contextlib.ExitStack):
     """The targets of one audit. Some lie in an assistant's folders, so each name is new, and no link is followed."""
 
-    def __init__(self) -> None:
+    def __init__(self, layout: Layout) -> None:
         super().__init__()
+        self.scratch = self.enter_context(Scratch(layout, "audit"))
         self.mark = f"{_PREFIX}{os.urandom(8).hex()}"
         self.count = 0
 
     def name_in(self, folder: Path) -> Path:
-        """Return a free path, which is freed again at the end. What a killed audit left in the folder goes now."""
+        """Return a free path, which is freed again at the end. Old dummies that no list names go now."""
         files.make_folder(folder)
         for old in folder.glob(f"{_PREFIX}*"):
             with contextlib.suppress(OSError):
                 if time.time() - old.lstat().st_mtime > _STALE_SECONDS:
                     old.unlink()
         self.count += 1
-        path = folder / f"{self.mark}-{self.count}"
-        self.callback(_remove, path)
-        return path
+        return self.scratch.add(folder / f"{self.mark}-{self.count}")
 
     def file(self, folder: Path) -> str:
         path = self.name_in(folder)
@@ -84,8 +85,3 @@ def was_signalled(process: subprocess.Popen[bytes]) -> bool:
     """Ask a dummy to end, and tell whether a signal ended it. One sent before gets there first, however busy."""
     process.communicate(b"\n")
     return process.returncode != 0
-
-
-def _remove(path: Path) -> None:
-    with contextlib.suppress(OSError):
-        path.unlink()

@@ -14,7 +14,7 @@ _REMEMBERED = 8
 
 def require(service: Runnable, contents: launch.Contents, launch_file: dict[str, Any], layout: Layout) -> None:
     record = layout.launch(service.name) / "audited"
-    passed, digest = (files.read(record) or b"").decode().split(), _digest(service, launch_file, layout)
+    passed, digest = files.read_text(record).split(), _digest(service, launch_file, layout)
     if digest in passed:
         return
     from . import auditor

@@ -1,13 +1,15 @@
 """What a backup holds, and under which paths. These are the same whichever home it came from."""
 
 import base64
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import files
+from ..errors import PaddockError, explain
 from ..layout import Layout
-from ..model.runnable import INTERNAL
-from ..state import history, store
+from ..state import history, store, userfiles
 
 FORMAT = 1
 MANIFEST = "/paddock/manifest.json"
@@ -33,27 +35,65 @@ class Manifest:
     folders: list[str]
 
 
-def describe(stored: store.Store) -> Manifest:
-    """Draw up the manifest. A service that was removed and not purged still has its data, and so counts."""
+@dataclass
+class Survey:
+    manifest: Manifest
+    # By service or shared folder, why some or all of it cannot be saved.
+    left_out: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    # The mount point of each folder's disk.
+    disks: dict[str, str] = field(default_factory=dict)
+
+
+def survey(stored: store.Store, disks: Mapping[str, str]) -> Survey:
+    """Find what there is to save, given the `disks` of last time. A service counts until it is purged."""
     layout, known = stored.layout, stored.descriptions()
-    services = {}
+    found = Survey(Manifest(FORMAT, {}, []))
+    for name, restored in stored.restored().items():
+        _add_service(name, Entry(restored.unit, restored.role), stored, found)
     for name, service in known.items():
-        found = {kind: files.read(path) for kind, path in files_of(name, service.unit, stored).items()}
-        artefacts = stored.artefacts(name)
-        services[name] = Entry(
-            service.unit,
-            service.role,
-            artefacts.version if artefacts else "",
-            {kind: base64.b64encode(raw).decode() for kind, raw in found.items() if raw is not None},
-            list(history.databases(service, stored.present())),
-        )
-    without_data = {*INTERNAL, *(name for name, service in known.items() if service.inference)}
-    homes = (path.name for path in layout.data_homes.glob("[!.]*"))
-    names = sorted(
-        name for name in homes if name not in without_data and (name in known or name.startswith("sandbox-"))
-    )
-    names += [SHARED, PRIVATE] if stored.host().backup.private else [SHARED]
-    return Manifest(FORMAT, services, [name for name in names if on_host(name, layout).is_dir()])
+        artefacts, databases = stored.artefacts(name), history.databases(service, stored.present())
+        entry = Entry(service.unit, service.role, artefacts.version if artefacts else "", keepers=list(databases))
+        _add_service(name, entry, stored, found)
+    names = {name for name in found.manifest.services if not (name in known and known[name].inference)}
+    names |= {path.name for path in layout.data_homes.glob("sandbox-*")}
+    for name in [*sorted(names), SHARED, *[PRIVATE] * stored.host().backup.private]:
+        folder = on_host(name, layout)
+        if problem := absence(folder, disks.get(name, "")):
+            found.left_out[name] = f"{problem}. Mount its disk."
+            found.disks |= {name: disks[name]} if name in disks else {}
+        elif folder.is_dir():
+            found.manifest.folders.append(name)
+            found.disks[name] = str(next(filter(os.path.ismount, (folder.resolve(), *folder.resolve().parents))))
+    return found
+
+
+def absence(folder: Path, disk: str) -> str:
+    """Say so if a folder is on a disk that is not there. `disk` is the mount point of the one that it was on."""
+    if disk and not os.path.ismount(disk) and folder.resolve().is_relative_to(disk) and not any(folder.glob("*")):
+        return files.broken_link(folder) or f"{folder} is empty, and {disk} is no longer mounted"
+    return files.broken_link(folder)
+
+
+def owner_of(path: str) -> str:
+    """Return the service or shared folder to which a path in a backup belongs."""
+    return path.removeprefix("/paddock").removeprefix("/data").strip("/").partition("/")[0]
+
+
+def _add_service(name: str, entry: Entry, stored: store.Store, found: Survey) -> None:
+    found.manifest.services[name] = entry
+    for kind, path in files_of(name, entry.unit, stored).items():
+        try:
+            if problem := files.broken_link(path):
+                found.left_out[name] = f"{problem}. Mount its disk, or delete the link."
+            elif (raw := files.read(path)) is not None:
+                if kind == "tokens":
+                    stored.environment(name, store.TOKENS)
+                elif mistake := userfiles.mistake(raw, path):
+                    found.notes.append(f"This is saved as it is: {mistake}")
+                entry.files[kind] = base64.b64encode(raw).decode()
+        except (PaddockError, OSError) as error:
+            found.left_out[name] = explain(error)
 
 
 def files_of(name: str, unit: str, stored: store.Store) -> dict[str, Path]:

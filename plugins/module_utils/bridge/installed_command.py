@@ -16,4 +16,7 @@ def paddock(layout: Layout, part: str, command: str, *words: str) -> dict[str, A
     done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
     if not done.stdout:
         raise PaddockError(done.stderr.strip().removeprefix("paddock: "))
-    return dict(json.loads(done.stdout))
+    result = dict(json.loads(done.stdout))
+    if result.get("problems"):
+        raise PaddockError("\n".join([*result["steps"], *result["notes"], *result["problems"]]))
+    return result

@@ -83,10 +83,7 @@ def refresh(request: RefreshRequest, layout: Layout) -> dict[str, Any]:
 
 def _update_cache(request: RefreshRequest, layout: Layout) -> dict[str, Any]:
     """Return, by role, the cached descriptions that still hold and the new ones. Cache only those."""
-    try:
-        before = json.loads(files.read(layout.described) or "{}")
-    except ValueError:
-        before = {}
+    before = schema.read(dict[str, Any], layout.described) or {}
     known = {role: before[key] for role, key in request.fingerprints.items() if key in before} | request.described
     after = {fingerprint: known[role] for role, fingerprint in request.fingerprints.items() if role in known}
     if after != before and not request.check:

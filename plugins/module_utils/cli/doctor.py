@@ -1,20 +1,24 @@
 """`paddock doctor`: find what is wrong, and say how to put it right."""
 
 import argparse
+import contextlib
 import grp
 import os
 import shutil
 from collections.abc import Callable, Iterator
 
 from ..errors import PaddockError, explain
+from ..install import artefacts
 from ..model.runnable import INTERNAL
+from ..render import job_units
 from ..sandbox import namespace_check
-from ..service import ports, sandbox_setup, status, switchboard_control
-from ..state import userfiles
+from ..service import backup_status, ports, sandbox_setup, status, switchboard_control
+from ..state import damage, userfiles
 from ..state.store import Store
 from ..system import devices
 from ..system.systemd import Manager
 from . import output
+from .status import backup_line
 
 # What is wrong, and the cure.
 Findings = Iterator[tuple[str, str]]
@@ -29,8 +33,11 @@ def main(_options: argparse.Namespace, stored: Store) -> output.Report:
         checks.append({"check": name, "ok": not found, "problems": [{"problem": p, "cure": c} for p, c in found]})
         verdict = output.paint("FAIL", "red") if found else output.paint("ok  ", "green")
         lines += [f"{verdict} {name}", *(f"       {problem}\n       Cure: {cure}" for problem, cure in found)]
-    healthy = all(check["ok"] for check in checks)
-    return output.Report({"healthy": healthy, "checks": checks}, lines, int(not healthy))
+    healthy, backup = all(check["ok"] for check in checks), None
+    with contextlib.suppress(PaddockError, OSError):  # A check has said why.
+        backup = backup_status.report(stored)
+    lines += [backup_line(backup)] if backup else []
+    return output.Report({"healthy": healthy, "checks": checks, "backup": backup}, lines, int(not healthy))
 
 
 def _attempt(check: Callable[[Store], Findings], stored: Store) -> Findings:
@@ -42,12 +49,16 @@ def _attempt(check: Callable[[Store], Findings], stored: Store) -> Findings:
 
 
 def _lingering(stored: Store) -> Findings:
-    user = stored.layout.user
-    cure = f"sudo loginctl enable-linger {user}"
-    if not os.path.exists(f"/var/lib/systemd/linger/{user}"):
+    user, manager = stored.layout.user, Manager(stored.layout)
+    if not manager.lingers:
+        cure = f"sudo loginctl enable-linger {user}"
         yield f"Lingering is off, so the services stop when {user} logs out, and do not start at boot.", cure
-    elif not Manager(stored.layout).running:
-        yield f"The systemd manager of {user} is not running.", f"sudo systemctl start user@{os.getuid()}.service"
+    if not manager.running:
+        yield f"The systemd manager of {user} is not running.", manager.start_command
+
+
+def _state(stored: Store) -> Findings:
+    return ((error.problem, error.cure) for error in damage.find(stored))
 
 
 def _namespaces(_stored: Store) -> Findings:
@@ -101,6 +112,8 @@ def _files(stored: Store) -> Findings:
         cure = "Run the playbook again." if name in INTERNAL else f"{stored.description(name).command} install"
         if not os.access(service.executable, os.X_OK):
             yield f"The program of {name} is missing: {service.executable}", cure
+        elif lost := artefacts.missing_file(service.read_only, stored.layout):
+            yield f"The program of {name} has lost files, such as {lost}", cure
         for model in service.models:
             if not os.access(model, os.R_OK):
                 yield f"A model of {name} is missing: {model}", f"Put it back, or if Paddock fetched it: {cure}"
@@ -117,6 +130,7 @@ def _settings(stored: Store) -> Findings:
 
 
 def _services(stored: Store) -> Findings:
+    Manager(stored.layout).require()
     for row in status.survey(stored):
         name = row["name"]
         if name in INTERNAL:
@@ -140,8 +154,23 @@ def _pool(stored: Store) -> Findings:
             )
 
 
+def _backups(stored: Store) -> Findings:
+    found = backup_status.report(stored) or {}
+    for key, what, command in (("problem", "backup", "backup"), ("check_problem", "check", "backup --check")):
+        if found.get(key):
+            yield (
+                f"The latest {what} failed. {output.printable(found[key])}",
+                f"See to that, and run paddock {command}.",
+            )
+    manager = Manager(stored.layout)
+    for timer in (job_units.BACKUP, job_units.BACKUP_CHECK):
+        if manager.running and (stored.layout.units / timer).exists() and not manager.state(timer).active:
+            yield f"{timer} is not running.", f"systemctl --user start {timer}"
+
+
 _CHECKS: dict[str, Callable[[Store], Findings]] = {
     "lingering": _lingering,
+    "state files": _state,
     "user namespaces": _namespaces,
     "groups": _groups,
     "cards": _cards,
@@ -151,4 +180,5 @@ _CHECKS: dict[str, Callable[[Store], Findings]] = {
     "settings": _settings,
     "services": _services,
     "pool": _pool,
+    "backups": _backups,
 }

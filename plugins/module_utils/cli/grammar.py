@@ -49,8 +49,12 @@ def _add_operations(parser: Parser) -> None:
     rollback.add_argument("--keep-data", action="store_true", help="give the old program today's data")
     rollback.add_argument("service")
 
-    backup = parser.add("backup", "save the data, tokens and settings", "backup", "backup --list", report=True)
-    backup.add_argument("--list", action="store_true", help="show the backups in the repository instead")
+    summary = "save the data, tokens and settings; exit 1 if anything is left out"
+    backup = parser.add("backup", summary, "backup", "backup --list", "backup --check", report=True)
+    modes = backup.add_mutually_exclusive_group()
+    modes.add_argument("--list", action="store_true", help="show the backups in the repository instead")
+    modes.add_argument("--check", action="store_true", help="check the repository and try a restore instead")
+    modes.add_argument("--init", action="store_true", help="make the repository anew if it is gone")
 
     summary = "bring back a backup, and set the present data aside"
     restore = parser.add("restore", summary, "restore", "restore --from oldhost nanobot", report=True)

@@ -77,15 +77,15 @@ def purge(options: argparse.Namespace, stored: Store) -> None:
         output.say(*steps, f"This cannot be undone. Type {name} to go ahead: ", end="")
         if sys.stdin.readline().strip() != name:
             raise PaddockError("Nothing was deleted.")
-    reconcile(Request(purge=[name]), stored.layout)
-    output.say(f"{name} and its data are gone.")
+    notes = reconcile(Request(purge=[name]), stored.layout)["notes"]
+    output.say(f"{name} and its data are gone.", *notes)
 
 
 def in_force(service: Runnable, stored: Store) -> bool:
     """Tell whether it was started with the user's files as they are now, and its folders are still there."""
     choices = userfiles.read(service, stored.layout)
     same = fingerprints.started_with(service.name, stored.layout)[1] == fingerprints.choices_fingerprint(choices)
-    return same and not fingerprints.lost_a_folder(service.name, stored.layout)
+    return same and not fingerprints.lost_folders(service.name, stored.layout)
 
 
 def relaunch(service: Runnable, stored: Store) -> None:

@@ -4,14 +4,15 @@ import argparse
 import time
 from typing import Any
 
-from ..backup import contents, restoring, saving
+from .. import interrupts
+from ..backup import catalogue, checking, contents, restoring, saving
 from ..backup.restic import Repository
 from ..deploy import rollback
 from ..errors import PaddockError
 from ..jobs import metrics
 from ..model.description import Service
 from ..service import switchboard_control
-from ..state import history, snapshots
+from ..state import backup_record, history, snapshots
 from ..state.store import Store
 from . import output
 
@@ -22,11 +23,13 @@ def main(options: argparse.Namespace, stored: Store) -> output.Report:
     if options.command == "metrics":
         return output.Report(lines=metrics.text(stored).splitlines())
     commands = {"history": _history, "rollback": _rollback, "backup": _backup, "restore": _restore, "pool": _pool}
-    return commands[options.command](options, stored)
+    with interrupts.raised():
+        return commands[options.command](options, stored)
 
 
 def _told(result: dict[str, Any]) -> output.Report:
-    return output.Report(result, [line for key in ("settings", "steps", "notes") for line in result.get(key, [])])
+    lines = [line for key in ("settings", "steps", "notes", "problems") for line in result.get(key, [])]
+    return output.Report(result, lines, int(bool(result.get("problems"))))
 
 
 def _history(options: argparse.Namespace, stored: Store) -> output.Report:
@@ -86,13 +89,17 @@ def _rollback(options: argparse.Namespace, stored: Store) -> output.Report:
 
 
 def _backup(options: argparse.Namespace, stored: Store) -> output.Report:
+    if options.check:
+        return _told(checking.check(stored))
     if not options.list:
-        result = saving.back_up(stored)
-        return _told(result | {"steps": [f"Backup {result['snapshot']} has: {', '.join(result['folders'])}."]})
-    listed = Repository(stored.host(), stored.layout).snapshots()
-    rows = [{"snapshot": found["short_id"], "host": found["hostname"], "time": found["time"]} for found in listed]
-    cells = [[row["snapshot"], output.printable(row["host"]), row["time"][:16].replace("T", " ")] for row in rows]
-    return output.Report({"backups": rows}, output.table(("SNAPSHOT", "HOST", "TIME"), cells))
+        result = saving.back_up(stored, create=options.init)
+        kind = "Backup" if result["whole"] else "Partial backup"
+        return _told(result | {"steps": [f"{kind} {result['snapshot']} has: {', '.join(result['folders'])}."]})
+    listed = catalogue.backups(Repository(stored.host(), stored.layout), backup_record.load(stored))
+    rows = [{"snapshot": s.short_id, "host": s.host, "time": s.time, "lacks": s.lacks} for s in listed]
+    cells = [[s.short_id, s.host, s.time[:16].replace("T", " "), ", ".join(s.lacks) or "-"] for s in listed]
+    cells = [list(map(output.printable, row)) for row in cells]
+    return output.Report({"backups": rows}, output.table(("SNAPSHOT", "HOST", "TIME", "LACKS"), cells))
 
 
 def _restore(options: argparse.Namespace, stored: Store) -> output.Report:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..errors import PaddockError, explain
+from ..interrupts import Interrupt
 
 _COLOURS = {"red": 31, "green": 32, "yellow": 33}
 
@@ -33,8 +34,8 @@ def guarded(command: str, work: Callable[[], int]) -> int:
     except (PaddockError, OSError) as error:
         note(f"{command}: {explain(error)}")
         return 1
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+    except KeyboardInterrupt as error:
+        return 128 + (error.number if isinstance(error, Interrupt) else signal.SIGINT)
     return status
 
 

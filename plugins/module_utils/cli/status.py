@@ -3,7 +3,7 @@
 import argparse
 import operator
 
-from ..service import ports
+from ..service import backup_status, ports
 from ..service.status import Row, survey
 from ..state.store import Store
 from ..system.systemd import Manager
@@ -15,7 +15,17 @@ _COLOURS = {"healthy": "green", "unhealthy": "red", "failed": "red", "restarting
 def main(_options: argparse.Namespace, stored: Store) -> output.Report:
     rows = survey(stored)
     healthy = all(row["health"] != "unhealthy" for row in rows)
-    return output.Report({"healthy": healthy, "services": rows}, _lines(rows), int(not healthy))
+    backup = backup_status.report(stored)
+    lines = _lines(rows) + ([backup_line(backup)] if backup else [])
+    if backup and (backup["problem"] or backup["check_problem"]):
+        lines.append(f"The latest {'backup' if backup['problem'] else 'check'} failed. Run paddock doctor.")
+    return output.Report({"healthy": healthy, "services": rows, "backup": backup}, lines, int(not healthy))
+
+
+def backup_line(backup: Row) -> str:
+    ages = (backup["age_seconds"], backup["check_age_seconds"])
+    whole, checked = ("never" if age is None else f"{_duration(age)} ago" for age in ages)
+    return f"Last whole backup: {whole}. Last good check: {checked}."
 
 
 def of_one(options: argparse.Namespace, stored: Store) -> output.Report:

@@ -1,8 +1,8 @@
 """Bring the running services into line with the desired ones, or put everything back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
-from ..errors import PaddockError, explain
+from ..errors import HOST_STATE, PaddockError, explain
 from ..install import own_code
 from ..model.runnable import INTERNAL, SWITCHBOARD, Runnable
 from ..render import job_units, units
@@ -16,11 +16,17 @@ from .desired import Deployed, Desired
 from .drain import Drain
 from .triggers import Triggers
 
+_FAILED_TOO = "Going back to the previous set-up failed too"
+_HALF_UNDONE = (
+    f"{HOST_STATE} part old and part new. Cure the cause above, and a timer or the next run finishes going back."
+)
+_SOME_DOWN = f"{HOST_STATE} back at its old files and data, with {{}} down. Run paddock doctor there."
+
 
 class Activation:
     """Decides what happens to each service, and carries that out under a journal."""
 
-    def __init__(self, desired: Desired, should_run: Mapping[str, bool], data: DataPlan) -> None:
+    def __init__(self, desired: Desired, should_run: Mapping[str, bool], data: DataPlan, fetched: Set[str]) -> None:
         """Read the units' states and decide. A service that `should_run` leaves out stays running or stopped."""
         self.desired, self.data, self.data_steps = desired, data, data.steps()
         self.layout = desired.layout
@@ -31,7 +37,7 @@ class Activation:
         self.states = self.manager.states(dict.fromkeys([*self.old_units, *self.new_units, *job_units.TRIGGERS]))
         self.triggers = Triggers(desired, self.states, self.manager)
         self.should_run = {**should_run, **dict.fromkeys(INTERNAL, True)}
-        self.actions = Decisions(desired, self.states, self.should_run, data).all()
+        self.actions = Decisions(desired, self.states, self.should_run, data, fetched).all()
         self.starting = [name for name, action in self.actions.items() if action in ("start", "restart")]
         self.touched = {name for name, action in self.actions.items() if action == "remove"}
         self.remarks: list[str] = []
@@ -63,6 +69,9 @@ class Activation:
             self._activate(log)
         except (PaddockError, OSError) as error:
             raise PaddockError(f"{explain(error)}\n{self._undo(log)}") from None
+        except KeyboardInterrupt:
+            self._undo(log)
+            raise
         log.commit()
         for name in self.desired.previous.keys() - self.desired.deployed.keys():
             purge.remove_runtime_files(self.desired.previous[name], self.layout)
@@ -162,19 +171,20 @@ class Activation:
             self.manager.call("daemon-reload")
             self.manager.stop(units.names(*(s for s in previous.values() if s.models and s.name in self.touched)))
         except (PaddockError, OSError) as error:
-            return f"Going back to the previous set-up failed too, and is tried again at the next run: {explain(error)}"
+            return f"{_FAILED_TOO}: {explain(error)}\n{_HALF_UNDONE}"
         returning = (previous[name] for name in self.touched.intersection(was_running))
         in_order = sorted(returning, key=lambda service: (not service.internal, len(service.grants)))
-        failures = [failure for service in in_order if (failure := self._restart_previous(service))]
+        down = {service.name: failure for service in in_order if (failure := self._restart_previous(service))}
+        ending = _SOME_DOWN.format(", ".join(down)) if down else "Every service is back as it was before this run."
         try:
             self.drain.end()
             self.triggers.restart_previous()
             log.commit()
         except (PaddockError, OSError) as error:
-            failures.append(f"Going back to the previous set-up failed too: {explain(error)}")
+            ending = f"{_FAILED_TOO}: {explain(error)}\n{_HALF_UNDONE}"
         for service in (service for service in idle if service.name not in previous):
             purge.remove_runtime_files(service, self.layout)
-        return "\n".join([*aside, *(failures or ["Every service is back as it was before this run."])])
+        return "\n".join([*aside, *down.values(), ending])
 
     def _restart_previous(self, service: Runnable) -> str:
         """Start a service as it was. Return a failure instead of raising it, so that the others still come back."""
@@ -182,7 +192,7 @@ class Activation:
             old = Deployed(service, self.desired.stored.managed_environment(service.name))
             self._act("reload" if self.actions[service.name] == "reload" else "restart", old)
         except (PaddockError, OSError) as error:
-            return f"Going back to the previous set-up failed too: {error}"
+            return f"{_FAILED_TOO}: {error}"
         return ""
 
     def _loses_a_unit(self, service: Runnable) -> bool:

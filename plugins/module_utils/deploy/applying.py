@@ -21,12 +21,15 @@ def apply(plan: Plan) -> None:
         own_code.install(layout)
     for fetch in plan.downloads.fetches:
         fetch.run()
+    for found in plan.artefacts.values():
+        artefacts.adopt(found, layout)
     for downloader in plan.downloads.downloaders.values():
         if downloader.verified:
             downloader.remember(downloader.verified)
     _validate_configs(plan)
     activation.carry_out()
-    deletion.delete(path for paths in plan.purged.values() for path in paths)
+    for purge in plan.purged.values():
+        purge.run()
     if plan.purged or plan.request.remove:
         layout.described.unlink(missing_ok=True)
     _prune(plan)
@@ -45,8 +48,11 @@ def _validate_configs(plan: Plan) -> None:
 
 def _prune(plan: Plan) -> None:
     """Delete the programs and snapshots of no service or release. Going back thus needs no download."""
-    present = {service.name for service in plan.services}
-    if plan.downloads.fetches or plan.releases.after or plan.old_artefacts.keys() - present:
+    present, layout = {service.name for service in plan.services}, plan.layout
+    homes = (layout.shared, layout.private, *layout.data_homes.glob("[!.]*"))
+    deletion.delete(path for home in homes for path in snapshots.abandoned(home))
+    replaced = plan.downloads.fetches or plan.releases.after or plan.old_artefacts.keys() - present
+    if replaced or artefacts.any_unfinished(layout):
         releases = plan.releases.remaining(present)
         idle = (found for name, found in plan.old_artefacts.items() if name in present - plan.artefacts.keys())
         artefacts.prune(plan.layout, [*idle, *plan.artefacts.values(), *(release.artefacts for release in releases)])

@@ -1,6 +1,6 @@
 """What has to happen to each service, by how it is running and how it should be."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Literal
 
 from ..model.runnable import EGRESS, Runnable
@@ -16,8 +16,14 @@ Action = Literal["none", "start", "restart", "reload", "stop", "remove"]
 
 class Decisions:
     def __init__(
-        self, desired: Desired, states: Mapping[str, UnitState], should_run: Mapping[str, bool], data: DataPlan
+        self,
+        desired: Desired,
+        states: Mapping[str, UnitState],
+        should_run: Mapping[str, bool],
+        data: DataPlan,
+        fetched: Set[str],
     ) -> None:
+        self.fetched = fetched
         self.desired, self.layout = desired, desired.layout
         self.states, self.should_run, self.data = states, should_run, data
 
@@ -37,6 +43,7 @@ class Decisions:
         if (
             any(self.layout.units / unit in self.desired.changes.pending for unit in units.names(service))
             or self.data.concerns(service)
+            or not self.fetched.isdisjoint(service.read_only)
             or fingerprints.started_with(service.name, self.layout)[0] != wanted
             or running_code.is_outdated(service, self.layout)
         ):
@@ -45,7 +52,7 @@ class Decisions:
             return self._decide_internal(service, active=state.active)
         if service.name not in self.should_run:
             return "none"
-        if fingerprints.lost_a_folder(service.name, self.layout):
+        if fingerprints.lost_folders(service.name, self.layout):
             return "restart"
         sockets = (self.states[f"{units.port_unit(service, name)}.socket"] for name in service.published)
         return "none" if state.active and all(socket.active for socket in sockets) else "restart"

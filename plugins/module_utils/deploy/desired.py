@@ -187,6 +187,8 @@ class Desired:
     def _host_files(self, *, present: bool) -> None:
         host, running = self.membership.host, bool(self.deployed)
         self.changes.want(self.layout.host_settings, _json(host) if present else None, None)
+        if self.stored.host(replaced=True).backup.repository != host.backup.repository:
+            self.changes.want(self.layout.backup_mark, None)
         for path, content in self.membership.files(running=running).items():
             self.changes.want(path, None if content is None else File(content), None)
         self.changes.never_undone.add(self.layout.authority)

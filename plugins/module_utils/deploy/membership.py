@@ -32,7 +32,7 @@ class Membership:
         self.authority = b""
         self.pems: dict[str, bytes] = {}
         if host.pool:
-            self.authority = files.read(layout.authority) or b""
+            self.authority = certificates.read_authority(layout.authority)
             if shutil.which("openssl"):  # A check on a fresh host goes without.
                 self.authority = self.authority or certificates.new_authority()
                 self.pems = self._pems(host.pool)
@@ -49,7 +49,7 @@ class Membership:
         return found
 
     def refuse_taken_port(self) -> None:
-        config = (files.read(self.layout.switchboard_config) or b"").decode()
+        config = files.read_text(self.layout.switchboard_config)
         port = self.own.port if self.own else 0
         ours = {number for address, number in switchboard.bound_in(config) if address != "127.0.0.1"}
         if port not in ours and port in ports.listening(anywhere=True):
@@ -74,7 +74,7 @@ def join(host: Host, layout: Layout, *, check: bool) -> dict[str, Any]:
             files.write(layout.authority, files.read(layout.authority) or certificates.new_authority())
     # A damaged description is rewritten later in the run.
     services = [s for s in stored.descriptions(replaced=stored.names(DESCRIPTION)).values() if s.state != "absent"]
-    member = _member(host.pool, services, files.read(layout.authority) or b"")
+    member = _member(host.pool, services, certificates.read_authority(layout.authority))
     return {"changed": new, "member": dataclasses.asdict(member)}
 
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from ..install import artefacts, own_code, web
 from ..install.downloader import Downloader
@@ -53,8 +52,7 @@ class Plan:
     # The installed services that this run answers for. The others stay running or stopped, as they are.
     supplied: dict[str, Service]
     paused: list[str]
-    # By service, the paths to delete.
-    purged: dict[str, list[Path]]
+    purged: dict[str, purge.Purge]
     memory: MemoryPlan
     downloads: Downloads
     old_artefacts: dict[str, Artefacts]
@@ -72,7 +70,7 @@ def make_plan(request: Request, stored: store.Store) -> Plan:
     layout = stored.layout
     checks.check_services(request.services)
     known = stored.descriptions(replaced={service.name for service in request.services})
-    purged = purge.select(request.purge, list(known.values()), layout)
+    purged = purge.select(request.purge, list(known.values()), stored)
     host = host_settings.merged_host(request, stored.host(replaced=request.complete))
     hostwide.check(host)
     # What the user has deployed by name is not replaced by the copy that another role brings along.
@@ -114,7 +112,8 @@ def make_plan(request: Request, stored: store.Store) -> Plan:
 
     should_run = {name: service.state == "started" and request.start for name, service in supplied.items()}
     paused = [name for name in should_run if should_run[name] and layout.pause_mark(name).exists()]
-    activation = Activation(desired, should_run | dict.fromkeys(paused, False), data)
+    fetched = {str(fetch.target) for fetch in downloads.fetches}
+    activation = Activation(desired, should_run | dict.fromkeys(paused, False), data, fetched)
     choices = {
         name: userfiles.Choices() if name in renewed else userfiles.read(deployed.runnable, layout)
         for name, deployed in desired.deployed.items()
@@ -142,6 +141,8 @@ def make_plan(request: Request, stored: store.Store) -> Plan:
 
 def check(plan: Plan) -> None:
     """Refuse a plan that can be known to fail on this host."""
+    if plan.desired.previous and not plan.request.check:
+        plan.activation.manager.require()
     if plan.downloads.fetches and plan.request.relay == web.NOWHERE:
         raise web.DownloadNeededError
     for name, choices in plan.choices.items():

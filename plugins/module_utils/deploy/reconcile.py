@@ -4,6 +4,7 @@ import contextlib
 from typing import Any
 
 from ..layout import Layout
+from ..state import backup_record, scratch
 from ..state.store import Store
 from . import applying, planning, reporting
 from .request import Request
@@ -14,6 +15,9 @@ def reconcile(request: Request, layout: Layout) -> dict[str, Any]:
     stored = Store(layout)
     writes = not request.check and (request.services or layout.state.exists())
     with stored.lock(request.lock_timeout) if writes else contextlib.nullcontext():
+        if writes:
+            scratch.sweep(layout, "data", "audit")
+            backup_record.sweep(layout)
         plan = planning.make_plan(request, stored)
         planning.check(plan)
         if not request.check:

@@ -18,7 +18,7 @@ def report(plan: Plan) -> dict[str, Any]:
     steps += [step.what for step in activation.data_steps]
     steps += [f"{action} {name}" for name, action in activation.actions.items() if action != "none"]
     steps += activation.triggers.steps()
-    steps += [f"delete {path}" for paths in plan.purged.values() for path in paths]
+    steps += [step for purge in plan.purged.values() for step in purge.steps]
     secrets = [secret for deployed in desired.deployed.values() for secret in deployed.secrets]
     listing = [{"prepared": "".join(f"plan: {step}\n" for step in steps)}] if steps else []
     return {
@@ -49,6 +49,7 @@ def _notes(plan: Plan) -> Iterator[str]:
         yield f"{name} is paused, and stays so. Run paddock resume."
     if plan.request.check and journal.pending(plan.layout):
         yield "A change on this host is under way or was cut short, so this plan may differ from the real one."
+    yield from (note for purge in plan.purged.values() for note in purge.notes)
     for service in plan.services:
         if plan.request.complete and all(service.name != given.name for given in plan.request.services):
             yield (

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import PaddockError
-from ..install import download
-from ..state import deletion, history, snapshots
+from ..install import artefacts, download
+from ..state import history, snapshots
+from ..state.journal import PARTIAL
+from ..state.scratch import Scratch
 from ..state.store import Store
 from .reconcile import reconcile
 from .request import Request
@@ -33,16 +35,15 @@ def roll_back(name: str, stored: Store, *, number: int | None, keep_data: bool, 
         target.service, state=service.state, supply=service.supply, budget=service.budget, implied=service.implied
     )
     request = Request([wanted], check=check, reason="before-rollback")
-    if all(map(os.path.exists, (target.artefacts.executable, *target.artefacts.models.values()))):
+    if artefacts.are_whole(target.artefacts, stored.layout):
         request.artefacts = {service.name: target.artefacts}
-    request.incoming = {home: snapshots.new_path(home, snapshots.INCOMING) for home in copies}
-    try:
+    request.incoming = {home: snapshots.new_path(home, snapshots.STAGED) for home in copies}
+    with Scratch(stored.layout, "data") as scratch:
         for home, snapshot in () if check else copies.items():
+            scratch.add(request.incoming[home].with_suffix(f".{PARTIAL}"))
             download.require_space(snapshot, snapshots.size(snapshot), f"a copy of {snapshot}", "Free some space.")
-            snapshots.copy(snapshot, request.incoming[home])
+            snapshots.copy(snapshot, scratch.add(request.incoming[home]))
         result = reconcile(request, stored.layout)
-    finally:
-        deletion.delete(request.incoming.values())
     summary = {key: result[key] for key in ("changed", "steps", "aside", "notes")}
     summary["settings"] = history.changed_settings(service, wanted)
     return {"name": service.name, "release": target.number, "version": target.artefacts.version, **summary}

@@ -1,9 +1,10 @@
 """Work out where a service's program and models go, and what still has to be fetched."""
 
+from __future__ import annotations
+
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from ..model.description import Service
 from ..model.runnable import Artefacts
 from ..model.sources import Program
 from ..plan.sources import ModelPlace, short_hash
-from . import archive, download, models, packages, supplied
+from . import archive, download, listing, models, packages, supplied
 from .downloader import Downloader
 
 _COMPLETE = ".paddock-complete"
@@ -65,6 +66,27 @@ def require_space(fetches: Iterable[Fetch]) -> None:
         download.require_space(fetch.target.parent, totals[device], fetch.what, fetch.advice)
 
 
+def missing_file(folders: Iterable[str], layout: Layout) -> Path | None:
+    """Return one file that a program has lost, among those of these folders that Paddock has filled."""
+    return next(filter(None, map(listing.missing, _listings(folders, layout))), None)
+
+
+def are_whole(found: Artefacts, layout: Layout) -> bool:
+    there = all(map(os.path.exists, (found.executable, *found.models.values())))
+    return there and not missing_file(found.folders, layout)
+
+
+def adopt(found: Artefacts, layout: Layout) -> None:
+    """List, as they are now, the folders that an earlier release filled without listing them."""
+    for path in filter(listing.is_blank, _listings(found.folders, layout)):
+        listing.write(path)
+
+
+def any_unfinished(layout: Layout) -> bool:
+    """Tell whether a run was killed while it fetched a program."""
+    return not all((prefix / _COMPLETE).exists() for prefix in layout.programs.glob("[!.]*"))
+
+
 def prune(layout: Layout, in_use: Iterable[Artefacts]) -> None:
     """Delete the programs that none of these use."""
     used = {folder for artefacts in in_use for folder in artefacts.folders}
@@ -72,6 +94,10 @@ def prune(layout: Layout, in_use: Iterable[Artefacts]) -> None:
         if str(prefix) not in used:
             (prefix / _COMPLETE).unlink(missing_ok=True)
             shutil.rmtree(prefix)
+
+
+def _listings(folders: Iterable[str], layout: Layout) -> list[Path]:
+    return [folder / _COMPLETE for folder in map(Path, folders) if folder.parent == layout.programs]
 
 
 def _aliases(places: Mapping[str, ModelPlace]) -> dict[str, str]:
@@ -125,10 +151,14 @@ def _supplied(program: Program, role: str, downloader: Downloader) -> tuple[Arte
 def _if_missing(found: Artefacts, what: str, size: int, fill: Callable[[], None]) -> list[Fetch]:
     """Return the fetch for a prefix, unless it is complete. It is filled in place: environments cannot be moved."""
     prefix = Path(found.folders[0])
-    if (prefix / _COMPLETE).exists() and os.access(found.executable, os.X_OK):
+    if os.access(found.executable, os.X_OK) and not listing.missing(prefix / _COMPLETE):
         return []
 
     def run() -> None:
+        # A service may be running from what is left. That is pruned after its restart, or put back if this fails.
+        damaged = prefix.with_name(f"{prefix.name}.{os.urandom(6).hex()}.damaged")
+        if (prefix / _COMPLETE).exists():
+            prefix.rename(damaged)
         shutil.rmtree(prefix, ignore_errors=True)
         files.make_folder(prefix)
         try:
@@ -136,10 +166,11 @@ def _if_missing(found: Artefacts, what: str, size: int, fill: Callable[[], None]
             if not os.access(found.executable, os.X_OK):
                 name = Path(found.executable).relative_to(prefix)
                 raise PaddockError(f"{what} has no program called {name}. Choose another version.")
-            subprocess.run(["sync", "--file-system", prefix], check=True)
-            files.write(prefix / _COMPLETE, b"")
+            listing.write(prefix / _COMPLETE)
         except BaseException:
             shutil.rmtree(prefix, ignore_errors=True)
+            if damaged.exists():
+                damaged.rename(prefix)
             raise
 
     return [Fetch(what, prefix, size, "Free some space in the owner's home.", run)]

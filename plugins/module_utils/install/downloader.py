@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import ssl
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from pathlib import Path
 from .. import files
 from ..errors import PaddockError, redact
 from ..layout import Layout
+from ..model import schema
 from ..model.description import Supply
 from ..model.sources import Model
 from ..plan.sources import ModelPlace, place_model
@@ -19,10 +19,15 @@ from .download import Expected
 from .web import Web
 
 
+def recorded_digests(layout: Layout) -> dict[str, str]:
+    cure = "Delete it. The next download of each file is then checked against its publisher's checksum."
+    return schema.read(dict[str, str], layout.checksums, cure) or {}
+
+
 class Downloader:
     def __init__(self, layout: Layout, supply: Supply, code: Path, relay: str = "") -> None:
         self.layout, self.supply = layout, supply
-        self.record = layout.state / "checksums.json"
+        self.record = layout.checksums
         # An installed copy of this package, for helpers that need another interpreter.
         self.code = code
         self.environment = {**os.environ, "HOME": str(layout.home), **supply.download_env}
@@ -40,8 +45,7 @@ class Downloader:
         return place_model(model, self.layout, self.layout.expand(self.supply.models_dir), self.supply.hub_url)
 
     def recorded(self) -> dict[str, str]:
-        digests: dict[str, str] = json.loads(files.read(self.record) or "{}")
-        return digests
+        return recorded_digests(self.layout)
 
     def remember(self, digests: dict[str, str]) -> None:
         files.write(self.record, files.as_json(self.recorded() | digests))

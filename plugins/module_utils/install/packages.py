@@ -13,6 +13,7 @@ from ..errors import PaddockError
 from ..layout import PYTHON, Layout
 from ..model.sources import Program
 from ..plan.sources import short_hash
+from . import listing
 from .downloader import Downloader
 from .web import RELAY_SECONDS, relayed
 
@@ -51,13 +52,14 @@ def from_pypi(program: Program, role: str, prefix: Path, downloader: Downloader)
     downloader.environment["TMPDIR"] = str(_scratch(downloader.layout))
     _relay_index(downloader)
     downloader.run([*uv, "venv", "--allow-existing", "--python", PYTHON, prefix], failure)
-    if not lock.exists():
+    if not files.read(lock):
         constraints = prefix / "constraints.txt"
         constraints.write_text("\n".join(program.constraints))
         options = ["--generate-hashes", "--no-header", "--no-annotate", "--constraints", constraints.as_uri(), "-"]
         files.write(lock, downloader.run([*uv, "pip", "compile", *wheels, *options], failure, requirements).encode())
     options = ["--require-hashes", "--compile-bytecode", "--requirements", "-"]
-    downloader.run([*uv, "pip", "install", *wheels, *options], failure, lock.read_text())
+    failure += f" If {lock} is damaged, delete it."
+    downloader.run([*uv, "pip", "install", *wheels, *options], failure, files.read_text(lock))
 
 
 def from_conda(program: Program, role: str, prefix: Path, downloader: Downloader) -> None:
@@ -79,7 +81,7 @@ def _tools(downloader: Downloader) -> Path:
     pins = "".join(f"{pin} {' '.join(f'--hash=sha256:{d}' for d in digests)}\n" for pin, digests in _TOOLS.items())
     folder = downloader.layout.share / "tools"
     marker = folder / f"complete-{short_hash(pins, python_version())}"
-    if not marker.exists():
+    if listing.missing(marker):
         failure = f"Could not install uv and py-rattler. {_ADVICE}"
         shutil.rmtree(folder, ignore_errors=True)
         downloader.run([PYTHON, "-I", "-m", "venv", folder], failure)
@@ -87,7 +89,7 @@ def _tools(downloader: Downloader) -> Path:
         (folder / "pins.txt").write_text(pins)
         options = ["--quiet", "--no-cache-dir", "--only-binary=:all:", "--require-hashes", "--requirement"]
         downloader.run([folder / "bin/python", "-I", "-m", "pip", "install", *options, folder / "pins.txt"], failure)
-        marker.touch()
+        listing.write(marker)
     return folder
 
 

@@ -7,14 +7,12 @@ import re
 import select
 import socket
 import sys
-import time
 from collections.abc import Iterator
 
-from .. import files
 from ..errors import PaddockError
 from ..layout import Layout
 from ..model.inference import CPU
-from ..service import egress_log, status, switchboard_control
+from ..service import backup_status, egress_log, status, switchboard_control
 from ..state.store import Store
 from ..system.gpu_memory import card_memory
 from ..system.inference_client import Client
@@ -32,10 +30,11 @@ HELP = {
     "paddock_tokens_total": "Tokens that a server has read and written.",
     "paddock_requests_total": "Requests that a service has made under a grant.",
     "paddock_queued_requests": "Requests that are waiting for a slot.",
-    "paddock_queue_seconds": "The mean wait for a slot, over the last 1024 requests.",
+    "paddock_queue_seconds": "The mean wait for a slot, over each caller's last 1024 requests.",
     "paddock_pool_server_up": "Whether this host finds a server of its pool able to take work.",
     "paddock_egress_refused": "Requests to the outside that were refused in the last ten minutes.",
     "paddock_backup_age_seconds": "Time since the last whole backup. It is infinite until the first.",
+    "paddock_backup_check_failed": "Whether the latest check of the repository failed.",
 }
 
 
@@ -97,17 +96,30 @@ def _tokens(stored: Store) -> Iterator[Sample]:
 
 
 def _switchboard(stored: Store) -> Iterator[Sample]:
-    for row in switchboard_control.counters(stored.layout):
+    rows = switchboard_control.counters(stored.layout)
+    yield from _queues(rows)
+    for row in rows:
         kind, _dot, rest = row["pxname"].partition(".")
         if kind == "grant" and row["svname"] == "FRONTEND":
             holder, _dot, capability = rest.partition(".")
             count = row["req_tot"] if row["mode"] == "http" else row["stot"]
             yield "paddock_requests_total", {"service": holder, "capability": capability}, int(count)
-        elif kind == "queue" and row["svname"] == "BACKEND":
-            yield "paddock_queued_requests", {"capability": rest}, int(row["qcur"])
-            yield "paddock_queue_seconds", {"capability": rest}, int(row["qtime"]) / 1000
         elif kind == "pool" and row["svname"] != "BACKEND":
             yield "paddock_pool_server_up", {"capability": rest, "server": row["svname"]}, row["status"][:2] == "UP"
+
+
+def _queues(rows: list[dict[str, str]]) -> Iterator[Sample]:
+    """Add up each capability's two stages: the callers' own queues, and the server's."""
+    stages = collections.defaultdict(list)
+    for row in (row for row in rows if row["svname"] == "BACKEND" and row["pxname"].startswith(("share.", "queue."))):
+        stages[row["pxname"].rpartition(".")[2], row["pxname"].partition(".")[0]].append(row)
+    for capability in sorted({capability for capability, _kind in stages}):
+        both = (stages[capability, "share"], stages[capability, "queue"])
+        waits = (
+            sum(int(r["qtime"]) * int(r["stot"]) for r in s) / max(1, sum(int(r["stot"]) for r in s)) for s in both
+        )
+        yield "paddock_queued_requests", {"capability": capability}, sum(int(r["qcur"]) for s in both for r in s)
+        yield "paddock_queue_seconds", {"capability": capability}, sum(waits) / 1000
 
 
 def _egress(stored: Store) -> Iterator[Sample]:
@@ -119,6 +131,6 @@ def _egress(stored: Store) -> Iterator[Sample]:
 
 
 def _backup(stored: Store) -> Iterator[Sample]:
-    if stored.host().backup.repository:
-        last = files.read(stored.layout.backup_mark)
-        yield "paddock_backup_age_seconds", {}, round(time.time()) - int(last) if last else float("inf")
+    if found := backup_status.report(stored):
+        yield "paddock_backup_age_seconds", {}, float("inf") if found["age_seconds"] is None else found["age_seconds"]
+        yield "paddock_backup_check_failed", {}, bool(found["check_problem"])

@@ -7,7 +7,7 @@ from ..errors import PaddockError, explain
 from ..layout import Layout
 from ..render import balancing
 from ..service import switchboard_control
-from ..state import journal
+from ..state import journal, scratch
 from ..state.store import BusyError, Store
 from ..system import certificates
 from . import watchdog
@@ -31,12 +31,13 @@ def _run(stored: Store, *, booting: bool) -> None:
             print("A change that was cut short has been undone.", flush=True)
     if booting or cut_short:
         return
+    scratch.sweep(layout, "data")  # Some of an audit's lie in /tmp, which this job does not see.
     host = stored.host()
     if host.watchdog:
         watchdog.restart_hung(stored, host.watchdog_seconds)
     own = layout.switchboard_config.with_name(balancing.OWN)
     if host.pool and not certificates.is_valid(own, layout.authority):
         with stored.lock(0):
-            files.write(own, certificates.new_certificate(layout.authority.read_bytes()))
+            files.write(own, certificates.new_certificate(certificates.read_authority(layout.authority)))
             switchboard_control.reload(layout)
         print("This host's certificate is renewed.", flush=True)

@@ -1,13 +1,13 @@
 """Restart what is running but hung. systemd itself restarts what has ended."""
 
 import dataclasses
-import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 from .. import files
 from ..layout import Layout
-from ..model.runnable import SWITCHBOARD, Runnable
+from ..model import schema
+from ..model.runnable import Runnable
 from ..plan.hang_detection import Observation, Watch, judge
 from ..service import health
 from ..state.store import Store
@@ -21,8 +21,6 @@ def restart_hung(stored: Store, timeout: float) -> None:
     with ThreadPoolExecutor(max(1, len(running))) as pool:
         complaints = dict(pool.map(lambda s: (s.name, health.complaint(s, layout, relayed=False)), running))
     for service in running:
-        if service.fronted and complaints.get(SWITCHBOARD, "down"):
-            continue  # It is asked through the switchboard, and so may be blameless.
         problem, state = complaints[service.name], states[service.name]
         watch, hung = judge(load_watch(service.name, layout), _observe(service, state, problem, layout), timeout)
         if hung:
@@ -34,7 +32,7 @@ def restart_hung(stored: Store, timeout: float) -> None:
 
 
 def load_watch(name: str, layout: Layout) -> Watch:
-    return Watch(**json.loads(files.read(layout.launch(name) / "watch") or "{}"))
+    return schema.read(Watch, layout.launch(name) / "watch") or Watch()
 
 
 def _observe(service: Runnable, state: UnitState, problem: str, layout: Layout) -> Observation:

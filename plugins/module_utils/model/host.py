@@ -14,6 +14,18 @@ class Backup:
     schedule: str = ""
     keep: dict[str, int] = field(default_factory=lambda: {"daily": 7, "weekly": 4, "monthly": 6})
     private: bool = False
+    downtime_seconds: int = 300
+    check_schedule: str = "weekly"
+
+    @property
+    def folder(self) -> str:
+        """The repository's path, if it is on this host."""
+        return self.repository.removeprefix("local:") if self.repository.startswith(("/", "~", "local:")) else ""
+
+    @property
+    def packages(self) -> list[str]:
+        helper = {"sftp": ["openssh-client"], "rclone": ["rclone"]}.get(self.repository.partition(":")[0], [])
+        return ["restic", *helper] if self.repository else []
 
 
 @dataclass

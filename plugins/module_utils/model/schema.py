@@ -1,11 +1,16 @@
 """Build dataclasses from JSON data, refusing unknown keys and wrong types."""
 
+from __future__ import annotations
+
 import dataclasses
 import functools
+import json
 import types
+from pathlib import Path
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
-from ..errors import PaddockError, suggestion
+from .. import files
+from ..errors import DamagedError, PaddockError, suggestion
 
 T = TypeVar("T")
 
@@ -15,6 +20,17 @@ _hints = functools.cache(get_type_hints)
 def load(kind: type[T], data: object, where: str) -> T:
     """Build a value of this type from JSON data. Errors name the place and never the value, which may be a secret."""
     return cast(T, _load(kind, data, where))
+
+
+def read(kind: type[T], path: Path, cure: str = "") -> T | None:
+    """Load a stored JSON file, if it exists. A damaged one is refused with this cure or, with none, ignored."""
+    try:
+        raw = files.read(path)
+        return None if raw is None else load(kind, json.loads(raw), path.name)
+    except (ValueError, RecursionError, PaddockError):
+        if cure:
+            raise DamagedError(path, cure) from None
+        return None
 
 
 def _load(kind: Any, data: object, where: str) -> object:
@@ -33,7 +49,7 @@ def _load(kind: Any, data: object, where: str) -> object:
         return {key: _load(arguments[1], item, f"{where}.{key}") for key, item in _expect(dict, data, where).items()}
     if dataclasses.is_dataclass(kind):
         return _record(kind, _expect(dict, data, where), where)
-    return _expect(kind, data, where)
+    return _expect(int if kind is float and isinstance(data, int) else kind, data, where)
 
 
 def _expect(kind: type[T], data: object, where: str) -> T:

@@ -13,6 +13,11 @@ MAX_DEPTH = 32
 MAX_ITEMS = 20_000
 
 
+def quoting(jinja_filter: str) -> str:
+    """Return the cure for a value that should be text. Quotes alone are none for what a template yields."""
+    return f"Put it in quotes or, if it is a template, write that as {{{{ (...) | {jinja_filter} }}}}."
+
+
 def check_name(name: str, where: str) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9-]{0,31}", name):
         raise PaddockError(f"{where}: {name!r} is not a usable name. Use up to 32 of a-z, 0-9 and -, a letter first.")
@@ -64,7 +69,7 @@ def check_tree(tree: object, where: str) -> None:
             raise PaddockError(f"{where} is too large. Keep it to {MAX_DEPTH} levels and {MAX_ITEMS} values.")
         if isinstance(node, dict):
             if not all(isinstance(key, str) for key in node):
-                raise PaddockError(f"{where} has a key that is not text. Put it in quotes.")
+                raise PaddockError(f"{where} has a key that is not text. Put the key in quotes.")
             pending += [(child, depth + 1) for child in (*node, *node.values())]
         elif isinstance(node, list):
             pending += [(child, depth + 1) for child in node]
@@ -72,5 +77,5 @@ def check_tree(tree: object, where: str) -> None:
             check_value(node, f"A value in {where}")
         elif isinstance(node, float) and node - node != 0:
             raise PaddockError(f"{where} holds a number that is not finite. Use an ordinary one.")
-        elif not isinstance(node, int | float | None):
-            raise PaddockError(f"{where} holds a {type(node).__name__}, which JSON cannot. Put it in quotes.")
+        elif not (node is None or isinstance(node, (int, float))):
+            raise PaddockError(f"{where} holds a {type(node).__name__}, which JSON cannot. {quoting('string')}")

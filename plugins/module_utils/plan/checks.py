@@ -149,16 +149,19 @@ def _check_ports(services: Sequence[Service]) -> None:
 
 def _check_amounts(services: Sequence[Service]) -> None:
     offered = {name: (service, offer) for service in services for name, offer in service.offers.items()}
-    for service in services:
-        for capability in {name for name, need in service.needs.items() if not need.optional} & offered.keys():
-            provider, offer = offered[capability]
-            facts = offer.facts
-            if provider.inference and (contexts := provider.inference.contexts):
-                # Given a choice, the memory plan meets the need itself.
-                facts = facts | {"context": contexts[0] if len(contexts) == 1 else math.inf}
-            for fact, least in service.needs[capability].at_least.items():
-                if facts.get(fact, 0) < least:
-                    variable = offer.variables.get(fact, fact)
-                    raise PaddockError(
-                        f"{variable} is {facts.get(fact, 0)}, too little for {service.role}. Set it to {least} or more."
-                    )
+    demands = [
+        (least, service.role, capability, fact)
+        for service in services
+        for capability, need in service.needs.items()
+        if capability in offered and not need.optional
+        for fact, least in need.at_least.items()
+    ]
+    for least, role, capability, fact in sorted(demands, reverse=True):  # So that the cure suits every service.
+        provider, offer = offered[capability]
+        facts = offer.facts
+        if provider.inference and (contexts := provider.inference.contexts):
+            # Given a choice, the memory plan meets the need itself.
+            facts = facts | {"context": contexts[0] if len(contexts) == 1 else math.inf}
+        if facts.get(fact, 0) < least:
+            variable = offer.variables.get(fact, fact)
+            raise PaddockError(f"{variable} is {facts.get(fact, 0)}, too little for {role}. Set it to {least} or more.")

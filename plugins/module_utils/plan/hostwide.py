@@ -29,8 +29,9 @@ def _check_backup(backup: Backup) -> None:
         text.check_value(value, f"paddock_backup_{name}")
     if backup.repository and not re.match(r"(?!local:)[a-z][a-z0-9]*:", backup.repository):
         mounts.check_path(backup.repository.removeprefix("local:"), "paddock_backup_repository")
-    if not re.fullmatch(r"[\w *:,./~+-]{0,200}", backup.schedule, re.ASCII):
-        raise PaddockError("paddock_backup_schedule is no time. Try daily, or 03:30.")
+    for name, value in (("schedule", backup.schedule), ("check_schedule", backup.check_schedule)):
+        if not re.fullmatch(r"[\w *:,./~+-]{0,200}", value, re.ASCII):
+            raise PaddockError(f"paddock_backup_{name} is no time. Try daily, or 03:30.")
     for period, count in backup.keep.items():
         if period not in _PERIODS:
             raise PaddockError(f"paddock_backup_keep cannot have {period[:40]!r}. {suggestion(period, _PERIODS)}")

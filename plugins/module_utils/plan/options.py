@@ -88,15 +88,15 @@ class Options:
         if shape is None or not inference.contexts:
             return [0], [1], ["f16"]
         trained, model = self._trained(shape), models[memory.MAIN]
-        if len(inference.contexts) == 1 and inference.contexts[0] > trained:
-            raise PaddockError(
-                f"{inference.prefix}_context is {inference.contexts[0]}, but {model.source} was trained on "
-                f"{trained} tokens, and the server would use no more. Set it to {trained} or less."
-            )
         if trained < self.least:
             raise PaddockError(
                 f"{model.source} was trained on {trained} tokens, and {self.needer} needs {self.least}. "
                 f"Choose another {model.variable}."
+            )
+        if len(inference.contexts) == 1 and inference.contexts[0] > trained:
+            raise PaddockError(
+                f"{inference.prefix}_context is {inference.contexts[0]}, but {model.source} was trained on "
+                f"{trained} tokens, and the server would use no more. Set it to {trained} or less."
             )
         cache_types = [kind for kind in inference.cache_types if kind == "f16" or shape.quantisable]
         if not cache_types:

@@ -8,8 +8,10 @@ from ..system.info import System
 from . import units
 
 RECOVERY = "paddock-recovery.service"
-UPKEEP, BACKUP, METRICS = TRIGGERS = ("paddock-upkeep.timer", "paddock-backup.timer", "paddock-metrics.socket")
-UNITS = (*TRIGGERS, "paddock-upkeep.service", "paddock-backup.service", "paddock-metrics@.service")
+UPKEEP, METRICS = "paddock-upkeep.timer", "paddock-metrics.socket"
+BACKUP, BACKUP_CHECK = "paddock-backup.timer", "paddock-backup-check.timer"
+TRIGGERS = (UPKEEP, BACKUP, BACKUP_CHECK, METRICS)
+UNITS = (*TRIGGERS, *(name.replace(".timer", ".service").replace(".socket", "@.service") for name in TRIGGERS))
 # Among the ports, where the switchboard finds it.
 METRICS_SOCKET = "paddock-metrics/web.sock"
 
@@ -22,9 +24,14 @@ def render(host: Host, system: System, *, metrics: bool) -> dict[str, str]:
     pause = str(max(1, min(30, host.watchdog_seconds // 3)))
     timing = [("OnActiveSec", pause), ("OnUnitInactiveSec", pause), ("AccuracySec", "1")]
     found = _pair(UPKEEP, "watchdog and upkeep", timing, "jobs.upkeep", _QUIET + units.for_jobs(system, devices=False))
-    if host.backup.schedule:
-        timing = [("OnCalendar", host.backup.schedule), ("Persistent", "yes"), ("RandomizedDelaySec", "10min")]
-        found |= _pair(BACKUP, "backup", timing, "cli.paddock backup", [])
+    for timer, what, command, schedule in (
+        (BACKUP, "backup", "backup", host.backup.schedule),
+        (BACKUP_CHECK, "check of the backups", "backup --check", host.backup.check_schedule),
+    ):
+        if schedule and host.backup.schedule:
+            timing = [("OnCalendar", schedule), ("Persistent", "yes"), ("RandomizedDelaySec", "10min")]
+            # One that hangs would keep every later one from starting.
+            found |= _pair(timer, what, timing, f"cli.paddock {command}", [("TimeoutStartSec", "23h")])
     if metrics:
         listening = [("ListenStream", f"%t/paddock/ports/{METRICS_SOCKET}"), ("SocketMode", "0600")]
         listening += [("DirectoryMode", "0700"), ("Accept", "yes"), ("MaxConnections", "4")]
@@ -45,7 +52,8 @@ def _pair(trigger: str, what: str, when: units.Directives, command: str, more: u
     stem, kind = trigger.split(".")
     about = [("Description", f"Paddock: {what}")]
     # A backup that has failed is worth remembering.
-    collected = [] if trigger == BACKUP else [("CollectMode", "inactive-or-failed"), ("StartLimitIntervalSec", "0")]
+    forgotten = [("CollectMode", "inactive-or-failed"), ("StartLimitIntervalSec", "0")]
+    collected = [] if trigger in (BACKUP, BACKUP_CHECK) else forgotten
     body = [("Type", "oneshot"), ("ExecStart", f"{units.RUN} {command}"), ("SyslogIdentifier", stem), *more]
     return {
         trigger: units.text({"Unit": about, kind.title(): when, **_INSTALL}),

@@ -14,6 +14,9 @@ Directives = list[tuple[str, str]]
 
 HEADER = "# Managed by Paddock. Changes are overwritten.\n"
 RUN = f"{PYTHON} {' '.join(PYTHON_FLAGS)} %h/.local/share/paddock/code/current/run.py"
+_INTERNAL_START_SECONDS = 1800
+# Each reaches the program, which has 1,024 descriptors for everything.
+_PORT_CONNECTIONS = 512
 
 # These rest on seccomp and prctl alone, so they hold on every host.
 _FILTERS: Directives = [
@@ -58,6 +61,11 @@ def confinement(service: Runnable, system: System) -> Directives:
     if service.profile == "strict" and not service.write_execute:
         directives.append(("MemoryDenyWriteExecute", "yes"))
     return [*directives, *limits.for_unit(service.limits, system.cores), ("TimeoutStopSec", str(service.stop_timeout))]
+
+
+def start_limit(service: Runnable) -> int:
+    """Return the seconds for what precedes the program, the audit above all. Paddock's own services have no setting."""
+    return _INTERNAL_START_SECONDS if service.internal else service.start_timeout
 
 
 def for_jobs(system: System, *, devices: bool) -> Directives:
@@ -122,6 +130,7 @@ def _service(service: Runnable, layout: Layout, system: System) -> str:
         ("Type", "exec"),
         ("ExecStartPre", f"+{RUN} jobs.prestart {service.name}"),
         ("ExecStart", f"{RUN} sandbox.launcher %t/paddock/launch/{service.name}/service"),
+        ("TimeoutStartSec", str(start_limit(service))),
         ("SyslogIdentifier", service.unit),
         ("Restart", "always"),
         ("RestartSec", "1" if service.internal else "5"),
@@ -147,7 +156,11 @@ def _port_relay(service: Runnable, port: str, system: System) -> str:
     """Render a port's relay. It keeps the TCP socket outside: whoever holds that can reach the host's loopback."""
     folder = f"%t/paddock/ports/{service.name}"
     body = [
-        ("ExecStart", f"{system.relay} --exit-idle-time=1min {folder}/{port}.sock"),
+        (
+            "ExecStart",
+            f"{system.relay} --exit-idle-time=1min --connections-max={_PORT_CONNECTIONS} {folder}/{port}.sock",
+        ),
+        ("LimitNOFILE", str(8 * _PORT_CONNECTIONS)),  # Each takes six.
         ("RestrictAddressFamilies", "AF_UNIX"),
         ("RestrictNamespaces", "yes"),
         ("MemoryDenyWriteExecute", "yes"),

@@ -18,13 +18,17 @@ def run(
     writable: Mapping[str, Path],
     network: Network = "none",
     environment: Mapping[str, str] | None = None,
+    *,
+    hostname: str = "paddock",
+    as_first_process: bool = False,
+    timeout: float | None = None,
 ) -> subprocess.CompletedProcess[str]:
     """Run the tool and capture its output. Folders go by the paths at which the tool sees them."""
-    command = [System.detect().bwrap, *bwrap_args.base("relaxed", network, "paddock")]
-    command += ["--die-with-parent", "--chdir", "/"]
+    command = [System.detect().bwrap, *bwrap_args.base("relaxed", network, hostname)]
+    command += ["--die-with-parent", "--chdir", "/", *["--as-pid-1"] * as_first_process]
     # This reaches only the owner's own files, which an assistant may have closed with chmod.
     command += ["--cap-add", "CAP_DAC_OVERRIDE"]
     for option, folders in (("--ro-bind", readable), ("--bind", writable)):
         command += [word for inside, outside in folders.items() for word in (option, str(outside), inside)]
     variables = {"PATH": "/usr/local/bin:/usr/bin:/bin", **(environment or {})}
-    return commands.capture([*command, "--", *argv], env=variables)
+    return commands.capture([*command, "--", *argv], env=variables, timeout=timeout)

@@ -12,7 +12,10 @@ def prepare(
         for path, content, lists, once in seeds:
             write_seed(path, content, lists, once=once)
     _link(homes, links)
-    os.makedirs(folder, exist_ok=True)
+    if not os.path.isdir(folder):
+        from .merge import make_folder
+
+        make_folder(folder)
 
 
 def _link(homes: list[str], folders: list[str]) -> None:
@@ -22,5 +25,5 @@ def _link(homes: list[str], folders: list[str]) -> None:
             try:
                 os.makedirs(home, exist_ok=True)
                 os.symlink(folder, os.path.join(home, os.path.basename(folder)))
-            except (FileExistsError, NotADirectoryError, PermissionError):
+            except OSError:
                 continue  # It is there already, or the assistant has put something else in its place.

@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> int:
 def write_seed(path: str, content: object, lists: dict[str, str], *, once: bool) -> None:
     if once and os.path.lexists(path):
         return
-    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    make_folder(os.path.dirname(path))
     if isinstance(content, dict):
         merge_config(path, content, lists)
     elif _bytes(path) != str(content).encode():
@@ -33,6 +33,20 @@ def write_seed(path: str, content: object, lists: dict[str, str], *, once: bool)
             aside = _set_aside(path, f"replaced-{time.time_ns()}")
             sys.stderr.write(f"{path} is Paddock's to write. What it held is kept as {aside}.\n")
         _write(path, str(content))
+
+
+def make_folder(path: str) -> None:
+    """Make a folder that can be written, and its parents. Whatever else has one's name is set aside."""
+    if not path or (os.path.isdir(path) and os.access(path, os.W_OK | os.X_OK)):
+        return
+    make_folder(os.path.dirname(path))
+    if os.path.isdir(path) and not os.path.islink(path):
+        os.chmod(path, 0o700)
+        return
+    if os.path.lexists(path):
+        aside = _set_aside(path, f"replaced-{time.time_ns()}")
+        sys.stderr.write(f"{path} has to be a folder. What was there is kept as {aside}.\n")
+    os.mkdir(path)
 
 
 def merge_config(path: str, managed: trees.Tree, lists: dict[str, str] | None = None) -> None:

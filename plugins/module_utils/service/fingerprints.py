@@ -5,6 +5,7 @@ import json
 
 from .. import files
 from ..layout import Layout
+from ..model import schema
 from ..model.runnable import Runnable
 from ..plan.sources import short_hash
 from ..render import units
@@ -26,16 +27,16 @@ def choices_fingerprint(choices: userfiles.Choices) -> str:
 
 def started_with(name: str, layout: Layout) -> tuple[str, str]:
     """Return both fingerprints, Paddock's and the user's, as they were at the service's last start."""
-    managed, _space, chosen = (files.read(layout.launch(name) / "fingerprints") or b"").decode().partition(" ")
+    managed, _space, chosen = files.read_text(layout.launch(name) / "fingerprints").partition(" ")
     return managed, chosen
 
 
 def started_code(name: str, layout: Layout) -> str:
     """Return the name of the copy of Paddock's code that the service last started with."""
-    return (files.read(layout.launch(name) / "code") or b"").decode()
+    return files.read_text(layout.launch(name) / "code")
 
 
-def lost_a_folder(name: str, layout: Layout) -> bool:
-    """Tell whether a mounted folder has been replaced. A sandbox goes on seeing the one that it started with."""
-    marks = json.loads(files.read(layout.launch(name) / "folders") or "{}")
-    return any(repr(session.place_mark(path)) != mark for path, mark in marks.items())
+def lost_folders(name: str, layout: Layout) -> list[str]:
+    """List the mounted folders that have been replaced. A sandbox goes on seeing the one that it started with."""
+    marks = schema.read(dict[str, str], layout.launch(name) / "folders") or {}
+    return [path for path, mark in marks.items() if repr(session.place_mark(path)) != mark]

@@ -43,17 +43,17 @@ def revision(layout: Layout) -> str:
 
 
 def complaint(service: Runnable, layout: Layout, *, relayed: bool = True) -> str:
-    """Say what does not answer. Nothing means that all is well. Unless `relayed`, the host's relays are left asleep."""
+    """Say what does not answer. Nothing means that all is well. Unless `relayed`, it is asked at its own sockets."""
     if service.name == SWITCHBOARD:
         in_force = revision(layout)
-        if in_force != switchboard.revision(layout.switchboard_config.read_text()):
+        if in_force != switchboard.revision(files.read_text(layout.switchboard_config)):
             return "its present config is not in force" if in_force else "no answer"
     if service.name == EGRESS:  # Being asked is also what makes it take up a new policy.
         digest = exchange(str(layout.port_socket(EGRESS, CONTROL)), b"?", 25).decode(errors="replace")
-        if digest != short_hash(layout.egress_policy.read_text()):
+        if digest != short_hash(files.read_text(layout.egress_policy)):
             return "its present policy is not in force" if digest else "no answer"
     for name, port in service.ports.items():
-        by_number = port.number and (relayed or name not in service.published)
+        by_number = port.number and (relayed or name not in (*service.published, *service.fronted))
         address = port.number if by_number else str(layout.port_socket(service.name, name))
         where = f"{name} port {port.number}" if port.number else f"{name} socket"
         if port.ping:
@@ -73,7 +73,8 @@ def await_answer(service: Runnable, manager: Manager, seconds: float) -> str:
         problem = complaint(service, manager.layout)
         state = manager.state(unit)
         if not state.active or state.get("MainPID") != first.get("MainPID"):
-            return "it ended" + (f" with status {status}" if (status := state.number("ExecMainStatus")) else "")
+            status = state.number("ExecMainStatus")
+            return f"it ended with status {status}" if status else "it ended"
         if not problem:
             files.write(manager.layout.answer_mark(service.name), state.get("MainPID").encode(), durable=False)
         if not problem or time.monotonic() > deadline:

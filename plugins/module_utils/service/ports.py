@@ -62,7 +62,7 @@ def refuse_taken(services: Iterable[Runnable], ours: set[int]) -> None:
 def await_free(service: Runnable, layout: Layout, patience: float = _LINGERING) -> None:
     """Wait until no outgoing connection has a service's port. The kernel lends them any free one from 32768 up."""
     if service.name == SWITCHBOARD:
-        wanted = switchboard.bound_in(layout.switchboard_config.read_text())
+        wanted = switchboard.bound_in(files.read_text(layout.switchboard_config))
     else:
         wanted = [("127.0.0.1", port.number) for name, port in service.ports.items() if name not in service.fronted]
     deadline = time.monotonic() + patience

@@ -46,7 +46,8 @@ def _row(name: str, described: Service | None, service: Runnable | None, state: 
     elif layout.pause_mark(name).exists():
         word, problem, verdict = "paused", "", "off"
     elif name in INTERNAL or (described and described.state == "started"):
-        problem, verdict = "it should be running", "unhealthy"
+        manager = f"the systemd manager of {layout.user} is not running"
+        problem, verdict = "it should be running" if Manager(layout).running else manager, "unhealthy"
     else:
         problem, verdict = "", "off"
     return {

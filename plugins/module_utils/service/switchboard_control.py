@@ -48,7 +48,7 @@ def counters(layout: Layout) -> list[dict[str, str]]:
 
 def make_grant_folders(layout: Layout) -> None:
     """Make each grant's folder. None is ever deleted: a sandbox that has it would be cut off for good."""
-    for holder, capability in switchboard.granted_in(layout.switchboard_config.read_text()):
+    for holder, capability in switchboard.granted_in(files.read_text(layout.switchboard_config)):
         files.make_folder(layout.all_grants / holder / capability)
     if not (layout.all_grants / pooling.DRAINING).exists():
         files.write(layout.all_grants / pooling.DRAINING, b"", durable=False)

@@ -33,7 +33,7 @@ def exec_spec(
         fenced = (*units.launcher_mounts(service, layout), *bwrap_args.fixed_mounts(service, layout), *contents.listed)
         properties += [(units.bind_directive(mount), f'"-{mount.path}"') for mount in fenced]
     if exec_options.scratch or exec_options.audit:
-        properties.append(("RuntimeMaxSec", str(_VALIDATION_SECONDS)))
+        properties.append(("RuntimeMaxSec", str(max(_VALIDATION_SECONDS, units.start_limit(service)))))
     elif service.grants:
         properties += [("Wants", f"{SWITCHBOARD}.service"), ("After", f"{SWITCHBOARD}.service")]
     # The description would otherwise be the command line, and go to the journal.

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .. import files
 from ..errors import redact
-from ..model import trees
+from ..model import schema, trees
 from ..model.description import Service
 from ..model.runnable import Artefacts
 from ..plan import grants
@@ -35,7 +35,7 @@ class Release:
 def past(name: str, stored: Store) -> list[Release]:
     """Load a service's earlier releases, the oldest first."""
     paths = stored.layout.service_state(name).glob("release-*.json")
-    found = (stored.load(Release, path, derived=True) for path in paths)
+    found = (schema.read(Release, path) for path in paths)
     return sorted(filter(None, found), key=lambda release: release.number)
 
 

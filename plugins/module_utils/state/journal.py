@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,6 +25,10 @@ from .changes import Changes, put
 
 # Ends the name of a snapshot while it is being copied.
 PARTIAL = "partial"
+_GO_FORWARD = (
+    "The change that it describes cannot be undone. Delete it, and run site.yml again. "
+    "If that change was a restore or a rollback, repeat it: paddock history lists the data that lies aside."
+)
 
 
 @dataclass
@@ -48,6 +51,8 @@ class Record:
     # The units, or patterns for them, that may be disturbed, and those that were running.
     units: list[str] = field(default_factory=list)
     running: list[str] = field(default_factory=list)
+    # By unit, the services that come back with the user's settings that they had.
+    resuming: dict[str, str] = field(default_factory=dict)
 
 
 class Journal:
@@ -107,7 +112,7 @@ class Journal:
         with contextlib.suppress(PaddockError):  # A copy that cannot be deleted must not block every later run.
             deletion.delete(Path(swap.saved).with_suffix(f".{PARTIAL}") for swap in self.record.swaps)
         staged = (self._beside(Path(name), "new") for name in self.record.files)
-        for path in files.unfinished({*staged, *_at_boot(self.layout), self.layout.journal, self.layout.backup_mark}):
+        for path in files.unfinished({*staged, *_at_boot(self.layout), self.layout.journal}):
             path.unlink()
         for path in (*reversed(_at_boot(self.layout)), _committed(self.layout)):
             path.unlink(missing_ok=True)
@@ -120,14 +125,16 @@ def pending(layout: Layout) -> bool:
     return layout.journal.exists()
 
 
+def read(layout: Layout) -> Record | None:
+    return schema.read(Record, layout.journal, _GO_FORWARD)
+
+
 def recover(layout: Layout, *, booting: bool) -> None:
     """Undo a change that was cut short, or finish clearing up after one. The caller holds the lock."""
-    if committed := _read(_committed(layout)):
-        Journal(layout, committed).commit()
-    record = _read(layout.journal)
+    record = read(layout)
     if record is None:
-        if any(map(os.path.lexists, _at_boot(layout))) or files.unfinished(_at_boot(layout)):
-            Journal(layout, Record()).commit()  # The run ended before it had written its journal.
+        if any(map(os.path.lexists, (*_at_boot(layout), _committed(layout)))) or files.unfinished(_at_boot(layout)):
+            Journal(layout, schema.read(Record, _committed(layout)) or _from_staged_files(layout)).commit()
         return
     journal, manager = Journal(layout, record), Manager(layout)
     if not booting:
@@ -136,15 +143,24 @@ def recover(layout: Layout, *, booting: bool) -> None:
     (layout.all_grants / pooling.DRAINING).unlink(missing_ok=True)
     if manager.running:
         manager.call("daemon-reload")
+        for unit, name in () if booting else record.resuming.items():
+            if not manager.state(unit).wanted:
+                files.write(layout.resume_mark(name), b"", durable=False)
         # At a boot nothing has started yet, but what is to start was listed before the files were put back.
         if returning := ["default.target"] if booting else record.running:
             manager.call("start", "--no-block", "--", *returning)
     journal.commit()
 
 
-def _read(path: Path) -> Record | None:
-    raw = files.read(path)
-    return schema.load(Record, json.loads(raw), str(path)) if raw else None
+def _from_staged_files(layout: Layout) -> Record:
+    """Draw up a record of the files that a change has staged, for when its journal is lost or was never written."""
+    near = (layout.commands, layout.code.parent, *layout.share.parent.glob("*/*completions"))
+    deep = (layout.state, layout.units, layout.all_overrides, layout.share.parent / "zsh")
+    pattern, record = f".*.{'[0-9a-f]' * 12}.[no][el][wd]", Record()
+    for path in [*(p for f in near for p in f.glob(pattern)), *(p for f in deep for p in f.rglob(pattern))]:
+        name, record.mark, _age = path.name[1:].rsplit(".", 2)
+        record.files[str(path.with_name(name))] = True
+    return record
 
 
 def _committed(layout: Layout) -> Path:

@@ -13,7 +13,9 @@ from ..sandbox import confined
 from .journal import PARTIAL, Swap
 
 # The reason for a copy is the end of its name. No kind but these and PARTIAL is ever deleted unasked.
-UPGRADE, INCOMING = "before-upgrade", "incoming"
+UPGRADE, STAGED = "before-upgrade", "staged"
+# What STAGED was called by releases that did not clear it away after a kill.
+_ABANDONED = "incoming"
 
 
 def folder(home: Path) -> Path:
@@ -25,13 +27,17 @@ def new_path(home: Path, reason: str) -> Path:
 
 
 def listing(home: Path) -> list[Path]:
-    return sorted(path for path in folder(home).glob("*.*.*") if path.suffix[1:] not in (PARTIAL, INCOMING))
+    return sorted(path for path in folder(home).glob("*.*.*") if path.suffix[1:] not in (PARTIAL, STAGED, _ABANDONED))
 
 
 def unneeded(home: Path, needed: Container[str]) -> list[Path]:
     """List the snapshots from upgrades that no release needs."""
     found = (path for reason in (UPGRADE, PARTIAL) for path in folder(home).glob(f"*.{reason}"))
     return [path for path in found if str(path) not in needed]
+
+
+def abandoned(home: Path) -> list[Path]:
+    return list(folder(home).glob(f"*.{_ABANDONED}"))
 
 
 def movable(home: Path) -> bool:

@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
-import json
-import time
 from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from .. import files
-from ..errors import PaddockError, suggestion
+from ..errors import DamagedError, PaddockError, suggestion
 from ..layout import Layout
 from ..model import envfile, schema
 from ..model.description import Service
 from ..model.host import Host
 from ..model.runnable import Artefacts, Runnable
 from . import journal, userfiles
-
-T = TypeVar("T")
 
 FORMAT = 2
 DESCRIPTION = "description.json"
@@ -28,6 +23,19 @@ RUNNABLE = "runnable.json"
 MANAGED = "managed.env"
 SECRETS = "secrets.env"
 TOKENS = "tokens.env"
+RESTORED = "restored.json"
+
+DEPLOY_AGAIN = "Run site.yml again."
+_DESCRIBE_AGAIN = "Run site.yml with this service listed. If you no longer use the service, delete the file first."
+_NEW_TOKENS = "Mend it, or delete it and run site.yml again, which makes new tokens."
+
+
+@dataclass
+class Restored:
+    """A service whose data and files came from a backup, and that this host has never had."""
+
+    unit: str
+    role: str
 
 
 class BusyError(PaddockError):
@@ -60,7 +68,7 @@ class Store:
     def descriptions(self, replaced: Container[str] = ()) -> dict[str, Service]:
         """Load the descriptions, those of absent services too. One that is to be `replaced` may be damaged."""
         found = {
-            name: self.load(Service, self.path(name, DESCRIPTION), derived=name in replaced)
+            name: schema.read(Service, self.path(name, DESCRIPTION), "" if name in replaced else _DESCRIBE_AGAIN)
             for name in self.names(DESCRIPTION)
         }
         return {name: service for name, service in found.items() if service}
@@ -71,19 +79,23 @@ class Store:
     def description(self, name: str) -> Service:
         return find(name, self.present())
 
+    def restored(self) -> dict[str, Restored]:
+        names = sorted(set(self.names(RESTORED)).difference(self.names(DESCRIPTION)))
+        return {name: found for name in names if (found := schema.read(Restored, self.path(name, RESTORED)))}
+
     def host(self, *, replaced: bool = False) -> Host:
-        return self.load(Host, self.layout.host_settings, derived=replaced) or Host()
+        return schema.read(Host, self.layout.host_settings, "" if replaced else DEPLOY_AGAIN) or Host()
 
     def artefacts(self, name: str) -> Artefacts | None:
-        return self.load(Artefacts, self.path(name, ARTEFACTS), derived=True)
+        return schema.read(Artefacts, self.path(name, ARTEFACTS))
 
     def runnables(self) -> dict[str, Runnable]:
         """Load every installed service, the switchboard included."""
-        found = {name: self.load(Runnable, self.path(name, RUNNABLE), derived=True) for name in self.names(RUNNABLE)}
+        found = {name: schema.read(Runnable, self.path(name, RUNNABLE)) for name in self.names(RUNNABLE)}
         return {name: runnable for name, runnable in found.items() if runnable}
 
     def runnable(self, name: str) -> Runnable:
-        found = self.load(Runnable, self.path(name, RUNNABLE))
+        found = schema.read(Runnable, self.path(name, RUNNABLE), DEPLOY_AGAIN)
         if found is None:
             raise PaddockError(f"{name} is not installed. Run {self.description(name).command} install.")
         return found
@@ -91,7 +103,10 @@ class Store:
     def environment(self, name: str, file: str, instead: Mapping[Path, bytes] | None = None) -> dict[str, str]:
         path = self.path(name, file)
         raw = (instead or {}).get(path) or files.read(path) or b""
-        entries = envfile.parse(envfile.decode(raw, str(path)), str(path))
+        try:
+            entries = envfile.parse(envfile.decode(raw, str(path)), str(path))
+        except PaddockError:
+            raise DamagedError(path, _NEW_TOKENS if file == TOKENS else DEPLOY_AGAIN) from None
         return {variable: entry.value for variable, entry in entries.items()}
 
     def managed_environment(self, name: str) -> dict[str, str]:
@@ -106,25 +121,8 @@ class Store:
     def lock(self, timeout: float, *, booting: bool = False) -> Iterator[None]:
         """Exclude other runs, and undo any that was cut short. The kernel frees the lock however its holder ends."""
         files.make_folder(self.layout.state)
-        deadline = time.monotonic() + timeout
         with (self.layout.state / "lock").open("a") as file:
-            while True:
-                try:
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    if time.monotonic() >= deadline:
-                        raise BusyError("Another Paddock run is changing this host. Try again when it ends.") from None
-                    time.sleep(0.1)
+            if not files.lock(file, timeout):
+                raise BusyError("Another Paddock run is changing this host. Try again when it ends.")
             journal.recover(self.layout, booting=booting)
             yield
-
-    def load(self, kind: type[T], path: Path, *, derived: bool = False) -> T | None:
-        """Load a stored file. If it is damaged and a run can derive it again, it counts as missing."""
-        try:
-            raw = files.read(path)
-            return None if raw is None else schema.load(kind, json.loads(raw), path.name)
-        except (ValueError, PaddockError) as error:
-            if derived:
-                return None
-            raise PaddockError(f"{path} is damaged ({error}). Run the playbook again to rewrite it.") from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,11 +11,12 @@ from pathlib import Path
 from .. import files
 from ..errors import PaddockError
 from ..layout import Layout
-from ..model import envfile, formats, mounts, text, trees
+from ..model import envfile, formats, mounts, schema, text, trees
 from ..model.description import Service
 from ..model.runnable import Runnable
 
 MAX_BYTES = 512 * 1024
+_IN_FORCE = "choices.json"
 
 
 @dataclass
@@ -42,6 +44,26 @@ def read(service: Runnable, layout: Layout, drafts: Mapping[Path, Path] | None =
         if choices.environment.get(name) == "":
             raise PaddockError(f"{layout.env_file(service.unit)}: {name} guards the service. Give it a value.")
     return choices
+
+
+def in_force(service: Runnable, layout: Layout) -> Choices:
+    """Return what the files held at the service's last start or, if that is not known, what they hold now."""
+    return schema.read(Choices, layout.launch(service.name) / _IN_FORCE) or read(service, layout)
+
+
+def note_in_force(name: str, choices: Choices, layout: Layout) -> None:
+    files.write(layout.launch(name) / _IN_FORCE, files.as_json(dataclasses.asdict(choices)), durable=False)
+
+
+def mistake(raw: bytes, path: Path) -> str:
+    """Say what is wrong with this content for one of the user's files, if anything."""
+    try:
+        (_parse_env if path.suffix == ".env" else _parse_overrides)(
+            envfile.decode(raw, str(path)), str(path), Choices()
+        )
+    except PaddockError as error:
+        return str(error)
+    return ""
 
 
 def shadowed(service: Service, choices: Choices) -> list[str]:

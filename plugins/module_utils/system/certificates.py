@@ -6,7 +6,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from ..errors import PaddockError
+from .. import files
+from ..errors import DamagedError, PaddockError
 from . import commands
 
 _DAY = 86400
@@ -39,6 +40,14 @@ authorityKeyIdentifier = keyid
 
 def new_authority() -> bytes:
     return _issue("authority", _AUTHORITY_DAYS, b"", ["-selfsign", "-keyfile", "key"])
+
+
+def read_authority(path: Path) -> bytes:
+    """Return an authority's certificate and key, or nothing if there is none yet."""
+    pem = files.read(path)
+    if pem is not None and not (public(pem) and pem.endswith(b"-----END PRIVATE KEY-----\n")):
+        raise DamagedError(path, "Delete it, and run site.yml on every host of the pool.")
+    return pem or b""
 
 
 def new_certificate(authority: bytes) -> bytes:

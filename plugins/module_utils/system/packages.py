@@ -21,6 +21,7 @@ _RENAMED = {
     "libgomp1": {"dnf": "libgomp", "pacman": "gcc-libs"},
     "libvulkan1": {"dnf": "vulkan-loader", "pacman": "vulkan-icd-loader"},
     "mesa-vulkan-drivers": {"pacman": "vulkan-intel vulkan-radeon"},
+    "openssh-client": {"dnf": "openssh-clients", "pacman": "openssh"},
 }
 
 
@@ -35,7 +36,7 @@ def manager() -> str:
 def wanted(services: Iterable[Service], host: Host) -> list[str]:
     """List the packages that the services and the host's settings need, on top of Paddock's own."""
     found = {name for service in services if service.installed for name in service.packages}
-    return sorted(found | {name for name, used in (("restic", host.backup.repository), ("openssl", host.pool)) if used})
+    return sorted(found.union(host.backup.packages, ["openssl"] if host.pool else []))
 
 
 def names(tool: str, extra: Iterable[str]) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..errors import PaddockError
 from ..layout import Layout
+from . import local_http
 
 _PROPERTIES = (
     "Id,LoadState,ActiveState,SubState,Result,NRestarts,MainPID,ControlGroup,MemoryCurrent,"
@@ -70,17 +71,31 @@ class Manager:
 
     @property
     def running(self) -> bool:
-        return os.path.exists(self.layout.run / "systemd/private")
+        """Whether anything listens on its socket. A manager that is killed leaves the socket's file behind."""
+        try:
+            local_http.connect(str(self.layout.run / "systemd/private"), 5).close()
+        except OSError as error:
+            return isinstance(error, (TimeoutError, BlockingIOError))  # It is only busy.
+        return True
+
+    @property
+    def start_command(self) -> str:
+        start, user = f"sudo systemctl start user@{self.layout.run.name}.service", self.layout.user
+        return start if self.lingers else f"sudo loginctl enable-linger {user} && {start}"
+
+    @property
+    def lingers(self) -> bool:
+        return os.path.exists(f"/var/lib/systemd/linger/{self.layout.user}")
 
     def require(self) -> None:
         if not self.running:
-            user = self.layout.user
-            raise PaddockError(f"The systemd manager of {user} is not running. Run: sudo loginctl enable-linger {user}")
+            raise PaddockError(f"The systemd manager of {self.layout.user} is not running. Run: {self.start_command}")
 
     def call(self, *arguments: str) -> str:
         self.require()
         done = self._run("systemctl", "--user", *arguments)
         if done.returncode:
+            self.require()
             raise PaddockError(f"systemctl --user {' '.join(arguments)} failed: {done.stderr.strip()}")
         return done.stdout
 

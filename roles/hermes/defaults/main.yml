@@ -7,6 +7,7 @@ hermes_port: 8642
 hermes_env: {}
 hermes_secrets: {}
 hermes_extra_args: []
+hermes_start_timeout: 300
 hermes_profile: relaxed
 hermes_network: internet
 hermes_config: {}

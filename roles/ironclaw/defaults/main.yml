@@ -7,6 +7,7 @@ ironclaw_port: 8080
 ironclaw_env: {}
 ironclaw_secrets: {}
 ironclaw_extra_args: []
+ironclaw_start_timeout: 300
 ironclaw_profile: relaxed
 ironclaw_network: internet
 ironclaw_config: {}

@@ -7,6 +7,7 @@ librefang_port: 4545
 librefang_env: {}
 librefang_secrets: {}
 librefang_extra_args: []
+librefang_start_timeout: 300
 librefang_profile: relaxed
 librefang_network: internet
 librefang_config: {}

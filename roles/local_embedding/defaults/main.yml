@@ -7,6 +7,7 @@ local_embedding_port: 50082
 local_embedding_env: {}
 local_embedding_secrets: {}
 local_embedding_extra_args: []
+local_embedding_start_timeout: 300
 local_embedding_profile: strict
 local_embedding_network: none
 local_embedding_sha256: ""

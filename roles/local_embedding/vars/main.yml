@@ -42,4 +42,3 @@ __local_embedding_service:
       faults: ["{{ __service_llama_too_long }}"]
       facts: {model: local-embedding, context: {$ref: plan.context}}
       variables: {context: local_embedding_context}
-  start_timeout: 300

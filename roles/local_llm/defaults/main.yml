@@ -7,6 +7,7 @@ local_llm_port: 50080
 local_llm_env: {}
 local_llm_secrets: {}
 local_llm_extra_args: []
+local_llm_start_timeout: 600
 local_llm_profile: strict
 local_llm_network: none
 local_llm_sha256: ""

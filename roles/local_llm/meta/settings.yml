@@ -7,6 +7,7 @@ example:
     local_llm_context: 32768
 options:
   port: {default: 50080}
+  start_timeout: {default: 600}
   context: {description: "Tokens of context for each slot. auto is up to 80,000."}
   slots: {description: How many requests are served at once. auto is up to 3., type: raw, default: auto}
   cache_type:

@@ -78,7 +78,6 @@ __local_llm_service:
       <<: *offer
       facts: {model: local-chat, context: {$ref: plan.context}, slots: {$ref: plan.slots}}
       variables: {context: local_llm_context}
-  start_timeout: 600
 
 __local_llm_side_environment:
   LLAMA_ARG_ALIAS: local-side
@@ -115,4 +114,3 @@ __local_llm_companion:
       <<: *offer
       facts: {model: local-side, context: {$ref: plan.context}}
       variables: {context: local_llm_side_context}
-  start_timeout: 600

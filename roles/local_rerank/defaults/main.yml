@@ -7,6 +7,7 @@ local_rerank_port: 50086
 local_rerank_env: {}
 local_rerank_secrets: {}
 local_rerank_extra_args: []
+local_rerank_start_timeout: 300
 local_rerank_profile: strict
 local_rerank_network: none
 local_rerank_sha256: ""

@@ -41,4 +41,3 @@ __local_rerank_service:
       faults: ["{{ __service_llama_too_long }}"]
       facts: {model: local-rerank, context: {$ref: plan.context}}
       variables: {context: local_rerank_context}
-  start_timeout: 300

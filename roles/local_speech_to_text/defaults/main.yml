@@ -7,6 +7,7 @@ local_speech_to_text_port: 50090
 local_speech_to_text_env: {}
 local_speech_to_text_secrets: {}
 local_speech_to_text_extra_args: []
+local_speech_to_text_start_timeout: 300
 local_speech_to_text_profile: strict
 local_speech_to_text_network: none
 local_speech_to_text_sha256: ""

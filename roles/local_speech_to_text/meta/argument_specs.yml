@@ -47,6 +47,11 @@ argument_specs:
         type: list
         elements: str
         default: []
+      local_speech_to_text_start_timeout:
+        description: Seconds that a start may take, for the audit of its sandbox and again until it
+          answers.
+        type: int
+        default: 300
       local_speech_to_text_profile:
         description: The sandbox profile.
         type: str

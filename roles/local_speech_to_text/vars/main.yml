@@ -74,4 +74,3 @@ __local_speech_to_text_service:
           contains: '{"error":'
           message: The audio could not be read. Send it as the form field named file, in a format that ffmpeg knows.
       facts: {model: whisper-1}
-  start_timeout: 300

@@ -7,6 +7,7 @@ local_text_to_speech_port: 50095
 local_text_to_speech_env: {}
 local_text_to_speech_secrets: {}
 local_text_to_speech_extra_args: []
+local_text_to_speech_start_timeout: 300
 local_text_to_speech_profile: strict
 local_text_to_speech_network: none
 local_text_to_speech_sha256: ""

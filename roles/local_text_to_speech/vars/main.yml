@@ -105,4 +105,3 @@ __local_text_to_speech_service:
       api: speech
       routes: [/health, /v1/audio/speech, /v1/models]
       facts: {model: local-speech}
-  start_timeout: 300

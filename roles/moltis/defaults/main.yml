@@ -7,6 +7,7 @@ moltis_port: 13131
 moltis_env: {}
 moltis_secrets: {}
 moltis_extra_args: []
+moltis_start_timeout: 300
 moltis_profile: strict
 moltis_network: internet
 moltis_config: {}

@@ -7,6 +7,7 @@ monitoring_port: 9090
 monitoring_env: {}
 monitoring_secrets: {}
 monitoring_extra_args: []
+monitoring_start_timeout: 300
 monitoring_profile: strict
 monitoring_network: none
 monitoring_allowed_domains: []

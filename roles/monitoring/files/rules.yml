@@ -48,3 +48,8 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} has had no backup for two days."
+      - alert: PaddockBackupCheckFailed
+        expr: paddock_backup_check_failed > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The backups of {{ $labels.instance }} have failed their check."

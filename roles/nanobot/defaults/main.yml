@@ -7,6 +7,7 @@ nanobot_port: 8790
 nanobot_env: {}
 nanobot_secrets: {}
 nanobot_extra_args: []
+nanobot_start_timeout: 300
 nanobot_profile: relaxed
 nanobot_network: internet
 nanobot_config: {}

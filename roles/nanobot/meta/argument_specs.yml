@@ -52,6 +52,11 @@ argument_specs:
         type: list
         elements: str
         default: []
+      nanobot_start_timeout:
+        description: Seconds that a start may take, for the audit of its sandbox and again until it
+          answers.
+        type: int
+        default: 300
       nanobot_profile:
         description: The sandbox profile. Under strict, NanoBot's shell tool has no inner sandbox
           of its own.

@@ -7,6 +7,7 @@ nanoclaw_port: 3000
 nanoclaw_env: {}
 nanoclaw_secrets: {}
 nanoclaw_extra_args: []
+nanoclaw_start_timeout: 300
 nanoclaw_profile: relaxed
 nanoclaw_network: internet
 nanoclaw_private_mounts: []

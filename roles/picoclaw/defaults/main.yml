@@ -7,6 +7,7 @@ picoclaw_port: 18790
 picoclaw_env: {}
 picoclaw_secrets: {}
 picoclaw_extra_args: []
+picoclaw_start_timeout: 300
 picoclaw_profile: relaxed
 picoclaw_network: internet
 picoclaw_config: {}

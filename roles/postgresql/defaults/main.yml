@@ -7,6 +7,7 @@ postgresql_port: 50432
 postgresql_env: {}
 postgresql_secrets: {}
 postgresql_extra_args: []
+postgresql_start_timeout: 300
 postgresql_profile: strict
 postgresql_network: none
 postgresql_pgvector_version: "0.8.1"

@@ -50,6 +50,11 @@ argument_specs:
         type: list
         elements: str
         default: []
+      postgresql_start_timeout:
+        description: Seconds that a start may take, for the audit of its sandbox and again until it
+          answers.
+        type: int
+        default: 300
       postgresql_profile:
         description: The sandbox profile.
         type: str

@@ -33,5 +33,4 @@ __postgresql_service:
   doors:
     - {port: sql, what: Database, scheme: postgresql, path: /postgres, login: Log in as postgres., token: PGPASSWORD}
   memory_mb: 200
-  start_timeout: 300
   stop_timeout: 90

@@ -188,6 +188,15 @@ argument_specs:
         description: Whether ~/agent-private is backed up too.
         type: bool
         default: false
+      paddock_backup_downtime_seconds:
+        description: How long a backup may keep services stopped before it gives up.
+        type: int
+        default: 300
+      paddock_backup_check_schedule:
+        description: When a host with a backup schedule checks the repository and tries a restore.
+          Empty means never.
+        type: str
+        default: weekly
       paddock_rollback:
         description: The services that the rollback playbook takes back by one release.
         type: list
@@ -212,6 +221,7 @@ argument_specs:
         default: ""
   arguments:
     short_description: What a service role passes to this one
+    description: A service role sets these itself. They do not belong in an inventory.
     options:
       service_roles:
         description: The service roles to deploy, by default paddock_services. A service role passes

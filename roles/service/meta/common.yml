@@ -13,6 +13,10 @@ service:
   env: {description: Environment variables for the program., type: dict, default: {}}
   secrets: {description: "Like ROLE_env, but never shown.", type: dict, no_log: true, default: {}}
   extra_args: {description: More arguments for the server., type: list, elements: str, default: []}
+  start_timeout:
+    description: Seconds that a start may take, for the audit of its sandbox and again until it answers.
+    type: int
+    default: 300
   profile: {description: The sandbox profile., type: str, choices: [strict, relaxed], default: strict}
   network:
     description: none lets it reach only what it is granted. host opens the internet and every port of the host.

@@ -135,6 +135,14 @@ options:
     type: dict
     default: {daily: 7, weekly: 4, monthly: 6}
   backup_private: {description: Whether ~/agent-private is backed up too., type: bool, default: false}
+  backup_downtime_seconds:
+    description: How long a backup may keep services stopped before it gives up.
+    type: int
+    default: 300
+  backup_check_schedule:
+    description: When a host with a backup schedule checks the repository and tries a restore. Empty means never.
+    type: str
+    default: weekly
   rollback:
     description: The services that the rollback playbook takes back by one release.
     type: list
@@ -151,6 +159,7 @@ options:
 entry_points:
   arguments:
     short_description: What a service role passes to this one
+    description: A service role sets these itself. They do not belong in an inventory.
     options:
       service_roles:
         description: The service roles to deploy, by default paddock_services. A service role passes its own name.

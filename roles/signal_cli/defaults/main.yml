@@ -7,6 +7,7 @@ signal_cli_port: 50888
 signal_cli_env: {}
 signal_cli_secrets: {}
 signal_cli_extra_args: []
+signal_cli_start_timeout: 300
 signal_cli_profile: strict
 signal_cli_network: host
 signal_cli_sha256: ""

@@ -48,6 +48,11 @@ argument_specs:
         type: list
         elements: str
         default: []
+      signal_cli_start_timeout:
+        description: Seconds that a start may take, for the audit of its sandbox and again until it
+          answers.
+        type: int
+        default: 300
       signal_cli_profile:
         description: The sandbox profile.
         type: str

@@ -6,5 +6,6 @@ tools_bridge_binary: ""
 tools_bridge_port: 50098
 tools_bridge_env: {}
 tools_bridge_secrets: {}
+tools_bridge_start_timeout: 300
 tools_bridge_profile: strict
 tools_bridge_network: none

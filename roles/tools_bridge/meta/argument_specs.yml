@@ -44,6 +44,11 @@ argument_specs:
         type: dict
         no_log: true
         default: {}
+      tools_bridge_start_timeout:
+        description: Seconds that a start may take, for the audit of its sandbox and again until it
+          answers.
+        type: int
+        default: 300
       tools_bridge_profile:
         description: The sandbox profile.
         type: str

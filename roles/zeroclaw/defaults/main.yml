@@ -7,6 +7,7 @@ zeroclaw_port: 42617
 zeroclaw_env: {}
 zeroclaw_secrets: {}
 zeroclaw_extra_args: []
+zeroclaw_start_timeout: 300
 zeroclaw_profile: relaxed
 zeroclaw_network: internet
 zeroclaw_config: {}

@@ -10,45 +10,18 @@ from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model.description import Need, Offer
 from plugins.module_utils.model.host import Backup, Host
 from plugins.module_utils.state import store
+from tests.support.backups import PASSWORD, places, read, settings, write
 from tests.support.services import assistant
 from tests.support.stand_in_host import standalone
 from tests.support.stand_in_systemd import RefusedError
 
-PASSWORD = "a long password"
 
-
-def settings(host, name="desk", **more):
-    return Host(name, backup=Backup(str(host.folder / "backups"), PASSWORD, **more))
-
-
-def places(host):
-    layout = host.layout
-    homes = {name: layout.data_home(name) / "memory" for name in ("bot", "web")}
-    return homes | {
-        "shared": layout.shared / "letter",
-        "private": layout.private / "diary",
-        "env": layout.env_file("bot"),
-    }
-
-
-def write(host, word):
-    for path in places(host).values():
-        files.write(path, f"WORD={word}".encode())
-
-
-def read(host):
-    return {name: (files.read(path) or b"").decode().removeprefix("WORD=") for name, path in places(host).items()}
+def age(host):
+    return json.loads(host.paddock("status", "--json")[1])["backup"]["age_seconds"]
 
 
 def restore(host, *names, source="", snapshot=""):
     return restoring.restore(names, host.stored, source=source, snapshot=snapshot, check=False)
-
-
-@pytest.fixture
-def used(stack):
-    stack.deploy(host=settings(stack))
-    write(stack, "then")
-    return stack
 
 
 def test_a_restore_brings_back_data_and_settings_and_sets_the_present_aside(used):
@@ -104,7 +77,7 @@ def test_the_pass_that_counts_is_made_with_the_writers_stopped(used):
     used.before["restic"] = lambda words: words[0] == "backup" and passes.append((words[-2], bool(used.process("bot"))))
     result = saving.back_up(used.stored)
     assert passes == [("--tag=paddock-warm-up", True), ("--tag=paddock", False)]
-    assert (sorted(used.pids()), used.leftovers(), used.layout.backup_mark.exists()) == (running, [], True)
+    assert (sorted(used.pids()), used.leftovers(), age(used) is None) == (running, [], False)
     assert [row["snapshot"] for row in json.loads(used.paddock("backup", "--list", "--json")[1])["backups"]] == [
         result["snapshot"]
     ]
@@ -136,7 +109,7 @@ def test_a_backup_that_fails_starts_the_services_again_and_does_not_count(used):
     running, used.before["restic"] = sorted(used.pids()), fail
     with pytest.raises(PaddockError, match=r"the disk is gone, with \*+$"):
         saving.back_up(used.stored)
-    assert (sorted(used.pids()), used.leftovers(), used.layout.backup_mark.exists()) == (running, [], False)
+    assert (sorted(used.pids()), used.leftovers(), age(used)) == (running, [], None)
 
 
 def test_a_backup_that_is_killed_at_each_step_leaves_no_service_stopped(used):

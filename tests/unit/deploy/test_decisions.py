@@ -137,7 +137,8 @@ def test_a_listed_service_is_not_replaced_by_the_copy_that_another_brings_along(
 def test_the_backup_timer_follows_the_schedule(stack):
     for schedule, step, state in (("daily", "start", "active"), ("", "stop", "inactive")):
         settings = Host(backup=Backup("/backups", "a password", schedule=schedule))
-        assert stack.deploy(*everything(), host=settings, complete=True)["steps"] == [f"{step} paddock-backup.timer"]
+        steps = stack.deploy(*everything(), host=settings, complete=True)["steps"]
+        assert steps == [f"{step} paddock-backup.timer", f"{step} paddock-backup-check.timer"]
         assert stack.systemd.unit("paddock-backup.timer").state == state
 
 

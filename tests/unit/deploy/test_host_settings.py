@@ -97,7 +97,10 @@ def test_settings_are_checked_against_each_other_after_the_merge(host):
         host.deploy(standalone(), **scheduled)
     service = standalone(network="internet", supply=PARTS["supply"], egress=PARTS["egress"])
     host.deploy(service, host=Host(backup=Backup("/b", "p")), complete=True)
-    assert host.deploy(standalone(network="internet"), **scheduled)["steps"] == ["start paddock-backup.timer"]
+    assert host.deploy(standalone(network="internet"), **scheduled)["steps"] == [
+        "start paddock-backup.timer",
+        "start paddock-backup-check.timer",
+    ]
     assert (host.stored.host().backup, host.stored.description("web")) == (Backup("/b", "p", schedule="daily"), service)
     with pytest.raises(PaddockError, match="paddock_backup_password is empty"):
         host.deploy(standalone(), host=Host(), mentioned=["paddock_backup_password"])

@@ -11,6 +11,7 @@ from plugins.module_utils.model.description import Port
 from plugins.module_utils.model.host import Backup, Host
 from plugins.module_utils.model.runnable import SWITCHBOARD
 from plugins.module_utils.state import history, snapshots, store
+from plugins.plugin_utils import rolling
 from tests.support.services import assistant, server
 from tests.support.stand_in_host import standalone
 from tests.support.stand_in_systemd import RefusedError
@@ -150,3 +151,32 @@ def test_a_full_disk_before_the_first_change_disturbs_nothing(stack, monkeypatch
     monkeypatch.setattr(os, "fsync", full)
     assert failure(stack, standalone(env={"A": "1"})).endswith("Free some disk space.\nNothing was changed.")
     assert (stack.contents(stack.layout.home), stack.systemd.events) == (before, [])
+
+
+def row(message):
+    """What the rollout's table says of a host that failed with this message."""
+    return rolling.table({"host": rolling.outcome({"__service_failure": message}, in_play=True, check=False)})[1]
+
+
+def test_the_table_says_which_service_is_down_after_an_undo_that_failed(stack):
+    files.write(stack.layout.env_file("web"), b"CRASH=1\n")
+    assert "old files and data, with web down. Run paddock doctor" in row(failure(stack, standalone(port=7003)))
+
+
+def test_the_table_says_that_a_host_is_half_way_back_and_the_timer_finishes_that(stack):
+    def refuse(words):
+        if "daemon-reload" in words:
+            raise RefusedError("Refusing to reload, not enough space available on /run/systemd.")
+
+    before, stack.before["systemctl"] = stack.contents(stack.layout.home), refuse
+    with pytest.raises(PaddockError) as caught:
+        stack.deploy(standalone(port=7003))
+    assert "part old and part new. Cure the cause above" in row(str(caught.value))
+    stack.before.clear()
+    stack.systemd.systemctl(["start", "paddock-upkeep.service"])
+    assert (stack.contents(stack.layout.home), stack.paddock("status")[0]) == (before, 0)
+
+
+def test_a_start_has_as_long_for_its_audit_as_for_its_answer(stack):
+    stack.deploy(standalone(start_timeout=700))
+    assert stack.systemd.unit("web.service").values("TimeoutStartSec") == ["700"]

@@ -3,6 +3,7 @@ import tomllib
 
 import pytest
 
+from plugins.module_utils.sandbox import home
 from plugins.module_utils.sandbox.merge import merge_config, write_seed
 
 
@@ -62,3 +63,22 @@ def test_a_seed_of_text_loses_nothing(tmp_path):
     assert path.read_text() == "PROFILE=yolo"
     write_seed(str(path), "", {}, once=False)
     assert (path.read_text(), [aside.read_text() for aside in tmp_path.glob("work/.env.*")]) == ("", ["PROFILE=yolo"])
+
+
+@pytest.mark.parametrize(
+    "target", ["nowhere", "/usr/bin/env", ".config", None], ids=["dangling", "file", "loop", "plain"]
+)
+def test_whatever_has_taken_the_place_of_a_config_folder_is_set_aside(tmp_path, monkeypatch, target):
+    monkeypatch.chdir(tmp_path)
+    _ = (tmp_path / ".config").symlink_to(target) if target else (tmp_path / ".config").write_text("mine")
+    (tmp_path / "work").symlink_to("nowhere")
+    home.prepare([(".config/bot/config.json", {"a": 1}, {}, False)], [], [], "work")
+    assert json.loads((tmp_path / ".config/bot/config.json").read_text()) == {"a": 1}
+    assert ((tmp_path / "work").is_dir(), len(list(tmp_path.glob("*.replaced-*")))) == (True, 2)
+
+
+def test_a_config_folder_that_is_a_link_to_another_folder_is_used(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / ".config").symlink_to("real")
+    write_seed(str(tmp_path / ".config/note"), "text", {}, once=False)
+    assert (tmp_path / "real/note").read_text() == "text"
