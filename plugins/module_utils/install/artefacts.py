@@ -84,7 +84,7 @@ def adopt(found: Artefacts, layout: Layout) -> None:
 
 def any_unfinished(layout: Layout) -> bool:
     """Tell whether a run was killed while it fetched a program."""
-    return not all((prefix / _COMPLETE).exists() for prefix in layout.programs.glob("[!.]*"))
+    return not all((prefix / _COMPLETE).exists() for prefix in layout.programs.glob("[!.]*/"))
 
 
 def prune(layout: Layout, in_use: Iterable[Artefacts]) -> None:
