@@ -15,6 +15,7 @@ def gpu(gpus, desk):
 
 
 def test_a_killed_manager_is_named_and_the_command_that_is_offered_starts_it(gpu):
+    gpu.sh("paddock status")  # This opens the connection. A login after the kill would start a new manager.
     gpu.as_root("systemctl kill --signal=KILL user@$(id -u ai).service")
     eventually(lambda: "manager of ai is not running" in gpu.run("paddock status").stdout)
     said = gpu.run("local-llm-ggml-ctl restart").stderr

@@ -62,11 +62,12 @@ def host(released):
 
 def belongings(host):
     """All that the user would miss, by their own commands where there is one."""
+    backups = json.loads(host.sh("paddock backup --list --json"))["backups"]
     return {
         "tokens": host.sh(f"grep TOKEN {STATE}/tokens.env"),
         "env file": host.sh("zeroclaw-ctl exec -- printenv MINE"),
         "overrides": json.loads(host.sh("curl -fsS 127.0.0.1:7112/"))["config"]["mine"],
-        "backups": json.loads(host.sh("paddock backup --list --json"))["backups"],
+        "backups": [(row["snapshot"], row["host"], row["time"]) for row in backups],
         "first release": json.loads(host.sh("paddock history --json zeroclaw"))["releases"][0],
         "data": host.sh(f"cat {DATA}/diary"),
     }
