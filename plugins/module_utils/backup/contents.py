@@ -47,12 +47,12 @@ class Survey:
 
 def survey(stored: store.Store, disks: Mapping[str, str]) -> Survey:
     """Find what there is to save, given the `disks` of last time. A service counts until it is purged."""
-    layout, known = stored.layout, stored.descriptions()
+    layout, known, present = stored.layout, stored.descriptions(), stored.present()
     found = Survey(Manifest(FORMAT, {}, []))
     for name, restored in stored.restored().items():
         _add_service(name, Entry(restored.unit, restored.role), stored, found)
     for name, service in known.items():
-        artefacts, databases = stored.artefacts(name), history.databases(service, stored.present())
+        artefacts, databases = stored.artefacts(name), history.databases(service, present)
         entry = Entry(service.unit, service.role, artefacts.version if artefacts else "", keepers=list(databases))
         _add_service(name, entry, stored, found)
     names = {name for name in found.manifest.services if not (name in known and known[name].inference)}
@@ -70,9 +70,11 @@ def survey(stored: store.Store, disks: Mapping[str, str]) -> Survey:
 
 def absence(folder: Path, disk: str) -> str:
     """Say so if a folder is on a disk that is not there. `disk` is the mount point of the one that it was on."""
+    if problem := files.broken_link(folder):
+        return problem
     if disk and not os.path.ismount(disk) and folder.resolve().is_relative_to(disk) and not any(folder.glob("*")):
-        return files.broken_link(folder) or f"{folder} is empty, and {disk} is no longer mounted"
-    return files.broken_link(folder)
+        return f"{folder} is empty, and {disk} is no longer mounted"
+    return ""
 
 
 def owner_of(path: str) -> str:

@@ -38,7 +38,7 @@ class Purge:
             with contextlib.suppress(PermissionError):
                 real.chmod(0o700)
             deletion.delete(path for path in real.iterdir() if path.name != "lost+found" or not real.is_mount())
-        deletion.delete(path for path in self.paths if not path.is_mount() or path.is_symlink())
+        deletion.delete(path for path in self.paths if not os.path.ismount(path))
         if self.target:
             with contextlib.suppress(OSError):
                 self.target.rmdir()
