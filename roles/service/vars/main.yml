@@ -119,6 +119,9 @@ __service_llama_environment:
   # The prompt cache may otherwise grow to 8 GiB.
   LLAMA_ARG_CACHE_RAM: 0
 
+# What a server of chat models takes beside those, for speed.
+__service_llama_chat_environment: {}
+
 __service_llama_planned_flags:
   {-c: context, --ctx-size: context, LLAMA_ARG_CTX_SIZE: context, -m: model, --model: model, LLAMA_ARG_MODEL: model,
    -dev: device, --device: device, LLAMA_ARG_DEVICE: device}
