@@ -16,11 +16,12 @@ from ..module_utils.model import schema
 from ..module_utils.model.description import Service, implied_roles
 from ..module_utils.plan import checks
 from ..module_utils.system import account
-from . import common_settings, roles, rolling, skills, spelling, values
+from . import common_settings, roles, rolling, rotation, skills, spelling, values
 from .validation import Validator, has_secret
 
 # A variable with one of these endings goes straight into the description, and so never through a template.
 _DIRECT = ("state", "profile", "network", "env", "secrets", "extra_args", "private_mounts", "extra_mounts")
+_OF_COMPANION = ("state", "profile", "network")
 _CUSTOM = {"channels", "mcp_servers", "instructions", "skills", "schedules", "browser", "denied_domains"}
 _CUSTOM |= {"toolbox", "python_packages"}
 
@@ -96,7 +97,7 @@ class Inventory:
             raise
 
     def services_of(self, role: roles.Role) -> list[Service]:
-        """Render the role's service and any companion, which shares its program, state and confinement."""
+        """Render the role's service and any companions, which share its program, state and confinement."""
         own = self.settings_of(role)
         by_ending = {name.removeprefix(f"{role.name}_"): value for name, value in own.items()}
         scope = {**self.task_vars, **self.shared, **own, "role_path": str(role.path), "__own": by_ending}
@@ -105,7 +106,7 @@ class Inventory:
         where = f"The description of {role.name}"
         common = {ending: value for ending, value in by_ending.items() if role.customisable or ending not in _CUSTOM}
         found: list[Service] = []
-        for kind, endings in (("service", _DIRECT), ("companion", ("state", "profile", "network"))):
+        for kind, endings in (("service", _DIRECT), ("companion", _OF_COMPANION), ("second_companion", _OF_COMPANION)):
             if f"__{role.name}_{kind}" not in scope:
                 continue
             rendered = self._render_once(f"__{role.name}_{kind}", constants, scope, where)
@@ -115,7 +116,10 @@ class Inventory:
             for refusal in rendered.pop("refusals", []):
                 if refusal["when"] and given.get("state") != "absent":
                     raise PaddockError(refusal["message"])
+            turns = rendered.pop("rotation", "")
             service = schema.load(Service, {"role": role.name, **rendered}, where)
+            if turns and given.get("state") != "absent":
+                rotation.add(service, turns, own[turns])
             if service.state == "absent":
                 given.pop("state", None)
             service = dataclasses.replace(service, **given)

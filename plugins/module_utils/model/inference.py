@@ -55,6 +55,8 @@ class Inference:
     tuning: dict[str, str] = field(default_factory=dict)
     # Flags that would change its memory behind the plan's back, and the variable to use instead.
     planned_flags: dict[str, str] = field(default_factory=dict)
+    # Models that take turns, each with its context, or 0 for one of `contexts`. Their files are named NAME/FILE.
+    rotation: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -118,6 +120,8 @@ class Choice:
     experts_on_cpu: bool = False
     # A digest of the settings that it was chosen under. It holds while they stay the same.
     settings: str = ""
+    # The context of each model that takes turns.
+    rotation: dict[str, int] = field(default_factory=dict)
     # The rest follows from the above, and is worked out afresh at every run.
     # `profiles` has the header of each model file. The key is stored, and so keeps its released name.
     profiles: dict[str, ModelHeader] = field(default_factory=dict)

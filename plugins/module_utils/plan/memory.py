@@ -3,9 +3,12 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from ..model.hardware import Hardware
 from ..model.inference import AUTO, CPU, MIB, Budget, Choice, Inference, Shape
+
+T = TypeVar("T")
 
 GIB = 1024 * MIB
 # The name of the model that a service runs. Any others, such as a vision projector, only add their size.
@@ -51,7 +54,28 @@ def cache_bytes(shape: Shape, slots: int, cells: int, cache_type: str, batch: in
 
 
 def weigh(choice: Choice, inference: Inference, room: Room) -> Choice:
-    """Fill in all that follows from a choice and its models' headers."""
+    """Fill in all that follows from a choice and its models' headers. Of models that take turns, the largest counts."""
+    if not choice.rotation:
+        return _weigh_one(choice, inference, room)
+    members = [_weigh_one(member(choice, name), inference, room) for name in choice.rotation]
+    largest = max(members, key=lambda one: sum(one.use.values()))
+    use = {device: max(one.use[device] for one in members) for device in largest.use}
+    return dataclasses.replace(
+        largest, models=choice.models, profiles=choice.profiles, rotation=choice.rotation, use=use
+    )
+
+
+def member(choice: Choice, name: str) -> Choice:
+    """Return one of the models that take turns, as a choice of its own."""
+    models, profiles = files_of(name, choice.models), files_of(name, choice.profiles)
+    return dataclasses.replace(choice, models=models, profiles=profiles, context=choice.rotation[name], rotation={})
+
+
+def files_of(name: str, files: Mapping[str, T]) -> dict[str, T]:
+    return {key.partition("/")[2]: file for key, file in files.items() if key.partition("/")[0] == name}
+
+
+def _weigh_one(choice: Choice, inference: Inference, room: Room) -> Choice:
     main = choice.profiles.get(MAIN)
     shape = (main.shape if main else None) or Shape()
     pooling = shape.pooling if inference.pooling == AUTO else inference.pooling

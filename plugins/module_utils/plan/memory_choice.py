@@ -37,6 +37,7 @@ def facts(service: Service) -> dict[str, Any]:
     unknown_build = service.program.source == "path" and inference.backend == AUTO
     found = {
         "context": choice.context,
+        "contexts": choice.rotation,
         "slots": choice.slots,
         "total_context": choice.cells * choice.slots,
         "cache_type": choice.cache_type,

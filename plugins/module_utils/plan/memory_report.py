@@ -38,7 +38,7 @@ def table(devices: Sequence[dict[str, Any]]) -> Iterator[str]:
         planned, total, reserve = (memory.size(device[f"{key}_bytes"]) for key in ("planned", "total", "reserve"))
         yield f"{device['device']} ({device['name']}): {planned} planned of {total}, with {reserve} in reserve"
         for row in device["services"]:
-            words = [row["model"].rpartition("/")[2].partition("@")[0], row["backend"]] if "model" in row else []
+            words = [_title(row), row["backend"]] if "model" in row else []
             if row.get("context"):
                 words.append(f"{row['slots']} x {row['context']} tokens")
             if row.get("cache_bytes"):
@@ -51,4 +51,11 @@ def table(devices: Sequence[dict[str, Any]]) -> Iterator[str]:
 def _details(choice: Choice) -> dict[str, Any]:
     fields = ("backend", "slots", "context", "cache_type", "weight_bytes", "cache_bytes", "experts_on_cpu")
     source = choice.models[memory.MAIN].source if memory.MAIN in choice.models else ""
-    return {"model": source} | {name: getattr(choice, name) for name in fields}
+    turns = {"models": choice.rotation} if choice.rotation else {}
+    return {"model": source} | turns | {name: getattr(choice, name) for name in fields}
+
+
+def _title(row: dict[str, Any]) -> str:
+    if "models" in row:
+        return " or ".join(row["models"])
+    return str(row["model"].rpartition("/")[2].partition("@")[0])

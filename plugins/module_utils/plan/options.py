@@ -41,16 +41,20 @@ class Options:
         sizes = (inference.contexts, inference.slots, inference.cache_types)
         chosen = [values if len(values) == 1 else AUTO for values in sizes]
         where = (inference.device.lower(), inference.backend, inference.gpu_layers)
-        return short_hash(repr((*where, chosen, sorted(files.items()), own)))
+        return short_hash(repr((*where, chosen, sorted(files.items()), own, *sorted(inference.rotation.items()))))
 
     def if_still_valid(self, before: Choice | None) -> Choice | None:
         """Return the earlier choice, weighed afresh, if it still meets the settings and the assistants' needs."""
         if before is None or before.settings != self.settings or before.context < self.least:
             return None
         choice = dataclasses.replace(before, profiles=self._headers(before.models))
-        old, new = (c.profiles[memory.MAIN].shape if memory.MAIN in c.profiles else None for c in (before, choice))
-        fits_model = old == new and (new is None or before.context <= self._trained(new))
-        return memory.weigh(choice, self.inference, self.room) if fits_model else None
+        pairs = [(memory.member(before, name), memory.member(choice, name)) for name in before.rotation]
+        fits_models = all(self._fits_model(*pair) for pair in pairs or [(before, choice)])
+        return memory.weigh(choice, self.inference, self.room) if fits_models else None
+
+    def _fits_model(self, before: Choice, now: Choice) -> bool:
+        old, new = (c.profiles[memory.MAIN].shape if memory.MAIN in c.profiles else None for c in (before, now))
+        return old == new and (new is None or before.context <= self._trained(new))
 
     def all(self, before: Choice | None = None, frugal: bool = False) -> Iterator[Choice]:
         """Yield the choices, best or smallest first, with an earlier one's models ahead. Headers are read late."""
@@ -63,7 +67,8 @@ class Options:
         ranked.sort(key=lambda item: (not item[0], -item[2]) if frugal else item[:3])
         pairs = [(entry | self.service.models, place) for *_rank, entry, place in ranked]
         for (_on_cpu, models), group in itertools.groupby(pairs, lambda pair: (pair[1].backend == CPU, pair[0])):
-            choices = list(self._choices(models, [place for _models, place in group]))
+            listed = self._rotations if self.inference.rotation else self._choices
+            choices = list(listed(models, [place for _models, place in group]))
             yield from sorted(choices, key=_bulk) if frugal else choices
 
     def _catalogue(self, backend: str) -> list[dict[str, Model]]:
@@ -80,8 +85,40 @@ class Options:
         for on_cpu in (False, True) if experts and places[0].cards else (False,):
             for context, slots, cache_type, place in itertools.product(*self._sizes(shape, models), places):
                 backend, cards = place.backend, [card.address for card in place.cards]
-                choice = Choice(backend, cards, models, slots, context, cache_type, on_cpu, self.settings, headers)
-                yield memory.weigh(choice, self.inference, self.room)
+                choice = Choice(backend, cards, models, slots, context, cache_type, on_cpu, self.settings)
+                yield memory.weigh(dataclasses.replace(choice, profiles=headers), self.inference, self.room)
+
+    def _rotations(self, models: dict[str, Model], places: list[placing.Place]) -> Iterator[Choice]:
+        """Yield the choices for models that take turns. Each gets the most context that the largest's memory holds."""
+        headers = self._headers(models)
+        ladders = {name: self._ladder(name, models, headers) for name in self.inference.rotation}
+        for step, place in itertools.product(range(len(self.inference.contexts)), places):
+            cards, rotation = [card.address for card in place.cards], {n: one[step] for n, one in ladders.items()}
+            choice = Choice(place.backend, cards, models, settings=self.settings, rotation=rotation, profiles=headers)
+            most = memory.weigh(choice, self.inference, self.room).use
+            longest = {
+                name: next(context for context in ladder if self._within(choice, name, context, most))
+                for name, ladder in ladders.items()
+            }
+            yield memory.weigh(dataclasses.replace(choice, rotation=longest), self.inference, self.room)
+
+    def _within(self, choice: Choice, name: str, context: int, most: dict[str, int]) -> bool:
+        use = memory.weigh(dataclasses.replace(choice, rotation={name: context}), self.inference, self.room).use
+        return all(size <= most[device] for device, size in use.items())
+
+    def _ladder(self, name: str, models: dict[str, Model], headers: dict[str, ModelHeader]) -> list[int]:
+        """Return the context that one of the models that take turns has in place of each of the service's."""
+        key, asked = f"{name}/{memory.MAIN}", self.inference.rotation[name]
+        model, shape = models[key], headers[key].shape or Shape()
+        if not (shape.causal and shape.layers):
+            raise PaddockError(f"{model.variable}: {model.source} is not a chat model. Choose one that is.")
+        trained = self._trained(shape)
+        if asked > trained:
+            raise PaddockError(
+                f"{model.variable.removesuffix(memory.MAIN)}context is {asked}, but {model.source} was trained on "
+                f"{trained} tokens, and the server would use no more. Set it to {trained} or less."
+            )
+        return [asked or min(max(context, self.least), trained) for context in self.inference.contexts]
 
     def _sizes(self, shape: Shape | None, models: dict[str, Model]) -> tuple[list[int], list[int], list[str]]:
         inference = self.inference

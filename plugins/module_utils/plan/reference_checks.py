@@ -27,7 +27,7 @@ _FORMS = {
 }
 _OWNERS = {key: operator for operator, keys in _FORMS.items() for key in keys if key.startswith("$")}
 # A role may need one of these under some settings only, and test for it under all.
-_OWN_CAPABILITIES = (*pooling.CAPABILITIES, pooling.METRICS, signal.CAPABILITY, "postgresql", "tools")
+_OWN_CAPABILITIES = (*pooling.CAPABILITIES, "extra-chat", pooling.METRICS, signal.CAPABILITY, "postgresql", "tools")
 _GRANT_FACTS = ("url", "origin", "port", "key", "model", "context", "slots", "dimensions")
 
 

@@ -132,6 +132,10 @@ class Sizing:
                         lines = (_setting(field, chosen[service.name]) for field, _value in changes)
                         settings = ", ".join(f"{inference.prefix}_{line}" for line in lines)
                         return f"The nearest setting that fits: {settings}."
+        for service, inference in self.sized:
+            if inference.rotation and self._fit({n: c for n, c in candidates.items() if n != service.name}):
+                variable = next(iter(service.models.values())).variable.partition(":")[0]
+                return f"They fit without {variable}. Remove its largest model, or give that a smaller context."
         return "No context is small enough. Choose a smaller model, or stop a service."
 
 
@@ -145,7 +149,7 @@ def _relaxations(inference: Inference) -> Iterator[tuple[str, Any]]:
         yield "cache_types", ["f16", "q8_0"]
     if inference.slots[-1] > 1:
         yield "slots", list(range(min(inference.slots[0], 64), 0, -1))
-    if inference.contexts and (top := min(inference.contexts[-1], 2**20)) > 1024:
+    if inference.contexts and not inference.rotation and (top := min(inference.contexts[-1], 2**20)) > 1024:
         step = 1024 * (1 + top // 2**16)
         yield "contexts", [top, *range(top - top % step, 0, -step), 1024]
     if inference.device.lower() not in (AUTO, CPU) and inference.backend == AUTO:

@@ -10,7 +10,7 @@ from ..model import mounts, schema, trees
 from ..model.assistant import Seed
 from ..model.description import Port, Service
 from ..model.runnable import CONNECTIONS, Artefacts, Runnable
-from . import custom, egress, grants, memory_choice, references, signal, surroundings
+from . import custom, egress, grants, memory_choice, presets, references, signal, surroundings
 from .surroundings import Machine
 
 # The fields that planning leaves as they are.
@@ -133,6 +133,8 @@ def facts_of(
     facts |= {f"programs.{name}.prefix": str(Path(path).parents[1]) for name, path in artefacts.programs.items()}
     facts |= {f"models.{name}": path for name, path in (artefacts.models | artefacts.aliases).items()}
     facts |= memory_choice.facts(service) | custom.facts(service)
+    if service.choice:
+        facts["plan.presets"] = presets.text(service.choice, artefacts.models | artefacts.aliases)
     for capability in service.offers:
         terms = {holder.name: holder.needs[capability].terms for holder in grants.holders(capability, services)}
         facts[f"{capability}.holders"] = json.dumps(terms)

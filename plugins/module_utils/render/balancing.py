@@ -55,7 +55,8 @@ def pool_frontend(pool_view: PoolView, keys: Mapping[str, str]) -> str:
 
 def to_local(capability: str, condition: str = "TRUE") -> str:
     """Render the choice among a local inference server's backends."""
-    kinds = ((f"queue.{capability}", shares.WORK), (f"health.{capability}", shares.HEALTH), (capability, "TRUE"))
+    work = shares.work(capability)
+    kinds = ((f"queue.{capability}", work), (f"health.{capability}", shares.HEALTH), (capability, "TRUE"))
     return "".join(f"  use_backend {backend} if {condition} {kind}\n" for backend, kind in kinds)
 
 

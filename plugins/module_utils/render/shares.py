@@ -20,6 +20,8 @@ _USUAL_SLOTS = 4
 
 # Questions about the server, and counting tokens, need no slot.
 WORK = "METH_POST !{ path_end /tokenize /detokenize /count_tokens /apply-template }"
+# A server whose models take turns loads the one that any request names, so all must wait for an answer under way.
+_WORK_BY_CAPABILITY = {"extra-chat": "!{ path /health /v1/models }"}
 HEALTH = "METH_GET { path /health } { req.body_size eq 0 } !{ req.hdr(transfer-encoding) -m found }"
 _SURPLUS = "{ var(sess.surplus) -m found }"
 TABLE = "backend paddock.shares\n  stick-table type string len 80 size 8k store conn_cur\n"
@@ -29,6 +31,11 @@ def total(sections: Iterable[str]) -> int:
     """Count the connections that HAProxy has to take, so that every caller can use all of its share at once."""
     callers = {caller for section in sections for caller in re.findall(r"track-sc0 (\S+)", section)}
     return len(callers) * _MOST_CONNECTIONS + _SPARE_CONNECTIONS
+
+
+def work(capability: str) -> str:
+    """Return the condition under which a request waits for a slot."""
+    return _WORK_BY_CAPABILITY.get(capability, WORK)
 
 
 def slots(facts: Mapping[str, object]) -> int:
@@ -75,7 +82,7 @@ def _surplus_connections() -> str:
 def own_queue(caller: str, capability: str, at_once: int) -> tuple[str, str]:
     """Render the line that sends a caller's work to its own queue, and that queue."""
     title = f"share.{caller}.{capability}"
-    return f"  use_backend {title} if {WORK}\n", (
+    return f"  use_backend {title} if {work(capability)}\n", (
         f"backend {title}\n  option http-server-close\n  server next {_socket(capability)} maxconn {at_once:d}\n"
     )
 

@@ -25,12 +25,14 @@ def prove(service: Runnable, manager: Manager, environment: Mapping[str, str]) -
     """Try a service's APIs and cards, and raise unless they work. Return what its user should know all the same."""
     remarks = []
     for offer in service.offers.values():
-        if offer.api:
-            client = Client.of(service, offer, environment)
+        models = offer.facts.get("models") or {"": offer.facts.get("context", 0)}
+        for model, context in models.items() if offer.api else ():
+            client, which = Client.of(service, offer, environment), f", with {model}," if model else ""
+            client.model = model
             if fault := _PROOFS[offer.api](client):
-                raise PaddockError(f"{fault}. Check that its model is made for this job")
+                raise PaddockError(f"{fault}. Check that its model {model and model + ' '}is made for this job")
             if offer.api == "chat":
-                remarks += [f"{service.name} {remark}" for remark in _chat_remarks(client, offer.facts["context"])]
+                remarks += [f"{service.name}{which} {remark}" for remark in _chat_remarks(client, context)]
     if cards := sandbox_setup.card_nodes(service):
         used = devices.in_use(manager.state(f"{service.unit}.service").processes)
         for address, nodes in zip(service.cards, cards, strict=True):

@@ -42,14 +42,18 @@ class Client:
     def __init__(self, port: int, timeout: float, key: str = "") -> None:
         self.port, self.timeout = port, timeout
         self.headers = {"Authorization": f"Bearer {key}"} if key else {}
+        # Which model to ask, of a server that has several.
+        self.model = ""
 
     @classmethod
     def of(cls, service: Runnable, offer: Offer, environment: Mapping[str, str]) -> Client:
         key = offer.key_in(environment.get(offer.key, ""))
-        return cls(service.ports[offer.port].number, service.start_timeout, key)
+        client = cls(service.ports[offer.port].number, service.start_timeout, key)
+        client.model = next(iter(offer.facts.get("models", ())), "")
+        return client
 
     def properties(self) -> dict[str, Any]:
-        with self._reply("/props") as reply:
+        with self._reply(f"/props?model={self.model}" if self.model else "/props") as reply:
             return dict(json.load(reply))
 
     def metrics(self) -> str:
@@ -105,7 +109,8 @@ class Client:
     def _reply(self, path: str, request: Mapping[str, Any] | bytes | None = None) -> Iterator[http.client.HTTPResponse]:
         """Make a request, and yield a successful reply. One that the caller cannot make sense of is a failure too."""
         kind = f"multipart/form-data; boundary={_BOUNDARY}" if isinstance(request, bytes) else "application/json"
-        body = json.dumps(request).encode() if isinstance(request, Mapping) else request
+        named = {"model": self.model} if self.model else {}
+        body = json.dumps({**named, **request}).encode() if isinstance(request, Mapping) else request
         try:
             with local_http.request(
                 self.port, path, body, {"Content-Type": kind, **self.headers}, self.timeout

@@ -34,3 +34,6 @@ local_llm_side_model_sha256: ""
 local_llm_side_port: 50081
 local_llm_side_context: auto
 local_llm_side_device: auto
+local_llm_extra_models: {}
+local_llm_extra_port: 50083
+local_llm_extra_device: auto

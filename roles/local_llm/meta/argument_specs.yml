@@ -167,3 +167,17 @@ argument_specs:
         description: Its device, given like local_llm_device.
         type: str
         default: auto
+      local_llm_extra_models:
+        description: More chat models, by name, which load on demand and give way to each other. Each
+          has a model and, if need be, a context, mmproj and chat_template, and a _sha256 for each
+          file.
+        type: dict
+        default: {}
+      local_llm_extra_port:
+        description: The port of the extra models' API, on 127.0.0.1.
+        type: int
+        default: 50083
+      local_llm_extra_device:
+        description: Their device, given like local_llm_device.
+        type: str
+        default: auto

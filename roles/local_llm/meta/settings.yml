@@ -37,3 +37,11 @@ options:
   side_port: {description: "The port of the side model's API, on 127.0.0.1.", type: int, default: 50081}
   side_context: {description: "Its tokens of context. auto is up to 32,768.", type: raw, default: auto}
   side_device: {description: "Its device, given like local_llm_device.", type: str, default: auto}
+  extra_models:
+    description: >-
+      More chat models, by name, which load on demand and give way to each other. Each has a model and, if need be, a
+      context, mmproj and chat_template, and a _sha256 for each file.
+    type: dict
+    default: {}
+  extra_port: {description: "The port of the extra models' API, on 127.0.0.1.", type: int, default: 50083}
+  extra_device: {description: "Their device, given like local_llm_device.", type: str, default: auto}

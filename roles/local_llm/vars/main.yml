@@ -17,6 +17,8 @@ __local_llm_catalogue:
 __local_llm_on_cpu:
   cpu: {catalogue: [*large, *small]}
 
+__local_llm_common: "{{ __service_llama_environment | combine(__service_llama_chat_environment) }}"
+
 __local_llm_environment:
   LLAMA_ARG_ALIAS: local-chat
   LLAMA_ARG_MMPROJ: {$ref: models.mmproj, default: ""}
@@ -36,7 +38,9 @@ __local_llm_offer: &offer
   key: LLAMA_API_KEY
   # Asking for them would keep an idle server from sleeping.
   counters: "{{ __local_llm_counters if local_llm_metrics and not local_llm_idle_seconds else {} }}"
-  routes: [/health, /props, /v1/chat/completions, /v1/completions, /v1/messages, /v1/models, /v1/responses]
+  routes:
+    [/health, /props, /v1/chat/completions, /v1/completions, /v1/messages, /v1/messages/count_tokens, /v1/models,
+     /v1/responses]
 
 __local_llm_service:
   name: local-llm-ggml
@@ -70,7 +74,7 @@ __local_llm_service:
   # The server itself, and its prompt cache.
   memory_mb: 1224
   processes: ["{{ __service_llama_arguments }}"]
-  environment: "{{ __service_llama_environment | combine(__local_llm_environment) }}"
+  environment: "{{ __local_llm_common | combine(__local_llm_environment) }}"
   ports:
     api: {number: "{{ local_llm_port }}", variable: local_llm_port, socket: /tmp/llama.sock}
   offers:
@@ -106,7 +110,7 @@ __local_llm_companion:
     contexts: "{{ [32768, 16384, 8192] if local_llm_side_context == 'auto' else [local_llm_side_context] }}"
   memory_mb: 200
   processes: ["{{ __service_llama_arguments }}"]
-  environment: "{{ __service_llama_environment | combine(__local_llm_side_environment) }}"
+  environment: "{{ __local_llm_common | combine(__local_llm_side_environment) }}"
   ports:
     api: {number: "{{ local_llm_side_port }}", variable: local_llm_side_port, socket: /tmp/llama.sock}
   offers:
@@ -114,3 +118,41 @@ __local_llm_companion:
       <<: *offer
       facts: {model: local-side, context: {$ref: plan.context}}
       variables: {context: local_llm_side_context}
+
+# With no model of its own, llama-server is a router. It starts a server for each model, with this environment.
+__local_llm_extra_environment:
+  LLAMA_ARG_MODEL: ""
+  LLAMA_ARG_CTX_SIZE: ""
+  LLAMA_ARG_MODELS_PRESET: &presets /etc/paddock/models.ini
+  LLAMA_ARG_MODELS_MAX: 1
+
+__local_llm_second_companion:
+  name: local-llm-extra
+  role: local_llm_extra
+  summary: llama.cpp server for models that load on demand
+  state: "{{ 'started' if local_llm_extra_models else 'absent' }}"
+  program: "{{ __service_llama_program }}"
+  # Each model's server listens on a port that the switchboard does not guard.
+  network: none
+  rotation: local_llm_extra_models
+  inference:
+    prefix: local_llm_extra
+    builds: "{{ __service_llama_builds }}"
+    device: "{{ local_llm_extra_device }}"
+    backend: "{{ 'auto' if 'cpu' in [local_llm_backend, local_llm_extra_device | lower] else local_llm_backend }}"
+    contexts: [80000, 65536, 49152, 32768, 16384, 8192]
+    batch: "{{ local_llm_batch }}"
+  # The router, and one model's server.
+  memory_mb: 300
+  processes: ["{{ __service_llama_arguments }}"]
+  environment: "{{ __local_llm_common | combine(__local_llm_extra_environment) }}"
+  seeds: [{path: *presets, content: {$ref: plan.presets}}]
+  ports:
+    api: {number: "{{ local_llm_extra_port }}", variable: local_llm_extra_port, socket: /tmp/llama.sock}
+  offers:
+    extra-chat:
+      <<: *offer
+      # The router's own routes would unload a model under another caller.
+      closed: true
+      counters: {}
+      facts: {models: {$ref: plan.contexts}, slots: {$ref: plan.slots}}

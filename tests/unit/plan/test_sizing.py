@@ -19,6 +19,7 @@ FILES = {
     "9B": (ggufs.QWEN_9B, {"w": 5680 * MB}),
     "4B": (ggufs.QWEN_9B, {"w": 2740 * MB}),
     "0.6": (ggufs.QWEN_SMALL, {"w": 640 * MB}),
+    "bert": (ggufs.SMOL | {"attention.causal": 0}, {"w": 44 * MB}),
     "short": (ggufs.SMOL | {"context_length": 8192}, {"w": 144 * MB}),
     "odd": (ggufs.SMOL | {"context_length": 8192, "embedding_length": 360}, {"w": 144 * MB}),
     "": ({}, {"w": 500 * MB}),
