@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,21 +13,22 @@ from .safetensors import Tensor, read_tensors
 
 
 def write_llama(source: Path, target: Path) -> None:
-    config = json.loads((source / "config.json").read_bytes())
+    write_decoder(source, target, json.loads((source / "config.json").read_bytes()), read_tensors(source))
+
+
+def write_decoder(source: Path, target: Path, config: dict[str, Any], tensors: Iterable[tuple[str, Tensor]]) -> None:
     head_size = config["hidden_size"] // config["num_attention_heads"]
     writer = gguf.GGUFWriter(target, "llama")
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     _add_shape(writer, config, head_size)
-    _add_tokenizer(writer, config, source)
+    _add_tokenizer(writer, source)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for original, values in read_tensors(source):
+    for original, values in tensors:
         name = names.get_name(original, try_suffixes=(".weight",))
         if name is None:
             raise ValueError(f"llama.cpp has no tensor that matches {original}")
-        tensor = _interleave(values, head_size) if ".attn_q." in name or ".attn_k." in name else values
-        kind = gguf.GGMLQuantizationType.Q8_0 if tensor.ndim == 2 else gguf.GGMLQuantizationType.F32
-        writer.add_tensor(name, gguf.quantize(tensor, kind), raw_dtype=kind)
-    _finish(writer)
+        add_tensor(writer, name, _interleave(values, head_size) if ".attn_q." in name or ".attn_k." in name else values)
+    finish(writer)
 
 
 def write_bert(source: Path, target: Path) -> None:
@@ -48,10 +50,16 @@ def write_bert(source: Path, target: Path) -> None:
         stem, _, kind = original.rpartition(".")
         if ranks or stem not in head:
             writer.add_tensor(f"{head.get(stem) or names[stem]}.{kind}", values)
-    _finish(writer)
+    finish(writer)
 
 
-def _finish(writer: gguf.GGUFWriter) -> None:
+def add_tensor(writer: gguf.GGUFWriter, name: str, values: Tensor, *, exact: bool = False) -> None:
+    """Add a matrix as Q8_0, unless it has to be exact, and anything else as it is."""
+    kind = gguf.GGMLQuantizationType.Q8_0 if values.ndim == 2 and not exact else gguf.GGMLQuantizationType.F32
+    writer.add_tensor(name, gguf.quantize(values, kind), raw_dtype=kind)
+
+
+def finish(writer: gguf.GGUFWriter) -> None:
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -89,19 +97,20 @@ def _add_word_pieces(writer: gguf.GGUFWriter, source: Path) -> None:
     writer.add_add_eos_token(True)
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], source: Path) -> None:
-    tokenizer = json.loads((source / "tokenizer.json").read_bytes())
+def _add_tokenizer(writer: gguf.GGUFWriter, source: Path) -> None:
+    tokenizer, settings = (json.loads((source / f"tokenizer{end}.json").read_bytes()) for end in ("", "_config"))
+    ids = tokenizer["model"]["vocab"] | {entry["content"]: entry["id"] for entry in tokenizer["added_tokens"]}
     control = {entry["id"] for entry in tokenizer["added_tokens"] if entry["special"]}
-    by_id = dict(sorted((number, token) for token, number in tokenizer["model"]["vocab"].items()))
+    by_id = dict(sorted((number, token) for token, number in ids.items()))
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(list(by_id.values()))
     writer.add_token_types([gguf.TokenType.CONTROL if n in control else gguf.TokenType.NORMAL for n in by_id])
-    writer.add_token_merges(tokenizer["model"]["merges"])
-    writer.add_bos_token_id(config["bos_token_id"])
-    writer.add_eos_token_id(config["eos_token_id"])
+    writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]])
+    writer.add_bos_token_id(ids[settings["bos_token"]])
+    writer.add_eos_token_id(ids[settings["eos_token"]])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(json.loads((source / "tokenizer_config.json").read_bytes())["chat_template"])
+    writer.add_chat_template(settings["chat_template"])
 
 
 def _interleave(matrix: Tensor, head_size: int) -> Tensor:

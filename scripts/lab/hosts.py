@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import socket
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,10 +47,18 @@ class Host:
         with ThreadPoolExecutor(1) as pool:
             converted = pool.map(models.ensure, models.SOURCES)
             self._start(release, FLEET_NETWORK if in_fleet else "bridge")
-            present = run("docker", "exec", self.container, "sh", "-c", f"mkdir -p {MODELS} && ls {MODELS}").split()
-            for path in (path for path in converted if path.name not in present):
-                run("docker", "cp", path, f"{self.container}:{MODELS}/")
+            self._copy_models(converted)
         self._admit()
+
+    def add_models(self, *names: str) -> None:
+        """Put models that only some tests want beside the usual ones."""
+        engine.ensure()
+        self._copy_models(map(models.ensure, names))
+
+    def _copy_models(self, paths: Iterable[Path]) -> None:
+        present = run("docker", "exec", self.container, "sh", "-c", f"mkdir -p {MODELS} && ls {MODELS}").split()
+        for path in (path for path in paths if path.name not in present):
+            run("docker", "cp", path, f"{self.container}:{MODELS}/")
 
     def _start(self, release: str, network: str) -> None:
         with locked("machine"):

@@ -45,21 +45,32 @@ SOURCES = {
         ("vocab.json", "preprocessor_config.json"),
     ),
 }
+# A host gets these only when a test asks for them. The two come from one download.
+ON_REQUEST = dict.fromkeys(
+    ("vision.gguf", "vision-mmproj.gguf"),
+    Source(
+        "HuggingFaceTB/SmolVLM-256M-Instruct",
+        "d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
+        "74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e",
+        ("tokenizer.json", "tokenizer_config.json", "preprocessor_config.json"),
+    ),
+)
 
 
 def ensure(name: str) -> Path:
-    target = STATE / "models" / name
-    with locked(name):
+    target, known = STATE / "models" / name, SOURCES | ON_REQUEST
+    names = [other for other, source in known.items() if source == known[name]]
+    with locked(names[0]):
         if not target.exists():
-            _convert(name, SOURCES[name], target)
+            _convert(names, known[name], target.parent)
     return target
 
 
-def _convert(name: str, source: Source, target: Path) -> None:
-    from . import convert, whisper  # Not at the top: `make demo-down` runs without numpy.
+def _convert(names: list[str], source: Source, store: Path) -> None:
+    from . import convert, vision, whisper  # Not at the top: `make demo-down` runs without numpy.
 
     say(f"Downloading {source.repository} and converting it")
-    target.parent.mkdir(parents=True, exist_ok=True)
+    store.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=STATE) as scratch:
         folder = Path(scratch)
         for file in ("model.safetensors", "config.json", *source.files):
@@ -68,9 +79,11 @@ def _convert(name: str, source: Source, target: Path) -> None:
             if hashlib.file_digest(weights, "sha256").hexdigest() != source.weights_sha256:
                 raise LabError(f"The weights of {source.repository} arrived damaged. Try again.")
         writers = {"chat.gguf": convert.write_llama, "whisper.bin": whisper.write}
-        writers.get(name, convert.write_bert)(folder, folder / name)
-        (folder / name).chmod(0o644)
-        (folder / name).rename(target)
+        writers |= {"vision.gguf": vision.write_model, "vision-mmproj.gguf": vision.write_projector}
+        for name in names:
+            writers.get(name, convert.write_bert)(folder, folder / name)
+            (folder / name).chmod(0o644)
+            (folder / name).rename(store / name)
 
 
 def _download(url: str, target: Path) -> None:
