@@ -25,16 +25,20 @@ def intel(address="0000:04:00.0", node=128):
     return _pci(address, "0x8086", node, resource="".join(f"{at:#x} {at + n - 1:#x} 0x14220c\n" for at, n in windows))
 
 
-def nvidia(*mib, first=1):
-    """Device numbers run against the order on the bus, as they can. Unified memory has None."""
+def nvidia(*mib, first=1, held=None):
+    """Device numbers run against the order on the bus, as they can. Unified memory has None. `held` is MiB by PID."""
     files, entries = {}, ""
+    rows = (f"<pid>{pid}</pid><used_memory>{size} MiB</used_memory>" for pid, size in (held or {}).items())
+    processes = "".join(f"<process_info>{row}</process_info>" for row in rows)
+    used = f"<used>{sum(held.values())} MiB</used>" if held else ""
     for number, size in enumerate(mib):
         address = f"0000:0{first + number}:00.0"
         files |= _pci(address, "0x10de", None)
         entries += (
             f'<gpu id="0000{address.upper()}"><product_name>NVIDIA stand-in</product_name>'
             f"<minor_number>{len(mib) - 1 - number}</minor_number>"
-            f"<fb_memory_usage><total>{f'{size} MiB' if size else 'N/A'}</total></fb_memory_usage></gpu>"
+            f"<fb_memory_usage><total>{f'{size} MiB' if size else 'N/A'}</total>{used}</fb_memory_usage>"
+            f"<processes>{processes}</processes></gpu>"
         )
     report = f'<?xml version="1.0" ?>\n<nvidia_smi_log><cuda_version>13.0</cuda_version>{entries}</nvidia_smi_log>'
     return files | {"usr/local/bin/nvidia-smi": f"#!/bin/sh\necho 'WARNING: infoROM is corrupted\n{report}'\n"}

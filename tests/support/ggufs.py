@@ -20,6 +20,15 @@ _QWEN35 = {
 }
 QWEN_35B = _QWEN35 | {"block_count": 40, "embedding_length": 2048, "attention.head_count_kv": 2}
 QWEN_9B = _QWEN35 | {"block_count": 32, "embedding_length": 4096, "attention.head_count_kv": 4}
+QWEN_27B = _QWEN35 | {
+    "block_count": 65,
+    "nextn_predict_layers": 1,
+    "embedding_length": 5120,
+    "feed_forward_length": 17408,
+    "attention.head_count": 24,
+    "attention.head_count_kv": 4,
+    "ssm.inner_size": 6144,
+}
 QWEN_SMALL = {
     "context_length": 32768,
     "block_count": 28,

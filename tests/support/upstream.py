@@ -21,14 +21,16 @@ LLAMA = (
     "sycl-fp16-x64",
 )
 LARGE = "unsloth/Qwen3.6-35B-A3B-GGUF/resolve/a483e9e6cbd595906af30beda3187c2663a1118c"
+DENSE = "unsloth/Qwen3.8-27B-GGUF/resolve/4ca720788d1e01f1bff70c033e0d0028fd02e502"
 SMALL = "unsloth/Qwen3.5-4B-GGUF/resolve/e87f176479d0855a907a41277aca2f8ee7a09523"
 MIDDLE = "unsloth/Qwen3.5-9B-GGUF/resolve/main"
 SPEECH = "ggml-org/Qwen3-TTS-12Hz-1.7B-Base-GGUF/resolve/main"
 GGUFS = (
     f"{LARGE}/Qwen3.6-35B-A3B-UD-Q4_K_M.gguf",
+    f"{DENSE}/Qwen3.8-27B-UD-Q4_K_M.gguf",
     f"{MIDDLE}/Qwen3.5-9B-Q4_K_M.gguf",
     f"{SMALL}/Qwen3.5-4B-Q4_K_M.gguf",
-    *(f"{repository}/mmproj-F16.gguf" for repository in (LARGE, MIDDLE, SMALL)),
+    *(f"{repository}/mmproj-F16.gguf" for repository in (LARGE, DENSE, MIDDLE, SMALL)),
     "Qwen/Qwen3-Embedding-0.6B-GGUF/resolve/370f27d7550e0def9b39c1f16d3fbaa13aa67728/Qwen3-Embedding-0.6B-Q8_0.gguf",
     "ggml-org/Qwen3-Reranker-0.6B-Q8_0-GGUF/resolve/a02f48bb4f057028298c21fa033da2b30d7742d5"
     "/qwen3-reranker-0.6b-q8_0.gguf",

@@ -8,13 +8,18 @@ from typing import Any
 from ..errors import PaddockError
 from ..install.downloader import Downloader
 from ..install.headers import HeaderCache
+from ..layout import Layout
 from ..model.description import Service
 from ..model.hardware import Hardware
-from ..model.inference import Budget, Choice
+from ..model.inference import MIB, Budget, Choice
 from ..plan import memory, memory_report
 from ..plan.sizing import Sizing
-from ..system import devices
+from ..system import devices, gpu_memory
 from ..system.hardware import detect
+from ..system.systemd import Manager
+
+# Less than this of a card is not worth a word.
+_NOTABLE = 256 * MIB
 
 
 def room(services: Iterable[Service]) -> memory.Room:
@@ -25,6 +30,20 @@ def room(services: Iterable[Service]) -> memory.Room:
     return memory.Room(detect(budget.gpu_memory_mb), budget)
 
 
+def taken_by_others(stored: Iterable[Service], layout: Layout) -> dict[str, int]:
+    """Return what is used of each card, less what these services hold."""
+    taken = {card: used for card, (used, _size) in gpu_memory.card_memory().items()}
+    for service in stored:
+        if taken and service.choice and service.choice.cards:
+            state = Manager(layout).state(f"{service.unit}.service")
+            if state.active:
+                # A driver names no process inside a container. Models that take turns may hold nothing, though.
+                planned = {} if service.choice.rotation else service.choice.use
+                held = gpu_memory.held_by(state.processes) or planned
+                taken = {card: max(0, used - held.get(card, 0)) for card, used in taken.items()}
+    return taken
+
+
 class MemoryPlan:
     def __init__(
         self,
@@ -33,13 +52,17 @@ class MemoryPlan:
         downloader_for: Callable[[Service], Downloader],
         *,
         afresh: bool,
+        pooled: bool,
+        taken: Callable[[], Mapping[str, int]],
     ) -> None:
         self.supplied = supplied
         self.room = room([*supplied.values(), *services])
         chosen: dict[str, Choice] = {}
+        self.sizing = Sizing(services, self.room, HeaderCache(downloader_for), pooled=pooled, taken=taken)
         # Removing a service must work even on a host that has lost a card or some memory.
         if (supplied or afresh) and any(service.inference and service.installed for service in services):
-            chosen = Sizing(services, self.room, HeaderCache(downloader_for)).choose(supplied, afresh=afresh)
+            chosen = self.sizing.choose(supplied, afresh=afresh)
+        self.sized_anew = any(map(self.sizing.is_new, chosen.values()))
         self.moved = {s.name for s in services if s.name in chosen and chosen[s.name] != s.choice}
         self.services = [self._planned(s, chosen[s.name]) if s.name in chosen else s for s in services]
 
@@ -66,9 +89,30 @@ class MemoryPlan:
         inferences = [(service, service.inference) for service in self.supplied.values() if service.inference]
         if any(inference.device != "cpu" for _service, inference in inferences):
             yield from self.room.hardware.remarks
+            yield from self._busy_cards()
+        yield from self._outgrown()
         for service, inference in inferences:
             for flag in sorted(inference.planned_flags.keys() & {*service.extra_args, *service.env}):
                 yield (
                     f"The settings of {service.role} have {flag}, which the memory plan and the assistants do not "
                     f"learn of. Use {inference.prefix}_{inference.planned_flags[flag]} instead."
                 )
+
+    def _busy_cards(self) -> Iterator[str]:
+        for card in self.room.hardware.cards if self.sized_anew else ():
+            if (taken := self.sizing.circumstances.taken().get(card.address, 0)) >= _NOTABLE:
+                yield (
+                    f"Other programs hold {memory.size(taken)} of the card at {card.address}, and the plan leaves "
+                    "them that. If they will not stay, close them and run paddock plan --redo."
+                )
+
+    def _outgrown(self) -> Iterator[str]:
+        for service in self.services:
+            choice, inference, users = service.choice, service.inference, self.sizing.circumstances.users(service)
+            if service.installed and choice and inference and choice.users is not None and users > choice.users:
+                more_slots = inference.slots_by_users and choice.slots < min(users, inference.slots[0])
+                if more_slots or (inference.prompt_tokens and not inference.prompt_cache_mb and users > choice.slots):
+                    yield (
+                        f"{service.name} was sized for fewer services than the {users} that use it now. "
+                        "To give it more slots or a larger prompt cache, run paddock plan --redo."
+                    )

@@ -1,6 +1,7 @@
 """Work out all that a run will do, over the stored services and the supplied ones. Nothing here writes."""
 
 import dataclasses
+import functools
 from dataclasses import dataclass, field
 
 from ..install import artefacts, own_code, web
@@ -17,7 +18,7 @@ from .activate import Activation
 from .data import DataPlan
 from .desired import Desired
 from .membership import Membership
-from .memory_plan import MemoryPlan
+from .memory_plan import MemoryPlan, taken_by_others
 from .request import EVERYTHING, Request
 
 
@@ -91,7 +92,10 @@ def make_plan(request: Request, stored: store.Store) -> Plan:
 
     downloads = Downloads(layout, request.relay)
     real = [service for service in present if not isinstance(service, Virtual)]
-    memory = MemoryPlan(real, supplied, downloads.downloader, afresh=request.replan)
+    taken = functools.partial(taken_by_others, known.values(), layout)
+    memory = MemoryPlan(
+        real, supplied, downloads.downloader, afresh=request.replan, pooled=bool(host.pool), taken=taken
+    )
     old = {name: found for name in known if (found := stored.artefacts(name))}
     # A service that was neither supplied nor sized anew keeps the program and models that it has.
     fixed = {name: old[name] for name in old.keys() - supplied.keys() - memory.moved} | request.artefacts

@@ -36,7 +36,7 @@ class HeaderCache:
         if service.choice:
             for name, earlier in parts(service.choice.models).items():
                 stored = service.choice.profiles[name]
-                if earlier == model and stored.stamp == stamp and stored.complete:
+                if earlier == model and stored.stamp == stamp and stored.current:
                     return stored
         return dataclasses.replace(read(model, place, downloader), stamp=stamp)
 

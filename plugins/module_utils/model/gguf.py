@@ -2,8 +2,9 @@
 
 import hashlib
 import math
+import re
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..errors import PaddockError
@@ -81,19 +82,35 @@ def read_header(read: Callable[[int], bytes], size: int, kind: str, where: str) 
     start = reader.take(min(4, size))
     if start != _MAGIC.get(kind):
         _refuse_impostor(start + reader.take(min(size, 512) - len(start)), kind, where)
-    shape, experts, dimensions = None, 0, 0
+    header = ModelHeader(size, "", dimensions=0, layer_experts=[])
     if kind == "gguf":
         if reader.number("I") not in (2, 3):
             raise PaddockError(f"{where} is in a GGUF version that llama.cpp does not read. Use a newer file.")
         tensors, entries = reader.number("Q", _MAX_ENTRIES), reader.number("Q", _MAX_ENTRIES)
         metadata = {reader.text()[:256]: reader.value(reader.number("I")) for _entry in range(entries)}
-        experts = _check_tensors(reader, tensors, metadata.get("general.alignment", 32))
+        sizes = _check_tensors(reader, tensors, metadata.get("general.alignment", 32))
+        header.expert_bytes, header.layer_experts = _experts(sizes)
+        # The tensors of a split file's last layers are in another part.
+        drafts = any(".nextn." in name for name in sizes) or metadata.get("split.count", 1) not in (0, 1)
         try:
-            shape, dimensions = shapes.of(metadata), shapes.dimensions(metadata)
+            header.shape, header.dimensions = shapes.of(metadata), shapes.dimensions(metadata)
+            header.draft_width = shapes.draft_width(metadata) if drafts else 0
         except (TypeError, ValueError, ArithmeticError):
             raise reader.damaged("its header describes no possible model") from None
     reader.take(min(_SAMPLE_BYTES, min(size, MAX_HEADER_BYTES) - reader.position))
-    return ModelHeader(size, reader.digest.hexdigest()[:16], shape, experts, dimensions)
+    header.mark = reader.digest.hexdigest()[:16]
+    return header
+
+
+def _experts(sizes: Mapping[str, int]) -> tuple[int, list[int]]:
+    """Return the bytes of all experts, and of each layer's."""
+    experts = {name: size for name, size in sizes.items() if "_exps." in name}
+    layers: list[int] = []
+    for name, size in experts.items():
+        if (number := re.match(r"blk\.(\d{1,4})\.", name, re.ASCII)) and (layer := int(number[1])) < shapes.MAX_LAYERS:
+            layers += [0] * (layer + 1 - len(layers))
+            layers[layer] += size
+    return sum(experts.values()), layers
 
 
 def _refuse_impostor(start: bytes, kind: str, where: str) -> None:
@@ -108,19 +125,19 @@ def _refuse_impostor(start: bytes, kind: str, where: str) -> None:
         raise PaddockError(f"{where} is not {_KINDS[kind]}. Choose a file in that format.")
 
 
-def _check_tensors(reader: _Reader, count: int, alignment: object) -> int:
-    """See that the file is long enough for its tensors, and return the bytes of its experts."""
-    end = experts = 0
+def _check_tensors(reader: _Reader, count: int, alignment: object) -> dict[str, int]:
+    """See that the file is long enough for its tensors, and return the bytes of each."""
+    end, sizes = 0, {}
     for _tensor in range(count):
         name = reader.text()
         values = math.prod(reader.number("Q") for _axis in range(reader.number("I", 4)))
         block_values, block_bytes = _BLOCKS.get(reader.number("I"), _SMALLEST_BLOCK)
         length = values // block_values * block_bytes
         end = max(end, reader.number("Q") + length)
-        experts += length if "_exps." in name else 0
+        sizes[name[:256]] = length
     if not isinstance(alignment, int) or alignment < 1:
         raise reader.damaged("its alignment is not a positive number")
     needed = reader.position + -reader.position % alignment + end
     if count and reader.size < needed:
         raise PaddockError(f"{reader.where} is truncated: it has {reader.size} of {needed} bytes. Download it again.")
-    return experts
+    return sizes

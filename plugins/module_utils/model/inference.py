@@ -57,6 +57,15 @@ class Inference:
     planned_flags: dict[str, str] = field(default_factory=dict)
     # Models that take turns, each with its context, or 0 for one of `contexts`. Their files are named NAME/FILE.
     rotation: dict[str, int] = field(default_factory=dict)
+    # Whether it takes no more of `slots` than it has users.
+    slots_by_users: bool = False
+    # The tokens to cache in main memory for each user, and the size of that cache if the user has set one.
+    prompt_tokens: int = 0
+    prompt_cache_mb: int = 0
+    # Whether it may draft with a model's own layers for multi-token prediction. None if it has no such setting.
+    multi_token: bool | None = None
+    # By source, the catalogue's models that are only for a single card, with its least and most GiB.
+    card_sizes: dict[str, list[int]] = field(default_factory=dict)
 
 
 @dataclass
@@ -103,10 +112,20 @@ class ModelHeader:
     dimensions: int | None = None
     # For a file that the user supplies: its size and time when it was read.
     stamp: str = ""
+    # The bytes of each layer's experts. None in a stored header that lacks this and the next.
+    layer_experts: list[int] | None = None
+    # Cached values for each token in its layers for multi-token prediction, if llama.cpp can use those.
+    draft_width: int = 0
 
     @property
     def complete(self) -> bool:
+        """Whether it has all that its service is wired with."""
         return self.dimensions is not None or not self.shape
+
+    @property
+    def current(self) -> bool:
+        """Whether it also has all that a new choice is made with."""
+        return self.complete and (self.layer_experts is not None or not self.shape)
 
 
 @dataclass
@@ -122,12 +141,19 @@ class Choice:
     settings: str = ""
     # The context of each model that takes turns.
     rotation: dict[str, int] = field(default_factory=dict)
+    # With experts_on_cpu: only those of so many layers, counted from the first. 0 means all.
+    cpu_expert_layers: int = 0
+    multi_token: bool = False
+    # How many services it was sized for, and its cache of their prompts. None in a stored choice that lacks them.
+    users: int | None = None
+    prompt_cache_mb: int | None = None
     # The rest follows from the above, and is worked out afresh at every run.
     # `profiles` has the header of each model file. The key is stored, and so keeps its released name.
     profiles: dict[str, ModelHeader] = field(default_factory=dict)
     cells: int = 0
     batch: int = 0
     threads: int = 0
+    cores: int = 0
     # Each card's share of the layers, in percent.
     shares: list[int] = field(default_factory=list)
     weight_bytes: int = 0

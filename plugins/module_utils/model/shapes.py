@@ -9,6 +9,8 @@ MAX_LAYERS = 1024
 _POOLINGS = ("none", "mean", "cls", "last", "rank")
 # Every nth layer sees the whole context. These models have that in llama.cpp's code, not in their files.
 _WINDOW_PERIODS = {"gemma2": 2, "gemma3": 6, "gemma3n": 5, "gpt-oss": 2, "cohere2": 4, "exaone4": 4, "olmo2": 4}
+# Those whose layers for multi-token prediction both pinned versions of llama.cpp can run.
+_DRAFTING = ("qwen35", "qwen35moe")
 
 
 class _Keys:
@@ -33,6 +35,15 @@ def dimensions(metadata: Mapping[str, Any]) -> int:
     """Return the length of the vectors that a model makes. Some end in a projection."""
     keys = _Keys(metadata)
     return keys.most("embedding_length_out") or keys.most("embedding_length")
+
+
+def draft_width(metadata: Mapping[str, Any]) -> int:
+    """Return the cached values for each token in the last layers, which predict further tokens, or 0."""
+    keys = _Keys(metadata)
+    if keys.architecture not in _DRAFTING:
+        return 0
+    heads = keys.most("attention.head_count_kv", keys.most("attention.head_count"))
+    return keys.most("nextn_predict_layers") * heads * sum(_lengths(keys).values())
 
 
 def of(metadata: Mapping[str, Any]) -> Shape:
@@ -66,9 +77,7 @@ def _add_layer(shape: Shape, keys: _Keys, layer: int) -> None:
         shape.state += history + size * inner
         return
     windowed = bool(shape.window) and _is_windowed(keys, layer)
-    usual = keys.most("embedding_length") // max(1, keys.most("attention.head_count"))
-    full = {kind: keys.most(f"attention.{kind}_length", usual) for kind in ("key", "value")}
-    lengths = [keys.most(f"attention.{kind}_length_swa", n) if windowed else n for kind, n in full.items()]
+    lengths = [keys.most(f"attention.{kind}_length_swa", n) if windowed else n for kind, n in _lengths(keys).items()]
     if keys.most("attention.key_length_mla"):  # The values are a view of the compressed keys.
         del lengths[1]
     shape.quantisable &= not any(length % 32 for length in lengths)
@@ -76,6 +85,11 @@ def _add_layer(shape: Shape, keys: _Keys, layer: int) -> None:
         shape.window_width += heads * sum(lengths)
     else:
         shape.full_width += heads * sum(lengths)
+
+
+def _lengths(keys: _Keys) -> dict[str, int]:
+    usual = keys.most("embedding_length") // max(1, keys.most("attention.head_count"))
+    return {kind: keys.most(f"attention.{kind}_length", usual) for kind in ("key", "value")}
 
 
 def _is_windowed(keys: _Keys, layer: int) -> bool:

@@ -1,6 +1,7 @@
 """How much memory a choice takes, and how much a host has."""
 
 import dataclasses
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
@@ -16,6 +17,12 @@ MAIN = "model"
 _VALUE_BYTES = {"f16": 2, "q8_0": 34 / 32, "q4_0": 18 / 32}
 # What a driver takes for each process that uses a card.
 _DRIVER_BYTES = 300 * MIB
+# How many tokens are drafted at a time. A hybrid model keeps its state after each, to go back to.
+DRAFT_TOKENS = 3
+# A cached prompt brings the checkpoints of such a state, or of a sliding window: one each 8,192 tokens, two at its end.
+_CHECKPOINTS = 4
+# The prompt cache of a stored choice that names none, and the most that a new one insists on.
+PROMPT_CACHE_MB = 1024
 
 
 class Room:
@@ -53,6 +60,28 @@ def cache_bytes(shape: Shape, slots: int, cells: int, cache_type: str, batch: in
     return slots * (int(values * _VALUE_BYTES[cache_type]) + 4 * shape.state)
 
 
+def prompt_mb(choice: Choice, inference: Inference) -> int:
+    """Return what one user's prompt takes in the prompt cache, with the model for which that is most."""
+    sizes = [0]
+    for one in [member(choice, name) for name in choice.rotation] or [choice]:
+        if inference.prompt_tokens and MAIN in one.profiles and (shape := one.profiles[MAIN].shape):
+            tokens = min(inference.prompt_tokens, one.context)
+            checkpoint = cache_bytes(dataclasses.replace(shape, full_width=0), 1, tokens, one.cache_type, 0)
+            drafted = 2 * tokens * draft_width(one)
+            sizes.append(cache_bytes(shape, 1, tokens, one.cache_type, 0) + drafted + _CHECKPOINTS * checkpoint)
+    return -(-max(sizes) // MIB)
+
+
+def draft_width(choice: Choice) -> int:
+    """Return the cached values for each token of multi-token prediction, or 0 if the choice does without."""
+    return choice.profiles[MAIN].draft_width if choice.multi_token and MAIN in choice.profiles else 0
+
+
+def experts_by_layer(choice: Choice) -> list[int]:
+    parts = (header.layer_experts or [] for header in choice.profiles.values())
+    return [sum(sizes) for sizes in itertools.zip_longest(*parts, fillvalue=0)]
+
+
 def weigh(choice: Choice, inference: Inference, room: Room) -> Choice:
     """Fill in all that follows from a choice and its models' headers. Of models that take turns, the largest counts."""
     if not choice.rotation:
@@ -86,14 +115,21 @@ def _weigh_one(choice: Choice, inference: Inference, room: Room) -> Choice:
     weights = sum(header.size for header in choice.profiles.values())
     cache = cache_bytes(shape, choice.slots, cells, choice.cache_type, batch)
     working = 4 * batch * (shape.working_width + cells) + inference.working_mb * MIB
+    if drafted := draft_width(choice):  # Drafts have a context of their own, with an f16 cache.
+        cache += choice.slots * (2 * drafted * cells + DRAFT_TOKENS * 4 * shape.state)
+        working *= 2
+    prompts = PROMPT_CACHE_MB if choice.prompt_cache_mb is None else choice.prompt_cache_mb
+    prompts *= bool(inference.prompt_tokens)
 
     on_cards = weights + cache if choice.cards else 0
-    if choice.experts_on_cpu:
+    if choice.cpu_expert_layers:
+        on_cards -= sum(experts_by_layer(choice)[: choice.cpu_expert_layers])
+    elif choice.experts_on_cpu:
         on_cards -= sum(header.expert_bytes for header in choice.profiles.values())
     if inference.gpu_layers:
         on_cards = on_cards * min(inference.gpu_layers, shape.layers + 1) // (shape.layers + 1)
     limits = [room.limit(card) + 1 for card in choice.cards]
-    use = {CPU: weights + cache - on_cards + (0 if choice.cards else working)}
+    use = {CPU: weights + cache - on_cards + (0 if choice.cards else working) + prompts * MIB}
     for card, limit in zip(choice.cards, limits, strict=True):
         use[card] = on_cards * limit // sum(limits) + working + _DRIVER_BYTES
     return dataclasses.replace(
@@ -101,6 +137,8 @@ def _weigh_one(choice: Choice, inference: Inference, room: Room) -> Choice:
         cells=cells,
         batch=batch,
         threads=inference.threads or min(room.hardware.cores, 8),
+        cores=room.hardware.cores,
+        prompt_cache_mb=prompts,
         shares=[round(100 * limit / sum(limits)) for limit in limits],
         weight_bytes=weights,
         cache_bytes=cache,

@@ -44,12 +44,16 @@ def facts(service: Service) -> dict[str, Any]:
         "batch": choice.batch,
         "logical_batch": choice.batch if inference.pooling else max(choice.batch, 2048),
         "threads": choice.threads,
+        "cores": choice.cores,
+        "prompt_cache_mb": choice.prompt_cache_mb or 0,
+        "draft_tokens": memory.DRAFT_TOKENS if memory.draft_width(choice) else "",
         "dimensions": (choice.profiles[memory.MAIN].dimensions or 0) if memory.MAIN in choice.profiles else 0,
         # Named, a missing card stops the server. Otherwise it would use the CPU without a word.
         "devices": ("" if unknown_build else ",".join(names)) if names else "none",
         "gpu_layers": (inference.gpu_layers or 999) if names else 0,
         "shares": ",".join(map(str, choice.shares)) if len(names) > 1 else "",
-        "experts_on_cpu": "1" if choice.experts_on_cpu else "",
+        "experts_on_cpu": "1" if choice.experts_on_cpu and not choice.cpu_expert_layers else "",
+        "cpu_expert_layers": choice.cpu_expert_layers or "",
         "cpu_only": "0" if names else "1",
     }
     return {f"plan.{name}": value for name, value in found.items()}

@@ -43,13 +43,27 @@ def table(devices: Sequence[dict[str, Any]]) -> Iterator[str]:
                 words.append(f"{row['slots']} x {row['context']} tokens")
             if row.get("cache_bytes"):
                 words.append(f"{row['cache_type']} cache of {memory.size(row['cache_bytes'])}")
-            words += ["experts in main memory"] * row.get("experts_on_cpu", False)
+            if row.get("experts_on_cpu"):
+                layers = row["cpu_expert_layers"]
+                words.append(f"experts{f' of {layers} layers' if layers else ''} in main memory")
+            words += ["multi-token prediction"] * row.get("multi_token", False)
+            if row.get("prompt_cache_mb") and device["device"] == CPU:
+                words.append(f"{memory.size(row['prompt_cache_mb'] * MIB)} for prompts")
             words += ["stopped, and not counted"] * (not row["running"])
             yield f"  {row['service']:{width}}  {memory.size(row['bytes']):>9}  {', '.join(words)}".rstrip()
 
 
 def _details(choice: Choice) -> dict[str, Any]:
-    fields = ("backend", "slots", "context", "cache_type", "weight_bytes", "cache_bytes", "experts_on_cpu")
+    fields: tuple[str, ...] = (
+        "backend",
+        "slots",
+        "context",
+        "cache_type",
+        "weight_bytes",
+        "cache_bytes",
+        "experts_on_cpu",
+    )
+    fields += ("cpu_expert_layers", "multi_token", "prompt_cache_mb")
     source = choice.models[memory.MAIN].source if memory.MAIN in choice.models else ""
     turns = {"models": choice.rotation} if choice.rotation else {}
     return {"model": source} | turns | {name: getattr(choice, name) for name in fields}

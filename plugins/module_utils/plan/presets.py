@@ -15,6 +15,8 @@ def text(choice: Choice, paths: Mapping[str, str]) -> str:
     for name in choice.rotation:
         member = memory.member(choice, name)
         lines += [f"[{name}]", f"ctx-size = {member.context}"]
+        if memory.draft_width(member):  # This adds to the kinds of speculation that the environment names.
+            lines += ["spec-type = draft-mtp", f"spec-draft-n-max = {memory.DRAFT_TOKENS}"]
         for file, model in member.models.items():
             path = paths[f"{name}/{file}"]
             if {"#", ";"} & {*path} or path != path.strip() or not path.isprintable():

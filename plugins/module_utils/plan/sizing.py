@@ -11,17 +11,28 @@ from typing import Any
 from ..errors import PaddockError
 from ..model.description import Service
 from ..model.inference import AUTO, CPU, MIB, Choice, Inference
-from . import memory
-from .options import HeaderReader, Options
+from . import memory, spare
+from .options import Circumstances, HeaderReader, Options
 
 # Gives a service's choices: the best first or, if asked to be frugal, the smallest.
 Candidates = Callable[[bool], Iterable[Choice]]
 
 
 class Sizing:
-    def __init__(self, services: Sequence[Service], room: memory.Room, read: HeaderReader) -> None:
-        """Take the services, each with its earlier choice if it has had one."""
-        self.services, self.room, self.read = services, room, read
+    def __init__(
+        self,
+        services: Sequence[Service],
+        room: memory.Room,
+        read: HeaderReader,
+        *,
+        pooled: bool = False,
+        taken: Callable[[], Mapping[str, int]] = dict,
+    ) -> None:
+        """Take the services, each with its earlier choice if it has had one. `Circumstances` explains the rest."""
+        self.services, self.room = services, room
+        self.circumstances = Circumstances(services, room, read, pooled, functools.cache(taken))
+        # The earlier choices that still hold. What other programs hold of a card today does not unseat them.
+        self.kept: list[Choice] = []
         self.sized = sorted(
             ((service, service.inference) for service in services if service.inference and service.installed),
             key=lambda pair: (not pair[1].leads, pair[0].name),
@@ -41,23 +52,35 @@ class Sizing:
                     "longer match new ones. Put it back or, if you will index everything again, run once with "
                     f"-e {inference.prefix}_confirm_change=true."
                 )
+            if self.is_new(now):
+                chosen[service.name] = self._with_spare(service.name, inference, chosen)
         return chosen
+
+    def is_new(self, choice: Choice) -> bool:
+        return all(choice is not kept for kept in self.kept)
+
+    def _with_spare(self, name: str, inference: Inference, chosen: dict[str, Choice]) -> Choice:
+        choice = spare.with_experts(chosen[name], inference, self.room, lambda c: self._holds(chosen | {name: c}))
+        others = {other: choice for other, choice in chosen.items() if other != name}
+        free = self.room.limit(CPU) - self.room.load([*self._uses(others), choice.use])[CPU]
+        return spare.with_prompt_cache(choice, inference, self.room, max(0, free))
 
     def _candidates(self, supplied: Collection[str], *, afresh: bool) -> dict[str, Candidates]:
         candidates: dict[str, Candidates] = {}
         for service, inference in self.sized:
-            options, before = Options(service, inference, self.services, self.room, self.read), service.choice
+            options, before = Options(service, inference, self.circumstances), service.choice
             if afresh and not inference.guards_vectors:
                 before = None
             if afresh:
                 earlier = None
-            elif before and service.name not in supplied and before.context >= options.least:
+            elif before and service.name not in supplied and options.is_long_enough(before):
                 complete = all(header.complete for header in before.profiles.values())
                 earlier = before if complete else options.if_still_valid(before)
             else:
                 earlier = options.if_still_valid(before)
             if earlier:
                 self._require_cards(earlier, service)
+                self.kept.append(earlier)
             candidates[service.name] = _only(earlier) if earlier else functools.partial(options.all, before)
         return candidates
 
@@ -83,7 +106,19 @@ class Sizing:
         return True
 
     def _holds(self, chosen: Mapping[str, Choice]) -> bool:
-        return self.room.holds(self._uses(chosen)) and all(self.room.holds([c.use]) for c in chosen.values())
+        fit = self.room.holds(self._uses(chosen)) and all(self.room.holds([c.use]) for c in chosen.values())
+        return fit and not self._too_full(chosen)
+
+    def _too_full(self, chosen: Mapping[str, Choice]) -> list[str]:
+        """List the cards that have too little free for the new choices among these."""
+        cards = {card for choice in chosen.values() if self.is_new(choice) for card in choice.cards}
+        return self.circumstances.over(self._load(chosen), cards) if cards else []
+
+    def _load(self, chosen: Mapping[str, Choice]) -> Mapping[str, int]:
+        load = self.room.load(self._uses(chosen))
+        for choice in chosen.values():
+            load |= self.room.load([choice.use])
+        return load
 
     def _uses(self, chosen: Mapping[str, Choice]) -> list[Mapping[str, int]]:
         """List what takes memory at one time. A stopped service has only to fit alone, so two can share a card."""
@@ -99,12 +134,9 @@ class Sizing:
 
     def _shortfall(self, candidates: Mapping[str, Candidates]) -> str:
         smallest = {name: next(iter(choices(True))) for name, choices in candidates.items()}
-        sentences = []
-        load = self.room.load(self._uses(smallest))
-        for choice in smallest.values():
-            load |= self.room.load([choice.use])
-        for device, needed in load.items():
-            if needed > self.room.limit(device):
+        sentences, too_full = [], self._too_full(smallest)
+        for device, needed in self._load(smallest).items():
+            if needed > self.room.limit(device) or device in too_full:
                 takers = ", ".join(
                     f"{name} {memory.size(c.use[device])} (weights {memory.size(c.weight_bytes)}, "
                     f"cache {memory.size(c.cache_bytes)})"
@@ -117,6 +149,8 @@ class Sizing:
                     f"{memory.size(self.room.limit(device))} after {variable}, and at least {memory.size(needed)} "
                     f"is needed: {takers}."
                 )
+            if device in too_full and (taken := self.circumstances.taken().get(device)):
+                sentences.append(f"Other programs hold {memory.size(taken)} of it now. Closing them frees that.")
         return " ".join(["The services do not fit.", *sentences])
 
     def _advice(self, supplied: Collection[str], *, afresh: bool) -> str:
@@ -127,7 +161,7 @@ class Sizing:
             for service, inference in self.sized:
                 for changes in itertools.combinations(_relaxations(inference), count):
                     relaxed = dataclasses.replace(inference, **dict(changes))
-                    options = Options(service, relaxed, self.services, self.room, self.read)
+                    options = Options(service, relaxed, self.circumstances)
                     if chosen := self._fit(candidates | {service.name: functools.partial(options.all, service.choice)}):
                         lines = (_setting(field, chosen[service.name]) for field, _value in changes)
                         settings = ", ".join(f"{inference.prefix}_{line}" for line in lines)

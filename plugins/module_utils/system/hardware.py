@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 from ..model.hardware import Card, Hardware
 from ..model.inference import MIB
+from . import cores
 
 _VENDORS = {"0x1002": "amd", "0x10de": "nvidia", "0x8086": "intel"}
 # Display controllers, and accelerators such as AMD's Instinct.
@@ -21,9 +22,7 @@ _INTEL_INTEGRATED = "0000:00:02.0"
 def detect(memory_mb: Mapping[str, int] | None = None, root: Path = Path("/")) -> Hardware:
     """Find the memory, cores, cards and runtimes. `memory_mb` has the user's word on the memory of some cards."""
     total = re.search(r"MemTotal:\s*(\d+)", _text(root / "proc/meminfo"))
-    siblings = {_text(path) for path in root.glob("sys/devices/system/cpu/cpu[0-9]*/topology/thread_siblings_list")}
-    allowed = len(os.sched_getaffinity(0))
-    found = Hardware(os.uname().machine, int(total[1]) * 1024 if total else 0, min(len(siblings) or allowed, allowed))
+    found = Hardware(os.uname().machine, int(total[1]) * 1024 if total else 0, cores.usable(root))
     found.runtimes["glibc"] = (os.confstr("CS_GNU_LIBC_VERSION") or "").rpartition(" ")[2]
     if rocm := _text(root / "opt/rocm/.info/version"):
         found.runtimes["rocm"] = rocm

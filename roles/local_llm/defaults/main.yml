@@ -23,6 +23,8 @@ local_llm_slots: auto
 local_llm_cache_type: auto
 local_llm_batch: 512
 local_llm_gpu_layers: auto
+local_llm_prompt_cache_mb: auto
+local_llm_multi_token: true
 local_llm_vision: true
 local_llm_mmproj: ""
 local_llm_mmproj_sha256: ""

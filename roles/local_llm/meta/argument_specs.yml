@@ -105,7 +105,7 @@ argument_specs:
         type: int
         default: 0
       local_llm_slots:
-        description: How many requests are served at once. auto is up to 3.
+        description: How many requests are served at once. auto is by its users and up to 3.
         type: raw
         default: auto
       local_llm_cache_type:
@@ -121,6 +121,15 @@ argument_specs:
         description: How many layers go on the card. auto is all of them.
         type: raw
         default: auto
+      local_llm_prompt_cache_mb:
+        description: MiB of main memory for prompts that are not in a slot. auto is by the services
+          that use the model.
+        type: raw
+        default: auto
+      local_llm_multi_token:
+        description: Whether to use a model's multi-token prediction.
+        type: bool
+        default: true
       local_llm_vision:
         description: Whether a model from the catalogue comes with its vision projector.
         type: bool

@@ -9,7 +9,7 @@ options:
   port: {default: 50080}
   start_timeout: {default: 600}
   context: {description: "Tokens of context for each slot. auto is up to 80,000."}
-  slots: {description: How many requests are served at once. auto is up to 3., type: raw, default: auto}
+  slots: {description: How many requests are served at once. auto is by its users and up to 3., type: raw, default: auto}
   cache_type:
     description: The type of the KV cache. auto is f16 or, to fit more, q8_0.
     type: str
@@ -17,6 +17,11 @@ options:
     default: auto
   batch: {description: How many tokens of a prompt are computed at a time., type: int, default: 512}
   gpu_layers: {description: How many layers go on the card. auto is all of them., type: raw, default: auto}
+  prompt_cache_mb:
+    description: MiB of main memory for prompts that are not in a slot. auto is by the services that use the model.
+    type: raw
+    default: auto
+  multi_token: {description: Whether to use a model's multi-token prediction., type: bool, default: true}
   vision: {description: Whether a model from the catalogue comes with its vision projector., type: bool, default: true}
   mmproj: {description: "The vision projector of your own model, given like the model.", type: str, default: ""}
   mmproj_sha256: {description: "Its digest, which a URL needs.", type: str, default: ""}

@@ -1,10 +1,15 @@
 ---
 __local_llm_35b: hf:unsloth/Qwen3.6-35B-A3B-GGUF/%s.gguf@a483e9e6cbd595906af30beda3187c2663a1118c
+__local_llm_27b: hf:unsloth/Qwen3.8-27B-GGUF/%s.gguf@4ca720788d1e01f1bff70c033e0d0028fd02e502
 __local_llm_9b: hf:unsloth/Qwen3.5-9B-GGUF/%s.gguf
 __local_llm_4b: hf:unsloth/Qwen3.5-4B-GGUF/%s.gguf@e87f176479d0855a907a41277aca2f8ee7a09523
 
+__local_llm_dense: "{{ __local_llm_27b % 'Qwen3.8-27B-UD-Q4_K_M' }}"
+
 __local_llm_gguf: &gguf {variable: local_llm_model, format: gguf}
 __local_llm_catalogue:
+  - model: {<<: *gguf, source: "{{ __local_llm_dense }}"}
+    mmproj: {<<: *gguf, source: "{{ __local_llm_27b % 'mmproj-F16' if local_llm_vision else '' }}"}
   - &large
     model: {<<: *gguf, source: "{{ __local_llm_35b % 'Qwen3.6-35B-A3B-UD-Q4_K_M' }}"}
     mmproj: {<<: *gguf, source: "{{ __local_llm_35b % 'mmproj-F16' if local_llm_vision else '' }}"}
@@ -17,18 +22,33 @@ __local_llm_catalogue:
 __local_llm_on_cpu:
   cpu: {catalogue: [*large, *small]}
 
-__local_llm_common: "{{ __service_llama_environment | combine(__service_llama_chat_environment) }}"
+__local_llm_planned:
+  LLAMA_ARG_N_CPU_MOE: {$ref: plan.cpu_expert_layers}
+  LLAMA_ARG_CACHE_RAM: {$ref: plan.prompt_cache_mb}
+__local_llm_tuned: "{{ __service_llama_environment | combine(__service_llama_chat_environment) }}"
+__local_llm_drafts:
+  LLAMA_ARG_SPEC_TYPE:
+    $if: plan.draft_tokens
+    $then: {$join: "{{ ['draft-mtp', __local_llm_tuned['LLAMA_ARG_SPEC_TYPE'] | default('')] | select }}", with: ","}
+    $else: "{{ __local_llm_tuned['LLAMA_ARG_SPEC_TYPE'] | default('') }}"
+  LLAMA_ARG_SPEC_DRAFT_N_MAX:
+    $if: plan.draft_tokens
+    $then: {$ref: plan.draft_tokens}
+    $else: "{{ __local_llm_tuned['LLAMA_ARG_SPEC_DRAFT_N_MAX'] | default('') }}"
+__local_llm_common: "{{ __local_llm_tuned | combine(__local_llm_planned, __local_llm_drafts) }}"
+# An assistant's system prompt and the start of a conversation.
+__local_llm_prompt_tokens: 16384
 
 __local_llm_environment:
   LLAMA_ARG_ALIAS: local-chat
   LLAMA_ARG_MMPROJ: {$ref: models.mmproj, default: ""}
   LLAMA_ARG_CHAT_TEMPLATE_FILE: {$ref: models.template, default: ""}
   LLAMA_ARG_ENDPOINT_METRICS: "{{ local_llm_metrics | int }}"
-  LLAMA_ARG_CACHE_RAM: 1024
 
 __local_llm_flags:
   {-np: slots, --parallel: slots, LLAMA_ARG_N_PARALLEL: slots, -ngl: gpu_layers, --n-gpu-layers: gpu_layers,
-   -ctk: cache_type, --cache-type-k: cache_type, -ctv: cache_type, --cache-type-v: cache_type}
+   -ctk: cache_type, --cache-type-k: cache_type, -ctv: cache_type, --cache-type-v: cache_type,
+   -cram: prompt_cache_mb, --cache-ram: prompt_cache_mb, LLAMA_ARG_CACHE_RAM: prompt_cache_mb}
 
 __local_llm_counters: {read: "llamacpp:prompt_tokens_total", written: "llamacpp:tokens_predicted_total"}
 
@@ -62,17 +82,22 @@ __local_llm_service:
     leads: true
     builds: "{{ __service_llama_builds | combine(__local_llm_on_cpu, recursive=true) }}"
     catalogue: "{{ __local_llm_catalogue }}"
+    # A smaller card does better with the large model's experts in main memory, and a larger one holds all of that.
+    card_sizes: "{{ {__local_llm_dense: [20, 28]} }}"
     device: "{{ local_llm_device }}"
     backend: "{{ local_llm_backend }}"
     contexts: "{{ [80000, 65536, 49152, 32768] if local_llm_context == 'auto' else [local_llm_context] }}"
     slots: "{{ [3, 2, 1] if local_llm_slots == 'auto' else [local_llm_slots] }}"
+    slots_by_users: "{{ local_llm_slots == 'auto' }}"
+    prompt_tokens: "{{ __local_llm_prompt_tokens }}"
+    prompt_cache_mb: "{{ 0 if local_llm_prompt_cache_mb == 'auto' else local_llm_prompt_cache_mb }}"
+    multi_token: "{{ local_llm_multi_token }}"
     cache_types: "{{ ['f16', 'q8_0'] if local_llm_cache_type == 'auto' else [local_llm_cache_type] }}"
     batch: "{{ local_llm_batch }}"
     gpu_layers: "{{ 0 if local_llm_gpu_layers == 'auto' else local_llm_gpu_layers }}"
     tuning: {threads: LLAMA_ARG_THREADS, batch: LLAMA_ARG_UBATCH}
     planned_flags: "{{ __service_llama_planned_flags | combine(__local_llm_flags) }}"
-  # The server itself, and its prompt cache.
-  memory_mb: 1224
+  memory_mb: 200
   processes: ["{{ __service_llama_arguments }}"]
   environment: "{{ __local_llm_common | combine(__local_llm_environment) }}"
   ports:
@@ -108,6 +133,7 @@ __local_llm_companion:
     device: "{{ local_llm_side_device }}"
     backend: "{{ 'auto' if 'cpu' in [local_llm_backend, local_llm_side_device | lower] else local_llm_backend }}"
     contexts: "{{ [32768, 16384, 8192] if local_llm_side_context == 'auto' else [local_llm_side_context] }}"
+    multi_token: "{{ local_llm_multi_token }}"
   memory_mb: 200
   processes: ["{{ __service_llama_arguments }}"]
   environment: "{{ __local_llm_common | combine(__local_llm_side_environment) }}"
@@ -142,6 +168,8 @@ __local_llm_second_companion:
     backend: "{{ 'auto' if 'cpu' in [local_llm_backend, local_llm_extra_device | lower] else local_llm_backend }}"
     contexts: [80000, 65536, 49152, 32768, 16384, 8192]
     batch: "{{ local_llm_batch }}"
+    prompt_tokens: "{{ __local_llm_prompt_tokens }}"
+    multi_token: "{{ local_llm_multi_token }}"
   # The router, and one model's server.
   memory_mb: 300
   processes: ["{{ __service_llama_arguments }}"]

@@ -113,7 +113,7 @@ __service_llama_environment:
   LLAMA_ARG_N_GPU_LAYERS: {$ref: plan.gpu_layers}
   LLAMA_ARG_TENSOR_SPLIT: {$ref: plan.shares}
   LLAMA_ARG_CPU_MOE: {$ref: plan.experts_on_cpu}
-  LLAMA_ARG_THREADS: "{{ '' if __own['threads'] == 'auto' else __own['threads'] }}"
+  LLAMA_ARG_THREADS: "{{ {'$ref': 'plan.cores'} if __own['threads'] == 'auto' else __own['threads'] }}"
   # Left on, this would move layers to the CPU whenever the card happened to be busy at a start.
   LLAMA_ARG_FIT: "off"
   # The prompt cache may otherwise grow to 8 GiB.

@@ -42,12 +42,12 @@ def test_holders_learn_each_models_context(extra):
 
 
 def test_a_smaller_model_keeps_the_context_that_a_larger_one_gives_up(extra):
-    contexts = extra(13, large=LARGE, middle={"model": "/4B.gguf"}).choice.rotation
+    contexts = extra(12, large=LARGE, middle={"model": "/4B.gguf"}).choice.rotation
     assert contexts["large"] < contexts["middle"] == 80000
 
 
 def test_a_choice_holds_until_an_entry_changes(extra):
-    before = {"local_llm_extra": extra(13, large=LARGE)}
+    before = {"local_llm_extra": extra(12, large=LARGE)}
     assert extra(64, before, large=LARGE).choice == before["local_llm_extra"].choice
     assert extra(64, before, large=LARGE | {"context": 4096}).choice.rotation == {"large": 4096}
 

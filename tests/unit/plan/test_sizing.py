@@ -15,7 +15,8 @@ from tests.support.inventory import INFERENCE, describe
 MB = 10**6
 FILES = {
     "mmproj": ({}, {"w": 900 * MB}),
-    "35B": (ggufs.QWEN_35B, {"w": 2500 * MB, "blk.0.ffn_up_exps.weight": 19600 * MB}),
+    "35B": (ggufs.QWEN_35B, {"w": 2500 * MB, **{f"blk.{n}.ffn_up_exps.weight": 490 * MB for n in range(40)}}),
+    "27B": (ggufs.QWEN_27B, {"w": 16364 * MB, "blk.64.nextn.eh_proj.weight": 100 * MB}, "qwen35"),
     "9B": (ggufs.QWEN_9B, {"w": 5680 * MB}),
     "4B": (ggufs.QWEN_9B, {"w": 2740 * MB}),
     "0.6": (ggufs.QWEN_SMALL, {"w": 640 * MB}),
@@ -32,13 +33,13 @@ def plan(tmp_path, hardware_of):
     def read(_service, model):
         return ggufs.profile(*next(file for word, file in FILES.items() if word in model.source.rpartition("/")[2]))
 
-    def choose(machine, gib=32, text="", roles=("local_llm",), before=None, afresh=False):
+    def choose(machine, gib=32, text="", roles=("local_llm",), before=None, afresh=False, **circumstances):
         services = [s for s in describe(tmp_path, text, roles) if s.installed]
         services = [
             dataclasses.replace(s, choice=before[s.role].choice if s.role in (before or {}) else None) for s in services
         ]
         room = memory.Room(hardware_of(machine, gib), services[0].budget)
-        chosen = Sizing(services, room, read).choose([s.name for s in services], afresh=afresh)
+        chosen = Sizing(services, room, read, **circumstances).choose([s.name for s in services], afresh=afresh)
         assert room.holds(choice.use for choice in chosen.values())
         return {s.role: dataclasses.replace(s, choice=chosen.get(s.name)) for s in services}
 
@@ -64,8 +65,10 @@ def environment(service, layout):
         ({}, 64, "35B cpu*0 3x80000 f16"),
         (cards.intel("0000:00:02.0"), 16, "4B cpu*0 3x80000 f16"),
         (cards.nvidia(8192), 16, "4B cuda*1 1x80000 f16"),
-        (cards.nvidia(16384), 16, "9B cuda*1 3x80000 f16"),
+        (cards.nvidia(16384), 16, "35B+experts cuda*1 3x80000 f16"),
+        (cards.nvidia(16384), 8, "9B cuda*1 3x80000 f16"),
         (cards.nvidia(12288), 32, "35B+experts cuda*1 3x80000 f16"),
+        (cards.nvidia(24576), 32, "27B cuda*1 1x80000 q8_0"),
         (cards.nvidia(32768), 32, "35B cuda*1 3x80000 f16"),
         (cards.nvidia(16384, 16384), 16, "35B cuda*2 3x80000 f16"),
         (cards.amd(gib=32), 16, "35B vulkan*1 3x80000 f16"),
@@ -74,18 +77,19 @@ def environment(service, layout):
         (cards.amd_apu(), 16, "9B vulkan*1 3x80000 q8_0"),
     ],
 )
-def test_auto_takes_the_best_that_fits(plan, machine, gib, expected):
-    assert brief(plan(machine, gib)["local_llm"]) == expected
+def test_auto_takes_the_best_that_fits_for_a_pool(plan, machine, gib, expected):
+    assert brief(plan(machine, gib, pooled=True)["local_llm"]) == expected
 
 
 def test_the_chat_model_leaves_room_for_the_others(plan):
-    alone, together = plan({}, 16), plan({}, 16, roles=(*INFERENCE, "nanobot"))
+    alone, together = plan({}, 16, pooled=True), plan({}, 16, roles=(*INFERENCE, "nanobot"), pooled=True)
     assert together["local_llm"].choice.cache_bytes < alone["local_llm"].choice.cache_bytes
 
 
 def test_small_services_take_the_card_if_there_is_room_and_otherwise_the_cpu(plan):
     backends = {
-        mib: [s.choice.backend for s in plan(cards.nvidia(mib), roles=INFERENCE).values()] for mib in (31232, 81920)
+        mib: [s.choice.backend for s in plan(cards.nvidia(mib), roles=INFERENCE, pooled=True).values()]
+        for mib in (31232, 81920)
     }
     assert backends[81920] == ["cuda", "cuda", "cuda", "cpu", "cuda"]
     assert backends[31232] == ["cuda", "cuda", "cpu", "cpu", "cpu"]
@@ -116,10 +120,10 @@ def test_a_choice_is_kept_until_it_is_redone_and_a_new_setting_keeps_its_model(p
 
 def test_a_kept_choice_that_no_longer_fits_is_not_replaced_unasked(plan):
     with pytest.raises(PaddockError, match=r"do not fit.*paddock_replan"):
-        plan({}, 16, roles=INFERENCE, before=plan({}, 16))
+        plan({}, 16, roles=INFERENCE, before=plan({}, 16, pooled=True))
     with pytest.raises(PaddockError, match=r"0000:01:00\.0, which is gone.*paddock_replan"):
         plan({}, before=plan(cards.nvidia(32768)))
-    assert plan({}, 16, roles=INFERENCE, before=plan({}, 16), afresh=True)["local_embedding"].choice
+    assert plan({}, 16, roles=INFERENCE, before=plan({}, 16, pooled=True), afresh=True)["local_embedding"].choice
     assert plan({}, before=plan(cards.nvidia(32768)), afresh=True)["local_llm"].choice.cards == []
 
 

@@ -36,13 +36,14 @@ def test_auto_keeps_its_choice_until_it_is_redone(machine):
     (device,) = json.loads(machine.sh("paddock plan --json"))["devices"]
     # Room for what runs now and 300 MiB, which is too little for a second slot.
     tight = (device["total_bytes"] - device["planned_bytes"]) // 2**20 - 300
+    auto = {"slots": "auto", "prompt_cache_mb": planned(machine, "local-llm-ggml")["prompt_cache_mb"]}
     try:
-        machine.role("local_llm", slots="auto", paddock_reserve_mb=tight)
-        machine.role("local_llm", slots="auto", paddock_reserve_mb=tight - 1500)
+        machine.role("local_llm", **auto, paddock_reserve_mb=tight)
+        machine.role("local_llm", **auto, paddock_reserve_mb=tight - 1500)
         assert planned(machine, "local-llm-ggml")["slots"] == 1
         assert planned(machine, "local-llm-ggml", "--redo")["slots"] == 2
         assert json.loads(machine.sh("curl -fsS 127.0.0.1:50080/props"))["total_slots"] == 2
-        assert machine.role("local_llm", slots="auto", paddock_reserve_mb=tight - 1500).changed == 0
+        assert machine.role("local_llm", **auto, paddock_reserve_mb=tight - 1500).changed == 0
     finally:
         machine.role("local_llm", paddock_reserve_mb="auto")
 
