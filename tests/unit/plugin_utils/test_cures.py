@@ -84,5 +84,5 @@ def test_a_value_that_a_message_shows(tmp_path, template, wrong, pattern):
 def test_start_timeout_reaches_every_service_of_a_role(tmp_path):
     found = describe(tmp_path, "{local_llm_side_model: /m.gguf, nanobot_start_timeout: 900}", ROLES)
     assert [(s.role, s.start_timeout) for s in found if s.role.startswith(ROLES)] == [
-        *(("local_llm", 600), ("local_llm_side", 600), ("nanobot", 900), ("hermes", 300))
+        *(("local_llm", 600), ("local_llm_side", 600), ("local_llm_extra", 600), ("nanobot", 900), ("hermes", 300))
     ]
