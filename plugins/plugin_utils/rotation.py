@@ -24,7 +24,8 @@ def add(service: Service, variable: str, entries: Mapping[Any, Any]) -> None:
         raise PaddockError(f"The role {service.role} has a rotation and no inference. Describe both.")
     if len(entries) > _MOST_MODELS:
         raise PaddockError(f"{variable} has {len(entries)} models. List at most {_MOST_MODELS}.")
-    for name, entry in entries.items():
+    # By name, since the host stores them so, and another order would restart the server.
+    for name, entry in sorted(entries.items(), key=lambda item: str(item[0])):
         _check_name(name, variable)
         where = f"{variable}: {name}"
         if not isinstance(entry, Mapping):

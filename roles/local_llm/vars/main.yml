@@ -52,15 +52,17 @@ __local_llm_flags:
 
 __local_llm_counters: {read: "llamacpp:prompt_tokens_total", written: "llamacpp:tokens_predicted_total"}
 
-__local_llm_offer: &offer
+__local_llm_api: &api
   port: api
   api: chat
   key: LLAMA_API_KEY
-  # Asking for them would keep an idle server from sleeping.
-  counters: "{{ __local_llm_counters if local_llm_metrics and not local_llm_idle_seconds else {} }}"
   routes:
     [/health, /props, /v1/chat/completions, /v1/completions, /v1/messages, /v1/messages/count_tokens, /v1/models,
      /v1/responses]
+__local_llm_offer: &offer
+  <<: *api
+  # Asking for them would keep an idle server from sleeping.
+  counters: "{{ __local_llm_counters if local_llm_metrics and not local_llm_idle_seconds else {} }}"
 
 __local_llm_service:
   name: local-llm-ggml
@@ -179,8 +181,7 @@ __local_llm_second_companion:
     api: {number: "{{ local_llm_extra_port }}", variable: local_llm_extra_port, socket: /tmp/llama.sock}
   offers:
     extra-chat:
-      <<: *offer
+      <<: *api
       # The router's own routes would unload a model under another caller.
       closed: true
-      counters: {}
       facts: {models: {$ref: plan.contexts}, slots: {$ref: plan.slots}}

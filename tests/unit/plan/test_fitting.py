@@ -101,7 +101,7 @@ def test_a_header_must_have_the_layers_tensors_in_a_known_architecture():
 def test_only_the_extra_model_that_can_draft_is_told_to(plan, layout):  # noqa: F811
     text = settings(plain={"model": "/9B.gguf"}, drafting={"model": "/27B.gguf"})
     runnable, values = wired(plan({}, 64, text)["local_llm_extra"], layout)
-    plain, drafting = runnable.seeds[0].content.split("[drafting]")
+    drafting, plain = runnable.seeds[0].content.split("[plain]")
     assert ("mtp" in plain + values.get("LLAMA_ARG_SPEC_TYPE", ""), "draft-mtp" in drafting) == (False, True)
 
 

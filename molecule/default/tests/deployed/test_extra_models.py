@@ -60,7 +60,7 @@ def test_a_model_tells_red_from_blue_and_gives_way_to_another(machine, client):
     assert loaded(machine) == ["seer"]
     with pytest.raises(openai.BadRequestError, match="nobody"):
         ask(client, "nobody", "Hello")
-    assert "talker or seer" in machine.sh("paddock plan")
+    assert "seer or talker" in machine.sh("paddock plan")
 
 
 def test_nothing_takes_a_model_away_in_mid_answer(machine, client):
