@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import json
+import math
 from pathlib import Path
 
 import gguf
 
 from . import convert
-from .safetensors import read_tensors
+from .safetensors import Tensor, read_tensors
 
 _TEXT, _SIGHT = ("model.text_model.", "lm_head."), ("model.vision_model.", "model.connector.")
+# The original cuts a picture into 17 tiles of 512 pixels, and the tests' build takes half a minute for each. This
+# projector sees one, with sides shorter by this factor. That is enough for colours, and for little else.
+_SHRINK = 2
 
 
 def write_model(source: Path, target: Path) -> None:
@@ -27,9 +31,7 @@ def write_projector(source: Path, target: Path) -> None:
     writer.add_clip_projector_type(gguf.VisionProjectorType.IDEFICS3)
     writer.add_vision_projection_dim(whole["text_config"]["hidden_size"])
     writer.add_vision_projector_scale_factor(whole["scale_factor"])
-    writer.add_vision_image_size(config["image_size"])
-    # The original enlarges every picture to 16 tiles. With one, a test takes a fraction of the time.
-    writer.add_vision_preproc_image_size(config["image_size"])
+    writer.add_vision_image_size(config["image_size"] // _SHRINK)
     writer.add_vision_patch_size(config["patch_size"])
     writer.add_vision_embedding_length(config["hidden_size"])
     writer.add_vision_feed_forward_length(config["intermediate_size"])
@@ -43,5 +45,12 @@ def write_projector(source: Path, target: Path) -> None:
     for original, values in read_tensors(source):
         if original.startswith(_SIGHT):
             stem, _, kind = original.rpartition(".")
-            convert.add_tensor(writer, f"{names[stem]}.{kind}", values, exact=".embeddings." in original)
+            tensor = _fewer_positions(values) if stem.endswith(".position_embedding") else values
+            convert.add_tensor(writer, f"{names[stem]}.{kind}", tensor, exact=".embeddings." in original)
     convert.finish(writer)
+
+
+def _fewer_positions(table: Tensor) -> Tensor:
+    """Keep the embedding of the first patch in each square of neighbours."""
+    side, width = math.isqrt(len(table)), table.shape[1]
+    return table.reshape(side, side, width)[::_SHRINK, ::_SHRINK].reshape(-1, width)

@@ -14,6 +14,7 @@ from tests.support.machine import ON_DEBIAN_13
 
 pytestmark = ON_DEBIAN_13
 PORT = 50083
+QUESTION = "What is the background color? Answer in one word."
 EXTRA = {
     "talker": {"model": f"{MODELS}/chat.gguf", "context": 1024},
     "seer": {"model": f"{MODELS}/vision.gguf", "mmproj": f"{MODELS}/vision-mmproj.gguf", "context": 1024},
@@ -55,12 +56,13 @@ def test_a_model_tells_red_from_blue_and_gives_way_to_another(machine, client):
     colours = {"red": (255, 0, 0), "blue": (0, 0, 255)}
     for colour, values in colours.items():
         shown = {"type": "image_url", "image_url": {"url": picture(*values)}}
-        answer = ask(client, "seer", [shown, {"type": "text", "text": "What color is this image?"}])
+        answer = ask(client, "seer", [shown, {"type": "text", "text": QUESTION}])
         assert [word for word in colours if word in answer.choices[0].message.content.lower()] == [colour]
     assert loaded(machine) == ["seer"]
     with pytest.raises(openai.BadRequestError, match="nobody"):
         ask(client, "nobody", "Hello")
     assert "seer or talker" in machine.sh("paddock plan")
+    assert machine.role("local_llm", extra_models=EXTRA).changed == 0
 
 
 def test_nothing_takes_a_model_away_in_mid_answer(machine, client):
