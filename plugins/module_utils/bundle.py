@@ -9,7 +9,18 @@ ones that nothing else in the package imports, since units, commands and Ansible
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .adapters import alerts, connections, egress, importer, mcp_launcher, postgresql, speech, squid_config, tools
+    from .adapters import (
+        alerts,
+        connections,
+        egress,
+        importer,
+        mcp_launcher,
+        postgresql,
+        speech,
+        squid_config,
+        tools,
+        transcription,
+    )
     from .adapters.signal import message_filter, translator
     from .audit import probe
     from .bridge import entry, handover, installed_command, refresh, standalone

@@ -1,13 +1,22 @@
 """Starts the speech adapter. Its arguments are SOCKET ENGINE PORT PCM, and then perhaps --voice=NAME."""
 
-from . import lean
+from __future__ import annotations
+
+from . import audio_listener, lean
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .audio_http import Adapter
 
 
 def main(arguments: list[str]) -> int:
     path, engine, port, pcm, *voice = arguments
-    lean.do_without_extras()
-    from .speech_server import Server
+    health = "/info" if engine == "piper" else "/health"
 
-    with Server(path, engine, int(port), pcm, voice[-1].removeprefix("--voice=") if voice else "") as server:
-        server.serve_forever(3600)
-    return 0
+    def load() -> Adapter:
+        lean.do_without_extras()
+        from .speech_server import Speech
+
+        return Speech(int(port), health, engine, pcm, voice[-1].removeprefix("--voice=") if voice else "")
+
+    return audio_listener.Listener(int(port), health, load).run(path)

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
-import http.client
+import base64
 import io
 import json
-import socketserver
 import subprocess
 import wave
-from http.server import BaseHTTPRequestHandler
+from collections.abc import Iterable, Iterator
 
-from ..system import local_http
+from . import speech_text
+from .audio_http import JSON, Adapter, Exchange, RequestError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 MAX_INPUT = 4096
-_MAX_REQUEST_BYTES = 4 * 1024 * 1024
 _PCM_RATE = 24000
-_MODELS = b'{"object":"list","data":[{"id":"local-speech","object":"model"}]}'
+_EVENT_BYTES = 24000
 # The content type of each format, and ffmpeg's options for it.
 _FORMATS = {
     "mp3": ("audio/mpeg", "-f mp3"),
@@ -35,103 +33,52 @@ _OPENAI_VOICES = ["alloy", "ash", "ballad", "cedar", "coral", "echo", "fable", "
 _OPENAI_VOICES += ["shimmer", "verse"]
 
 
-class RequestError(Exception):
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
+class Speech(Adapter):
+    model, max_mib = "local-speech", 4
 
+    def __init__(self, port: int, health: str, engine: str, pcm: str, voice: str) -> None:
+        super().__init__(port, health)
+        self.engine, self.pcm, self.voice = engine, pcm, voice
+        self.routes = {"/v1/audio/speech": self._speak}
 
-class Server(socketserver.ThreadingUnixStreamServer):
-    daemon_threads = True
-    request_queue_size = 128
-
-    def __init__(self, path: str, engine: str, port: int, pcm: str, voice: str) -> None:
-        super().__init__(path, Handler)
-        self.engine, self.port, self.pcm, self.voice = engine, port, pcm, voice
-
-
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    server: Server
-
-    def do_GET(self) -> None:
-        try:
-            self._route()
-        except RequestError as error:
-            self._send(error.status, "application/json", json.dumps({"error": {"message": str(error)}}).encode())
-
-    def do_POST(self) -> None:
-        self.do_GET()
-
-    def _route(self) -> None:
-        body = self._body() if self.command == "POST" else b""
-        if (self.command, self.path.partition("?")[0]) == ("POST", "/v1/audio/speech"):
-            self._speak(parse(body))
-        elif (self.command, self.path) == ("GET", "/v1/models"):
-            self._send(200, "application/json", _MODELS)
-        elif (self.command, self.path) == ("GET", "/health"):
-            self._engine("/info" if self.server.engine == "piper" else "/health").read()
-            self._send(200, "application/json", b'{"status":"ok"}')
+    def _speak(self, exchange: Exchange, body: bytearray) -> None:
+        request = parse(body)
+        kind = request["response_format"]
+        streamed = self.pcm == "streaming" and self.engine != "piper" and (kind, request["speed"]) == ("pcm", 1)
+        texts = [request["input"]] if self.engine == "piper" else speech_text.pieces(request["input"])
+        answers = (self._ask(exchange, request | {"input": text}, streamed=streamed) for text in texts)
+        sound: Iterable[bytes]
+        if streamed:
+            sound = (chunk for answer in answers for chunk in answer)
         else:
-            raise RequestError(404, "There is no such route.")
+            sound = [convert(join([b"".join(answer) for answer in answers]), kind, request["speed"])]
+        if request["stream_format"] == "sse":
+            exchange.events(_events(sound))
+        elif streamed:
+            exchange.stream(_FORMATS[kind][0], sound)
+        else:
+            exchange.send(_FORMATS[kind][0], b"".join(sound))
 
-    def log_message(self, *_arguments: Any) -> None:
-        """Log nothing, so that what is spoken stays out of the journal."""
-
-    def _speak(self, request: dict[str, Any]) -> None:
-        server, kind = self.server, request["response_format"]
-        streamed = server.pcm == "streaming" and server.engine != "piper" and (kind, request["speed"]) == ("pcm", 1)
-        reply = self._engine(*for_engine(request, server.engine, server.voice, streamed=streamed))
-        if not streamed:
-            self._send(200, _FORMATS[kind][0], convert(reply.read(), kind, request["speed"]))
-            return
-        self._start(200, _FORMATS[kind][0], "Transfer-Encoding", "chunked")
-        while chunk := reply.read1(65536):
-            self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
-        self.wfile.write(b"0\r\n\r\n")
-
-    def _engine(self, path: str, request: dict[str, Any] | None = None) -> http.client.HTTPResponse:
-        body = json.dumps(request).encode() if request else None
-        headers = {"Content-Type": "application/json", "Connection": "close"}
+    def _ask(self, exchange: Exchange, request: dict[str, Any], *, streamed: bool) -> Iterator[bytes]:
+        path, passed = for_engine(request, self.engine, self.voice, streamed=streamed)
         try:
-            reply = local_http.request(self.server.port, path, body, headers, 3600)
-        except local_http.FAILURES:
-            raise RequestError(503, "The speech engine is not answering.") from None
-        if reply.status != 200:
-            raise RequestError(reply.status, f"The speech engine says: {reply.read(500).decode(errors='replace')}")
-        return reply
-
-    def _body(self) -> bytes:
-        try:
-            if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
-                return self._read(int(self.headers.get("Content-Length", 0)), 0)
-            body = bytearray()
-            while size := int(self.rfile.readline(64).partition(b";")[0], 16):
-                body += self._read(size, len(body))
-                self.rfile.readline(2)
-            self.rfile.readline(2)
-        except ValueError:
-            raise RequestError(400, "The request's length is malformed.") from None
-        return bytes(body)
-
-    def _read(self, size: int, so_far: int) -> bytes:
-        if not 0 <= size <= _MAX_REQUEST_BYTES - so_far:
-            raise RequestError(413, f"The request is larger than {_MAX_REQUEST_BYTES // 2**20} MiB.")
-        return self.rfile.read(size)
-
-    def _send(self, status: int, kind: str, body: bytes) -> None:
-        self._start(status, kind, "Content-Length", str(len(body)))
-        with contextlib.suppress(ConnectionError):  # The caller has stopped listening.
-            self.wfile.write(body)
-
-    def _start(self, status: int, kind: str, *header: str) -> None:
-        self.send_response(status)
-        for name, value in (("Content-Type", kind), ("Connection", "close"), header):
-            self.send_header(name, value)
-        self.end_headers()
+            yield from exchange.ask(path, JSON, [json.dumps(passed).encode()])
+        except RequestError as error:
+            # Piper fails if a text makes no sound. Only it knows which signs do: it reads out % and emoji.
+            if error.status == 500 and not any(map(str.isalnum, request["input"])):
+                raise RequestError(400, "input has nothing to pronounce. Send some words.", "input") from None
+            raise
 
 
-def parse(body: bytes) -> dict[str, Any]:
+def _events(sound: Iterable[bytes]) -> Iterator[dict[str, str]]:
+    for chunk in sound:
+        for start in range(0, len(chunk), _EVENT_BYTES):
+            audio = base64.b64encode(chunk[start : start + _EVENT_BYTES]).decode()
+            yield {"type": "speech.audio.delta", "audio": audio}
+    yield {"type": "speech.audio.done"}
+
+
+def parse(body: bytearray) -> dict[str, Any]:
     try:
         given = {key: value for key, value in json.loads(body).items() if value is not None}
     except (ValueError, AttributeError, RecursionError):
@@ -139,14 +86,15 @@ def parse(body: bytes) -> dict[str, Any]:
     request = {"response_format": "mp3", "speed": 1, "stream_format": "audio"} | given
     text, speed = request.get("input"), request["speed"]
     if not isinstance(text, str) or not text.strip() or len(text) > MAX_INPUT:
-        raise RequestError(400, f"input must be text, of 1 to {MAX_INPUT} characters.")
+        raise RequestError(400, f"input must be text, of 1 to {MAX_INPUT} characters.", "input")
     if request["response_format"] not in list(_FORMATS):
-        raise RequestError(400, f"response_format must be one of: {', '.join(_FORMATS)}.")
+        raise RequestError(400, f"response_format must be one of: {', '.join(_FORMATS)}.", "response_format")
     if not isinstance(speed, int | float) or not 0.25 <= speed <= 4:
-        raise RequestError(400, "speed must be a number from 0.25 to 4.")
-    if request["stream_format"] != "audio":
-        raise RequestError(400, "stream_format must be audio.")
-    return request
+        raise RequestError(400, "speed must be a number from 0.25 to 4.", "speed")
+    if request["stream_format"] not in ("audio", "sse"):
+        raise RequestError(400, "stream_format must be audio or sse.", "stream_format")
+    # A client that cuts a text by UTF-16 units can leave half an emoji, which no engine takes.
+    return request | {"input": text.encode(errors="replace").decode()}
 
 
 def for_engine(request: dict[str, Any], engine: str, voice: str, *, streamed: bool) -> tuple[str, dict[str, Any]]:
@@ -162,6 +110,17 @@ def for_engine(request: dict[str, Any], engine: str, voice: str, *, streamed: bo
     return "/v1/audio/speech", passed | {"response_format": "wav"}
 
 
+def join(sounds: list[bytes]) -> bytes:
+    """Make one WAV file of an engine's several."""
+    if len(sounds) == 1:
+        return sounds[0]
+    frames = []
+    for sound in sounds:
+        with wave.open(io.BytesIO(sound)) as file:
+            frames.append(file.readframes(file.getnframes()))
+    return _wav(b"".join(frames), file.getnchannels(), file.getsampwidth(), file.getframerate())
+
+
 def convert(sound: bytes, kind: str, speed: float) -> bytes:
     if (kind, speed) == ("wav", 1):
         return sound
@@ -171,10 +130,13 @@ def convert(sound: bytes, kind: str, speed: float) -> bytes:
     done = subprocess.run(argv, input=sound, capture_output=True, check=False)
     if done.returncode:
         raise RequestError(500, f"ffmpeg could not make {kind}: {done.stderr[-300:].decode(errors='replace')}")
-    if kind != "wav":
-        return done.stdout
-    buffer = io.BytesIO()  # Writing to a pipe, ffmpeg would leave the lengths out of the header.
+    # Writing to a pipe, ffmpeg would leave the lengths out of a WAV's header.
+    return _wav(done.stdout, 1, 2, _PCM_RATE) if kind == "wav" else done.stdout
+
+
+def _wav(frames: bytes, channels: int, width: int, rate: int) -> bytes:
+    buffer = io.BytesIO()
     with wave.open(buffer, "wb") as file:
-        file.setparams((1, 2, _PCM_RATE, 0, "NONE", ""))
-        file.writeframes(done.stdout)
+        file.setparams((channels, width, rate, 0, "NONE", ""))
+        file.writeframes(frames)
     return buffer.getvalue()

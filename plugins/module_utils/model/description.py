@@ -36,6 +36,8 @@ class Port:
     pong: str = ""
     # Why this port must not be opened on the host's own network, as the end of a sentence.
     fenced: str = ""
+    # One of the service's adapters, which then runs only when this port is called, with its listener as descriptor 3.
+    adapter: str = ""
 
 
 @dataclass

@@ -30,6 +30,7 @@ def wire(
         **{name: getattr(service, name) for name in _AS_DESCRIBED},
         executable=artefacts.executable,
         processes=_processes(service, artefacts, facts),
+        on_demand=_on_demand(service, facts),
         setup=_commands(service.setup, facts),
         folder=str(layout.data_home(service.name) / layout.expand(service.folder)) if service.folder else "",
         version=artefacts.version,
@@ -88,10 +89,20 @@ def _processes(service: Service, artefacts: Artefacts, facts: dict[str, Any]) ->
     processes = [[program, *arguments] for arguments in references.words(service.processes, facts)]
     processes += _commands(service.commands, facts)
     processes[0] += service.extra_args
-    adapters = references.words(service.adapters, facts)
+    on_demand = {port.adapter for port in service.ports.values()}
+    adapters = [words for words in references.words(service.adapters, facts) if words[0] not in on_demand]
     if service.signal and service.signal.dialect != "none":
         adapters.append(signal.translator(service, service.signal))
     return processes + [[*INSIDE_RUN, f"adapters.{module}", *arguments] for module, *arguments in adapters]
+
+
+def _on_demand(service: Service, facts: dict[str, Any]) -> dict[str, list[str]]:
+    return {
+        name: [*INSIDE_RUN, f"adapters.{module}", *arguments]
+        for module, *arguments in references.words(service.adapters, facts)
+        for name, port in service.ports.items()
+        if port.adapter == module
+    }
 
 
 def _commands(described: list[Any], facts: dict[str, Any]) -> list[list[str]]:

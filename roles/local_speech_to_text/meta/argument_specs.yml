@@ -4,7 +4,7 @@ argument_specs:
   settings:
     short_description: Transcribe speech with whisper.cpp
     description:
-      - List it in paddock_services, or use it alone. See docs/inference.md.
+      - List it in paddock_services, or use it alone. See docs/speech.md.
       - Use the role as usual, with no tasks_from. Paddock validates these variables itself, in the
         same way under the site playbook and for a role used alone.
     examples: |

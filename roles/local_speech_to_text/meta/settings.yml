@@ -1,6 +1,6 @@
 ---
 summary: Transcribe speech with whisper.cpp
-page: inference.md
+page: speech.md
 groups: [service, archive, inference]
 example:
   vars:

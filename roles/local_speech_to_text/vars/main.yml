@@ -27,10 +27,11 @@ __local_speech_to_text_programs:
     requirements: ["whisper.cpp =={{ __local_speech_to_text_version }}"]
     disk_mb: 1200
 
-# It listens on the sandbox's own loopback. --public would otherwise serve files from its working folder.
+# It listens on the sandbox's own loopback, which only the adapter reaches: its /load route cannot be turned off, and
+# would let any caller swap the model. --public would otherwise serve files from its working folder.
 __local_speech_to_text_arguments:
-  [--model, {$ref: models.model}, --host, 127.0.0.1, --port, "{{ local_speech_to_text_port }}",
-   --inference-path, /v1/audio/transcriptions, --convert, --tmp-dir, /tmp, --public, /var/tmp,
+  [--model, {$ref: models.model}, --host, 127.0.0.1, --port, 5000,
+   --inference-path, /v1/audio/transcriptions, --tmp-dir, /tmp, --public, /var/tmp,
    --language, "{{ local_speech_to_text_language }}", --threads, {$ref: plan.threads}]
 
 __local_speech_to_text_ggml: &ggml {variable: local_speech_to_text_model, format: ggml}
@@ -60,17 +61,13 @@ __local_speech_to_text_service:
     working_mb: 400
   memory_mb: 100
   processes: ["{{ __local_speech_to_text_arguments }}"]
+  adapters:
+    - [transcription, "-", 5000, {$ref: models.model}]
   ports:
-    api: {number: "{{ local_speech_to_text_port }}", variable: local_speech_to_text_port}
+    api: {number: "{{ local_speech_to_text_port }}", variable: local_speech_to_text_port, adapter: transcription}
   offers:
     transcription:
       port: api
       api: transcription
-      # /load cannot be turned off, and would let any caller swap the model or end the server.
-      closed: true
-      routes: [/health, /v1/audio/transcriptions]
-      faults:
-        - status: 200
-          contains: '{"error":'
-          message: The audio could not be read. Send it as the form field named file, in a format that ffmpeg knows.
+      routes: [/health, /v1/audio/transcriptions, /v1/audio/translations, /v1/models, /v1/models/whisper-1]
       facts: {model: whisper-1}

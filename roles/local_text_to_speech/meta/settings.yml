@@ -1,6 +1,6 @@
 ---
 summary: Speak text with Piper, llama.cpp or qwen3-tts-server
-page: inference.md
+page: speech.md
 groups: [service, archive, inference]
 example:
   vars:

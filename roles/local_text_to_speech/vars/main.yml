@@ -33,7 +33,7 @@ __local_text_to_speech_piper:
   processes:
     - [-m, piper.http_server, --host, 127.0.0.1, --port, 5000, --model, {$ref: models.model}]
   adapters:
-    - [speech, /tmp/speech.sock, piper, 5000, batch]
+    - [speech, "-", piper, 5000, batch]
   catalogue:
     - model: {source: "{{ __local_text_to_speech_voice % 'onnx' }}", variable: local_text_to_speech_model}
       vocoder: {source: "{{ __local_text_to_speech_voice % 'onnx.json' }}", variable: local_text_to_speech_vocoder}
@@ -53,8 +53,13 @@ __local_text_to_speech_builds:
   llama: "{{ __service_llama_builds }}"
   qwen3: "{{ {}.fromkeys(['cpu', 'cuda', 'rocm', 'sycl', 'vulkan'], __local_text_to_speech_qwen3) }}"
 
+__local_text_to_speech_llama:
+  LLAMA_ARG_MMPROJ: {$ref: models.vocoder}
+  # It would otherwise stop after 512 frames, or 41 s. The adapter cuts a text into pieces that fit these.
+  LLAMA_ARG_N_PREDICT: 2048
+
 __local_text_to_speech_environments:
-  auto: &llama "{{ __service_llama_environment | combine({'LLAMA_ARG_MMPROJ': {'$ref': 'models.vocoder'}}) }}"
+  auto: &llama "{{ __service_llama_environment | combine(__local_text_to_speech_llama) }}"
   llama: *llama
   piper: {}
   qwen3:
@@ -95,13 +100,13 @@ __local_text_to_speech_service:
   processes:
     - [--host, 127.0.0.1, --port, 5000, --offline, --no-webui]
   adapters:
-    - [speech, /tmp/speech.sock, openai, 5000, "{{ local_text_to_speech_pcm }}", "--voice={{ __own['voice'] }}"]
+    - [speech, "-", openai, 5000, "{{ local_text_to_speech_pcm }}", "--voice={{ __own['voice'] }}"]
   environment: "{{ __local_text_to_speech_environments[__local_text_to_speech_engine] }}"
   ports:
-    api: {number: "{{ local_text_to_speech_port }}", variable: local_text_to_speech_port, socket: /tmp/speech.sock}
+    api: {number: "{{ local_text_to_speech_port }}", variable: local_text_to_speech_port, adapter: speech}
   offers:
     speech:
       port: api
       api: speech
-      routes: [/health, /v1/audio/speech, /v1/models]
+      routes: [/health, /v1/audio/speech, /v1/models, /v1/models/local-speech]
       facts: {model: local-speech}

@@ -228,7 +228,7 @@ def test_a_speech_engine_on_a_card_gets_both_its_files_and_its_settings(plan, la
     )
     files = Artefacts("/x", models={name: f"/{name}" for name in service.models})
     runnable, values = wiring.wire(service, {}, files, layout)
-    engine, adapter = runnable.processes
+    (engine,), adapter = runnable.processes, runnable.on_demand["api"]
     if binary:
         assert [engine[engine.index(f"--{f}") + 1] for f in ("model", "vocoder", "threads")] == [
             "/model",
@@ -237,6 +237,7 @@ def test_a_speech_engine_on_a_card_gets_both_its_files_and_its_settings(plan, la
         ]
     else:
         assert [values[f"LLAMA_ARG_{name}"] for name in ("MODEL", "MMPROJ", "THREADS")] == ["/model", "/vocoder", "3"]
+        assert values["LLAMA_ARG_N_PREDICT"] == "2048"
     assert adapter[-4:] == ["openai", engine[engine.index("--port") + 1], "batch", "--voice="]
 
 

@@ -124,7 +124,7 @@ def test_whispers_load_route_is_out_of_reach_and_its_errors_are_errors(machine, 
     before = machine.pids()
     for path in ("/load", "//load", "/%6coad", "/v1/audio/transcriptions/../../../load"):
         status = "curl -s --path-as-is -o /dev/null -w '%{http_code}' -F model=/etc/os-release"
-        assert machine.sh(f"{status} 127.0.0.1:50090{path}") == "403"
+        assert machine.sh(f"{status} 127.0.0.1:50090{path}") == "404"
     with pytest.raises(openai.BadRequestError, match="audio could not be read"):
         client(50090).audio.transcriptions.create(model="whisper-1", file=("note.ogg", b"not audio"))
     assert machine.pids() == before

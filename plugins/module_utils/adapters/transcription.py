@@ -1,0 +1,20 @@
+"""Starts the transcription adapter. Its arguments are SOCKET PORT MODEL."""
+
+from __future__ import annotations
+
+from . import audio_listener
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .audio_http import Adapter
+
+
+def main(arguments: list[str]) -> int:
+    path, port, model = arguments
+
+    def load() -> Adapter:
+        from .transcription_server import Transcription
+
+        return Transcription(int(port), "/health", model)
+
+    return audio_listener.Listener(int(port), "/health", load).run(path)
