@@ -1,5 +1,6 @@
 """Put to use the memory that is left once every service has its choice."""
 
+import bisect
 import dataclasses
 from collections.abc import Callable
 
@@ -14,9 +15,13 @@ def with_experts(choice: Choice, inference: Inference, room: memory.Room, fits: 
     """
     if not choice.experts_on_cpu or len(choice.cards) != 1:
         return choice
+
+    def leaving(layers: int) -> Choice:
+        return memory.weigh(dataclasses.replace(choice, cpu_expert_layers=layers), inference, room)
+
     counts = range(1, choice.cpu_expert_layers or len(memory.experts_by_layer(choice)))
-    tried = (memory.weigh(dataclasses.replace(choice, cpu_expert_layers=n), inference, room) for n in counts)
-    return next(filter(fits, tried), choice)
+    first = bisect.bisect_left(counts, True, key=lambda layers: fits(leaving(layers)))
+    return leaving(counts[first]) if first < len(counts) else choice
 
 
 def with_prompt_cache(choice: Choice, inference: Inference, room: memory.Room, free: int) -> Choice:

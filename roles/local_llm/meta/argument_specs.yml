@@ -105,7 +105,7 @@ argument_specs:
         type: int
         default: 0
       local_llm_slots:
-        description: How many requests are served at once. auto is by its users and up to 3.
+        description: How many requests run at once. auto is by its users and up to 3.
         type: raw
         default: auto
       local_llm_cache_type:

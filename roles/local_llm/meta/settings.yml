@@ -9,7 +9,7 @@ options:
   port: {default: 50080}
   start_timeout: {default: 600}
   context: {description: "Tokens of context for each slot. auto is up to 80,000."}
-  slots: {description: How many requests are served at once. auto is by its users and up to 3., type: raw, default: auto}
+  slots: {description: How many requests run at once. auto is by its users and up to 3., type: raw, default: auto}
   cache_type:
     description: The type of the KV cache. auto is f16 or, to fit more, q8_0.
     type: str
