@@ -47,6 +47,9 @@ class Transcription(Adapter):
             sound = decode(request.audio)
             # Up to 1.8.3, a request's fields stay in force until one succeeds. Only then are its flags restored.
             _ask(exchange, _HARMLESS, _silence())
+            # Every release detects a language with the audio_ctx of the request before. Exactly 100 ms is long enough
+            # to put the flag's back, and still too short to be listened to.
+            _ask(exchange, _HARMLESS | {"duration": "100"}, _silence())
             answer = _ask(exchange, request.fields, sound)
         kind = request.fields["response_format"]
         if request.stream:

@@ -32,6 +32,8 @@ class Whisper(http.server.BaseHTTPRequestHandler):
         given = {p.get_param("name", "", "content-disposition"): p.get_payload(decode=True) for p in form.get_payload()}
         engine, sound = self.server, given.pop("file")
         engine.fields = engine.fields | {name: value.decode() for name, value in given.items()}
+        if not sound.startswith(b"RIFF") or engine.fields["duration"] == "100":  # Less than 100 ms ends sooner.
+            engine.detected_with, engine.window = engine.window, engine.fields.get("audio_ctx")
         if sound == b"long":
             engine.busy.set()
             self.connection.settimeout(30)
@@ -56,7 +58,7 @@ def client(monkeypatch, tmp_path):
     monkeypatch.setattr(transcription_server, "decode", bytes)
     (model := tmp_path / "model").write_bytes(header())
     with adapters.before(Whisper, lambda port: transcription_server.Transcription(port, "/health", model)) as client:
-        client.engine.fields, client.engine.busy = FLAGS, threading.Event()
+        client.engine.fields, client.engine.window, client.engine.busy = FLAGS, None, threading.Event()
         yield client
 
 
@@ -72,6 +74,15 @@ def test_nothing_of_a_failed_request_reaches_the_next(client):
         hear(client, b"bad", language="de", prompt="Secret", response_format="srt", extra_body={"vad": True, "new": 1})
     hear(client)
     assert client.engine.used == usual
+
+
+@pytest.mark.parametrize("sound", [b"good", b"bad"])
+def test_a_language_is_not_detected_with_the_window_of_the_request_before(client, sound):
+    kind, body = multipart.write({"audio_ctx": "8"}, sound)
+    client.raw("POST", ROUTE, b"".join(body), {"Content-Type": kind}).read()
+    assert client.engine.window == "8"
+    hear(client)
+    assert client.engine.detected_with is None
 
 
 def test_a_caller_that_hangs_up_stops_the_work_and_leaves_nothing(client):

@@ -22,7 +22,7 @@ def clip(machine):
 
 def test_a_failure_leaves_nothing_in_force_and_words_have_their_times(machine, clip):
     # whisper-server has taken up every field by the time that it finds too many decoders.
-    failing = "-F best_of=99 -F language=de -F offset_t=60000 -F translate=true"
+    failing = "-F best_of=99 -F language=de -F translate=true"
     assert "failed to process" in json.loads(machine.sh(f"curl -sS {clip} {failing} {HEAR}"))["error"]["message"]
     timed = "-F response_format=verbose_json -F 'timestamp_granularities[]=word' -F no_language_probabilities=true"
     reply = json.loads(machine.sh(f"curl -fsS {clip} {timed} {HEAR}"))
