@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         tools,
         transcription,
     )
+    from .adapters.router import start
     from .adapters.signal import message_filter, translator
     from .audit import probe
     from .bridge import entry, handover, installed_command, refresh, standalone
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
         paddock,
         status,
         url,
+        usage,
     )
     from .cli import egress as egress_command
     from .install import conda

@@ -19,6 +19,8 @@ INSIDE_CONFIG = "/run/paddock/config"
 INSIDE_GRANTS = "/run/paddock/grants"
 INSIDE_MODELS = "/run/paddock/models"
 INSIDE_PORTS = "/run/paddock/ports"
+INSIDE_PROMPTS = "/run/paddock/prompts"
+INSIDE_USAGE = "/run/paddock/usage"
 INSIDE_FILES = "/etc/paddock"
 # Runs one of Paddock's modules there.
 INSIDE_RUN = (PYTHON, *PYTHON_FLAGS, f"{INSIDE_CODE}/run.py")
@@ -61,6 +63,9 @@ class Layout:
     )  # The key and certificate that vouch for this host, in no sandbox.
     switchboard_config = _Below("state", "switchboard/haproxy.cfg")  # The switchboard's sandbox sees this folder.
     egress_policy = _Below("state", "egress/policy.json")  # The proxy's sandbox sees this folder.
+    routing_table = _Below("state", "router/routes.json")  # The model router's sandbox sees this folder.
+    usage = _Below("state", "usage")  # The router writes a file here for each assistant.
+    saved_prompts = _Below("state", "prompts")  # Has a folder for each chat server, which only it and the router see.
     all_grants = _Below("run", "paddock/grants")
     all_ports = _Below("run", "paddock/ports")
     described = _Below("run", "paddock/described.json")  # What the controller last made of each role, until a reboot.

@@ -105,6 +105,11 @@ memory_table:
   returned: success
   type: list
   elements: str
+prompts_leaving:
+  description: A sentence for each model on another machine to which an assistant may send its prompts.
+  returned: success
+  type: list
+  elements: str
 member:
   description: What the other hosts of its pool have to know of this one, as M(paddock.stack.pool_member) has it.
   returned: success

@@ -5,14 +5,14 @@ import functools
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils.errors import PaddockError, suggestion
-from ..module_utils.model import places, schema, text
+from ..module_utils.errors import PaddockError
+from ..module_utils.model import places, text
 from ..module_utils.model.description import Need, Service, Supply
 from ..module_utils.model.inference import AUTO, Budget
-from ..module_utils.model.network import Api, Callers, Egress
+from ..module_utils.model.network import Callers, Egress
 from ..module_utils.model.sources import Program
 from ..module_utils.plan import egress, limits, signal
-from . import custom_settings, roles, toolbox
+from . import chat_models, custom_settings, roles, toolbox
 
 
 def apply(service: Service, settings: Mapping[str, Any], shared: Mapping[str, Any]) -> Service:
@@ -38,9 +38,10 @@ def apply(service: Service, settings: Mapping[str, Any], shared: Mapping[str, An
         _add_egress(service, settings, shared)
         if service.assistant:
             custom_settings.add(service, settings)
+            chat_models.add(service, settings, shared["paddock_apis"])
             toolbox.add(service, settings, shared)
             service.limits = limits.directives(settings.get("limits", {}), f"{service.role}_limits")
-        if egress.grants(service):
+        if egress.goes_out(service):
             service.egress.proxy = shared["paddock_egress_proxy"]
             service.packages.append("squid")
     return service
@@ -95,11 +96,6 @@ def _add_peers(service: Service, peers: list[str]) -> None:
 def _add_egress(service: Service, settings: Mapping[str, Any], shared: Mapping[str, Any]) -> None:
     role, declared = service.role, shared["paddock_apis"]
     names, networks = places.destinations(settings.get("allowed_domains", []), f"{role}_allowed_domains")
-    apis = {}
-    for name in settings.get("apis", []):
-        if name not in declared:
-            raise PaddockError(f"{role}_apis lists {name}, which is not in paddock_apis. {suggestion(name, declared)}")
-        api = schema.load(Api, declared[name], f"paddock_apis: {name}")
-        apis[name] = dataclasses.replace(api, url=api.url.strip(), key=api.key.strip())  # A vault keeps a last newline.
+    apis = {name: chat_models.api(name, declared, f"{role}_apis") for name in settings.get("apis", [])}
     denied = egress.destinations(settings.get("denied_domains", []), f"{role}_denied_domains")
     service.egress = Egress(names, networks, apis=apis, denied=denied)

@@ -17,6 +17,7 @@ def settings(inventory: Inventory, *, with_pool: bool, partial: bool = False) ->
     """Return the checked settings. `partial` ones will be merged over those that the host has stored."""
     shared, name = inventory.shared, str(inventory.task_vars.get("inventory_hostname", "localhost"))
     host = Host(name, shared["paddock_keep_releases"], shared["paddock_watchdog"], shared["paddock_watchdog_seconds"])
+    host.models_port = shared["paddock_models_port"]
     host.backup = Backup(**{part.name: shared[f"paddock_backup_{part.name}"] for part in dataclasses.fields(Backup)})
     if with_pool and (pool := shared["paddock_pool"].lower()):
         known_as = str(inventory.task_vars.get("hostvars", {}).get(name, {}).get("ansible_host", name))

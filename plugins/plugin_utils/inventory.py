@@ -23,7 +23,7 @@ from .validation import Validator, has_secret
 _DIRECT = ("state", "profile", "network", "env", "secrets", "extra_args", "private_mounts", "extra_mounts")
 _OF_COMPANION = ("state", "profile", "network")
 _CUSTOM = {"channels", "mcp_servers", "instructions", "skills", "schedules", "browser", "denied_domains"}
-_CUSTOM |= {"toolbox", "python_packages"}
+_CUSTOM |= {"toolbox", "python_packages", "chat_models", "budget"}
 
 
 class Inventory:

@@ -26,7 +26,8 @@ INFERENCE = {
     "local-speech-to-text": 50090,
     "local-text-to-speech": 50095,
 }
-UNITS = ("paddock-switchboard", "paddock-egress", *INFERENCE, "tools-bridge", "nanobot", "hermes-gateway", "librefang")
+UNITS = ("paddock-switchboard", "paddock-egress", "paddock-models", *INFERENCE)
+UNITS += ("tools-bridge", "nanobot", "hermes-gateway", "librefang")
 # For tests that are slow, and that do not depend on the release.
 ON_DEBIAN_12, ON_DEBIAN_13 = (pytest.mark.parametrize("machine", [f"debian{n}"], indirect=True) for n in (12, 13))
 # For tests of what the releases do differently.

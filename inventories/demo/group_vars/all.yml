@@ -2,6 +2,7 @@
 paddock_user: ai
 paddock_services:
   [local_llm, local_embedding, local_rerank, local_speech_to_text, local_text_to_speech, nanobot, hermes, librefang]
+paddock_models_port: 11400
 
 local_llm_source: conda-forge
 local_llm_model: /srv/small-models/chat.gguf

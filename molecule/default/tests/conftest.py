@@ -6,8 +6,9 @@ from tests.support.machine import Machine
 # The one host on which `make test` runs a file's tests, chosen so that both hosts finish together.
 # A file that is not listed runs on both, and a test that names its own hosts keeps them.
 USUAL_HOSTS = {
-    "debian12": "any_program bad_input capacity ctl host network reconcile removal text untouched user_files tools",
-    "debian13": "assistant audit cards egress inference load modules paddock confinement logins signal",
+    "debian12": "any_program bad_input capacity ctl host network reconcile removal text untouched user_files tools"
+    " chat_models saved_prompts",
+    "debian13": "assistant audit cards egress inference load modules paddock confinement logins signal routes",
 }
 _USUAL = {f"test_{name}": host for host, names in USUAL_HOSTS.items() for name in names.split()}
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import audio_listener, lean
+from . import lean, listener
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,4 +19,4 @@ def main(arguments: list[str]) -> int:
 
         return Speech(int(port), health, engine, pcm, voice[-1].removeprefix("--voice=") if voice else "")
 
-    return audio_listener.Listener(int(port), health, load).run(path)
+    return listener.Listener(lambda: listener.answers(int(port), health), load).run(path)

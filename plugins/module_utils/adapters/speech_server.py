@@ -10,7 +10,8 @@ import wave
 from collections.abc import Iterable, Iterator
 
 from . import speech_text
-from .audio_http import JSON, Adapter, Exchange, RequestError
+from .audio_http import Adapter, AudioExchange
+from .exchange import JSON, RequestError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Speech(Adapter):
         self.engine, self.pcm, self.voice = engine, pcm, voice
         self.routes = {"/v1/audio/speech": self._speak}
 
-    def _speak(self, exchange: Exchange, body: bytearray) -> None:
+    def _speak(self, exchange: AudioExchange, body: bytearray) -> None:
         request = parse(body)
         kind = request["response_format"]
         streamed = self.pcm == "streaming" and self.engine != "piper" and (kind, request["speed"]) == ("pcm", 1)
@@ -59,7 +60,7 @@ class Speech(Adapter):
         else:
             exchange.send(_FORMATS[kind][0], b"".join(sound))
 
-    def _ask(self, exchange: Exchange, request: dict[str, Any], *, streamed: bool) -> Iterator[bytes]:
+    def _ask(self, exchange: AudioExchange, request: dict[str, Any], *, streamed: bool) -> Iterator[bytes]:
         path, passed = for_engine(request, self.engine, self.voice, streamed=streamed)
         try:
             yield from exchange.ask(path, JSON, [json.dumps(passed).encode()])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import audio_listener
+from . import listener
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,4 +17,4 @@ def main(arguments: list[str]) -> int:
 
         return Transcription(int(port), "/health", model)
 
-    return audio_listener.Listener(int(port), "/health", load).run(path)
+    return listener.Listener(lambda: listener.answers(int(port), "/health"), load).run(path)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from . import multipart, transcription_languages
-from .audio_http import JSON, RequestError
+from .exchange import JSON, RequestError
 
 # The content type of each format.
 FORMATS = {

@@ -11,7 +11,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from . import multipart, transcription_request, transcription_words
-from .audio_http import Adapter, Exchange, RequestError, engine_error
+from .audio_http import Adapter, AudioExchange, engine_error
+from .exchange import RequestError
 from .transcription_request import FORMATS, Request
 
 MAX_HOURS = 4
@@ -31,10 +32,10 @@ class Transcription(Adapter):
         self.model_file, self.turn = model_file, threading.Lock()
         self.routes = {_ROUTE: self._transcribe, "/v1/audio/translations": self._translate}
 
-    def _transcribe(self, exchange: Exchange, body: bytearray) -> None:
+    def _transcribe(self, exchange: AudioExchange, body: bytearray) -> None:
         self._answer(exchange, transcription_request.parse(body, exchange.headers.get_boundary("")))
 
-    def _translate(self, exchange: Exchange, body: bytearray) -> None:
+    def _translate(self, exchange: AudioExchange, body: bytearray) -> None:
         request = transcription_request.parse(body, exchange.headers.get_boundary(""))
         if not can_translate(self.model_file):
             message = "This model cannot translate: English-only, turbo and distilled ones were not trained to."
@@ -42,7 +43,7 @@ class Transcription(Adapter):
         request.fields["translate"] = "true"
         self._answer(exchange, request)
 
-    def _answer(self, exchange: Exchange, request: Request) -> None:
+    def _answer(self, exchange: AudioExchange, request: Request) -> None:
         with self.turn:
             sound = decode(request.audio)
             # Up to 1.8.3, a request's fields stay in force until one succeeds. Only then are its flags restored.
@@ -63,7 +64,7 @@ class Transcription(Adapter):
             exchange.send(FORMATS[kind], answer)
 
 
-def _ask(exchange: Exchange, fields: Mapping[str, str], sound: bytes) -> bytes:
+def _ask(exchange: AudioExchange, fields: Mapping[str, str], sound: bytes) -> bytes:
     answer = b"".join(exchange.ask(_ROUTE, *multipart.write(fields, sound)))
     if answer.startswith(b'{"error":'):  # 1.8.3 sends some with a status of 200.
         raise engine_error(500, answer)

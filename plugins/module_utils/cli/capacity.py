@@ -8,7 +8,7 @@ from ..deploy.reconcile import reconcile
 from ..deploy.request import Request
 from ..errors import PaddockError
 from ..model.runnable import Runnable
-from ..plan import memory_report
+from ..plan import memory_report, models
 from ..render import units
 from ..state.store import Store
 from ..system.systemd import Manager
@@ -16,7 +16,7 @@ from . import lifecycle, output
 
 
 def plan(options: argparse.Namespace, stored: Store) -> output.Report:
-    if not any(service.inference for service in stored.present()):
+    if not any(service.inference or service.chat_models.names for service in stored.present()):
         raise PaddockError("This host has no inference service to plan for. Add one to paddock_services.")
     steps = []
     if options.redo:
@@ -25,8 +25,9 @@ def plan(options: argparse.Namespace, stored: Store) -> output.Report:
     services = stored.present()
     room = memory_plan.room(services)
     devices = memory_report.report(services, room)
-    data = {"devices": devices, "steps": steps, "remarks": room.hardware.remarks}
-    return output.Report(data, [*steps, *memory_report.table(devices), *room.hardware.remarks])
+    leaving = models.prompts_that_leave(services)
+    data = {"devices": devices, "steps": steps, "remarks": room.hardware.remarks, "prompts_leaving": leaving}
+    return output.Report(data, [*steps, *memory_report.table(devices), *room.hardware.remarks, *leaving])
 
 
 def pause(options: argparse.Namespace, stored: Store) -> None:

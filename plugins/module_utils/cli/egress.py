@@ -19,7 +19,7 @@ _MAX_LOOKUPS = 20
 
 def main(options: argparse.Namespace, stored: Store) -> output.Report:
     service = stored.description(options.service)
-    if not egress.grants(service):
+    if not egress.goes_out(service):
         raise PaddockError(f"{service.role}_network is {service.network}, so nothing of its goes through the proxy.")
     seen = egress_log.counts(egress_log.read(stored.layout, options.hours * 3600), service.name)
     allowed = [*service.egress.names, *service.egress.networks]

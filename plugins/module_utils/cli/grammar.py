@@ -85,6 +85,11 @@ def _add_oversight(parser: Parser) -> None:
     for command in (egress, activity):
         command.add_argument("--hours", type=_count, default=24, metavar="N", help="how far back; default: 24")
 
+    summary = "show each assistant's tokens and their cost, by day and model"
+    usage = parser.add("usage", summary, "usage", "usage --days 30 hermes", report=True)
+    usage.add_argument("--days", type=_count, default=7, metavar="N", help="how far back, with today; default: 7")
+    usage.add_argument("service", nargs="?", help="default: every assistant")
+
     for verb, summary in (("allow", "let a service reach a place, at once"), ("deny", "keep it from one, at once")):
         command = parser.add(verb, summary, f"{verb} hermes github.com", f"{verb} hermes 192.168.1.5:22", report=True)
         command.add_argument("--forget", action="store_true", help=f"instead take back an earlier {verb}")

@@ -23,7 +23,7 @@ def _dispatch(arguments: list[str], stored: Store) -> int:
     if arguments[:1] == ["--complete"]:
         known = stored.descriptions()
         assistants = [name for name, service in known.items() if service.ask and service.installed]
-        operands = dict.fromkeys(("ask", "calibrate", "egress", "activity", "allow", "deny"), assistants)
+        operands = dict.fromkeys(("ask", "calibrate", "egress", "activity", "usage", "allow", "deny"), assistants)
         operands |= {"completion": ["bash", "zsh"], "import": [name for name in known if known[name].imports]}
         operands |= {verb: list(known) for verb in ("audit", "purge", "history", "rollback", "restore")}
         operands |= {verb: [name for name in known if known[name].inference] for verb in ("pause", "resume", "bench")}

@@ -3,6 +3,8 @@
 import argparse
 import operator
 
+from ..model.description import Service
+from ..model.runnable import Runnable
 from ..service import backup_status, connections, ports
 from ..service.status import Row, survey
 from ..state.store import Store
@@ -40,6 +42,7 @@ def of_one(options: argparse.Namespace, stored: Store) -> output.Report:
 def list_ports(_options: argparse.Namespace, stored: Store) -> output.Report:
     held = ports.held_now(stored.runnables(), Manager(stored.layout))
     listening = ports.listening()
+    owners: list[Service | Runnable] = [*stored.present(), *(s for s in stored.runnables().values() if s.internal)]
     rows = [
         {
             "port": port.number,
@@ -49,7 +52,7 @@ def list_ports(_options: argparse.Namespace, stored: Store) -> output.Report:
             "variable": port.variable,
             "state": "listening" if port.number in held else "taken" if port.number in listening else "closed",
         }
-        for service in stored.present()
+        for service in owners
         for name, port in service.ports.items()
         if port.number
     ]

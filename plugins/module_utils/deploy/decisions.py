@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Set
 from typing import Literal
 
-from ..model.runnable import EGRESS, Runnable
+from ..model.runnable import EGRESS, ROUTER, Runnable
 from ..render import units
 from ..service import fingerprints, health
 from ..system.systemd import UnitState
@@ -48,6 +48,8 @@ class Decisions:
             or running_code.is_outdated(service, self.layout)
         ):
             return "restart"
+        if service.name == ROUTER:  # It reads its table as it goes.
+            return "restart" if health.complaint(service, self.layout, relayed=False) else "none"
         if service.internal:
             return self._decide_internal(service, active=state.active)
         if service.name not in self.should_run:

@@ -16,12 +16,13 @@ from .. import files
 from ..errors import PaddockError
 from ..install import own_code
 from ..model import envfile
+from ..model.chat_models import ChatModels
 from ..model.custom import Custom
 from ..model.description import Service
 from ..model.host import Host
 from ..model.network import Egress
-from ..model.runnable import EGRESS, OWNER, SWITCHBOARD, Artefacts, Runnable
-from ..plan import egress, grants, memory_choice, surroundings, wiring
+from ..model.runnable import EGRESS, OWNER, ROUTER, SWITCHBOARD, Artefacts, Runnable
+from ..plan import egress, grants, memory_choice, models, surroundings, wiring
 from ..render import completion, haproxy, job_units, switchboard, units
 from ..state import store, userfiles, verdicts
 from ..state.changes import Changes, File, Link, masked_json
@@ -91,7 +92,7 @@ class Desired:
                 self._service(service, wired[service.name], keys, found[service.name])
         for service in absent:
             bare = dataclasses.replace(service, env={}, secrets={}, extra_args=[], config=None)
-            self._description(dataclasses.replace(bare, egress=Egress(), custom=Custom()))
+            self._description(dataclasses.replace(bare, egress=Egress(), custom=Custom(), chat_models=ChatModels()))
             self._command(service.command)
             self.changes.want(self.stored.path(service.name, store.ARTEFACTS), None)
         if ordered:
@@ -146,7 +147,7 @@ class Desired:
     def _internal(self, services: Sequence[Service], keys: Mapping[str, str]) -> None:
         secret = self.stored.environment(EGRESS, store.TOKENS).get(_PROXY_SECRET) or secrets.token_hex(32)
         uid = self.layout.run.name
-        said = {s.name: verdicts.read(self.layout.destinations(s.name)) for s in services if egress.grants(s)}
+        said = {s.name: verdicts.read(self.layout.destinations(s.name)) for s in services if egress.goes_out(s)}
         policy = egress.policy(services, secret, int(uid) if uid.isdecimal() else 0, said)
         trusted = str(zlib.crc32(files.read(Path(self.system.authorities)) or b""))
         config = switchboard.render(services, keys, policy, self.membership.pool_view, trusted)
@@ -157,6 +158,13 @@ class Desired:
             self.changes.want(self.stored.path(EGRESS, store.TOKENS), File(envfile.render(tokens).encode()), None)
             self.changes.want(self.layout.egress_policy, _json(policy), egress.without_secrets)
             self._deploy(Deployed(egress.runnable(self.system.squid, policy), tokens), enabled=True)
+        if models.need_router(services):
+            table = models.table(services, self.membership.pool_view)
+            content = files.as_json({key: dataclasses.asdict(caller) for key, caller in table.items()})
+            self.changes.want(self.layout.routing_table, File(content), None)
+            self._deploy(
+                Deployed(models.runnable(models.one_port(services, self.membership.pool_view)), {}), enabled=True
+            )
 
     def _deploy(self, deployed: Deployed, *, enabled: bool) -> None:
         service = deployed.runnable
@@ -217,6 +225,7 @@ class Desired:
             if name not in self.deployed:
                 obsolete += [self.stored.path(name, file) for file in (store.RUNNABLE, store.MANAGED, store.SECRETS)]
                 obsolete += [self.layout.switchboard_config] if name == SWITCHBOARD else []
+                obsolete += [self.layout.routing_table] if name == ROUTER else []
                 obsolete += [self.layout.egress_policy, self.stored.path(name, store.TOKENS)] if name == EGRESS else []
             for path in obsolete:
                 self.changes.want(path, None, str if path.is_relative_to(self.layout.units) else None)

@@ -20,7 +20,7 @@ _IN_DESCRIPTIONS: dict[str, tuple[object, str, Callable[[Service], bool]]] = {
     "supply": (Supply(), "paddock_", lambda _service: True),
     "budget": (Budget(), "paddock_", lambda _service: True),
     "visitors": (Callers(), "paddock_allowed_", lambda service: any(offer.api for offer in service.offers.values())),
-    "egress": (Egress(), "paddock_egress_", lambda service: bool(egress.grants(service)) and not service.part_of),
+    "egress": (Egress(), "paddock_egress_", lambda service: egress.goes_out(service) and not service.part_of),
 }
 
 

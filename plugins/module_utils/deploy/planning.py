@@ -9,7 +9,7 @@ from ..install.downloader import Downloader
 from ..layout import Layout
 from ..model.description import Service, Virtual
 from ..model.runnable import INTERNAL, Artefacts
-from ..plan import checks, grants, hostwide, memory_choice, pooling
+from ..plan import checks, grants, hostwide, memory_choice, models, pooling
 from ..service import sandbox_setup
 from ..state import history, store, userfiles
 from ..system.info import System
@@ -86,6 +86,7 @@ def make_plan(request: Request, stored: store.Store) -> Plan:
     virtual = pooling.virtual(host, services)
     services = grants.by_demand([*services, *virtual])
     checks.check_services(services)
+    models.check_port(host.models_port, services, host.pool.port if host.pool else 0)
     names = {service.name for service in given} | {name for name in known if known[name].dormant}
     supplied = {service.name: service for service in services if service.name in names and service.installed}
     present = grants.in_start_order([service for service in services if service.state != "absent"])

@@ -79,7 +79,12 @@ def _of_service(name: str, unit: str, stored: store.Store) -> Purge:
     layout, found = stored.layout, _of_data(name, stored)
     user_files = (layout.env_file(unit), layout.overrides(name), layout.destinations(name))
     copies = [copy for path in user_files for copy in sorted(path.parent.glob(f"{path.name}.replaced-*"))]
-    found.paths += filter(os.path.lexists, (*user_files, *copies, layout.service_state(name)))
+    records = (
+        *sorted(layout.saved_prompts.glob(f"*/{name}.*")),
+        layout.saved_prompts / name,
+        layout.usage / f"{name}.json",
+    )
+    found.paths += filter(os.path.lexists, (*user_files, *copies, *records, layout.service_state(name)))
     found.notes += [
         f"{path} was a link. Your file is still at {path.resolve()}." for path in user_files if path.is_symlink()
     ]

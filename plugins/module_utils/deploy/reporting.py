@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..model.description import Service
-from ..plan import egress, memory_report
+from ..plan import egress, memory_report, models
 from ..service import connections, fingerprints
 from ..state import journal, userfiles
 from .planning import Plan
@@ -41,6 +41,7 @@ def report(plan: Plan) -> dict[str, Any]:
         },
         "memory": memory,
         "memory_table": list(memory_report.table(memory)),
+        "prompts_leaving": models.prompts_that_leave(plan.services),
         "member": dataclasses.asdict(desired.membership.own) if desired.membership.own else None,
         "aside": [swap.saved for swap in plan.data.swaps.values()],
         "notes": [*_notes(plan), *plan.memory.notes(), *plan.data.notes, *activation.remarks, *warnings],

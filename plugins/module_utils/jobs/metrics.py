@@ -9,9 +9,11 @@ import socket
 import sys
 from collections.abc import Iterator
 
+from ..adapters.router.ledger import Ledger
 from ..errors import PaddockError
 from ..layout import Layout
 from ..model.inference import CPU
+from ..model.usage import Usage
 from ..service import backup_status, egress_log, status, switchboard_control
 from ..state.store import Store
 from ..system.gpu_memory import card_memory
@@ -32,6 +34,8 @@ HELP = {
     "paddock_gpu_used_bytes": "Memory of a card that is taken, by anyone.",
     "paddock_gpu_size_bytes": "Memory that a card has.",
     "paddock_tokens_total": "Tokens that a server has read and written.",
+    "paddock_usage_tokens_total": "Tokens that an assistant has used of a model. The cached are a part of the input.",
+    "paddock_usage_cost_total": "What those have cost, at the prices in paddock_apis.",
     "paddock_requests_total": "Requests that a service has made under a grant.",
     "paddock_queued_requests": "Requests that are waiting for a slot.",
     "paddock_queue_seconds": "The mean wait for a slot, over each caller's last 1024 requests.",
@@ -55,7 +59,7 @@ def main(_arguments: list[str]) -> int:
 
 def text(stored: Store) -> str:
     lines = collections.defaultdict(list)
-    for collect in (_services, _cards, _tokens, _switchboard, _egress, _backup):
+    for collect in (_services, _cards, _tokens, _usage, _switchboard, _egress, _backup):
         for name, labels, value in collect(stored):
             pairs = ",".join(f"{label}={json.dumps(word, ensure_ascii=False)}" for label, word in labels.items())
             lines[name].append(f"{name}{f'{{{pairs}}}' if pairs else ''} {value:.15g}\n".replace(" inf\n", " +Inf\n"))
@@ -99,6 +103,19 @@ def _tokens(stored: Store) -> Iterator[Sample]:
                 for kind, counter in offer.counters.items():
                     if found := re.search(rf"^{re.escape(counter)} (\d[\d.]*(?:e\+\d+)?)$", report, re.MULTILINE):
                         yield "paddock_tokens_total", {"service": service.name, "kind": kind}, float(found[1])
+
+
+def _usage(stored: Store) -> Iterator[Sample]:
+    ledger = Ledger(stored.layout.usage)
+    for holder in ledger.holders():
+        with contextlib.suppress(PaddockError):  # `paddock usage` tells of a damaged record.
+            days = ledger.days(holder).values()
+            for model in sorted({model for day in days for model in day}):
+                total = sum((day[model] for day in days if model in day), Usage())
+                labels = {"service": holder, "model": model}
+                for kind in ("input", "cached", "output"):
+                    yield "paddock_usage_tokens_total", labels | {"kind": kind}, getattr(total, kind)
+                yield "paddock_usage_cost_total", labels, total.cost
 
 
 def _switchboard(stored: Store) -> Iterator[Sample]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .assistant import Ask, Config, Endpoint, Signal
+from .chat_models import ChatModels
 from .custom import Custom, Support
 from .imports import Imports
 from .inference import Budget, Build, Choice, Inference
@@ -78,6 +79,9 @@ class Offer:
     passwords: bool = False
     # By kind of token, the counter that its /metrics has for it.
     counters: dict[str, str] = field(default_factory=dict)
+    # Whether it is a llama-server that saves slots in /run/paddock/prompts, and when it falls asleep and forgets them.
+    saves_prompts: bool = False
+    idle_seconds: int = 0
 
     def key_in(self, value: str) -> str:
         """Return the one key to use of a variable's value, since an inference server takes a list of them."""
@@ -184,6 +188,7 @@ class Service:
     private_mounts: list[str] = field(default_factory=list)
     extra_mounts: list[str] = field(default_factory=list)
     egress: Egress = field(default_factory=Egress)
+    chat_models: ChatModels = field(default_factory=ChatModels)
     custom: Custom = field(default_factory=Custom)
     # The key is stored, and so keeps its released name.
     visitors: Callers = field(default_factory=Callers)

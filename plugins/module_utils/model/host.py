@@ -81,3 +81,5 @@ class Host:
     watchdog_seconds: int = 90
     backup: Backup = field(default_factory=Backup)
     pool: Pool | None = None
+    # 0 means that there is no port with every local model.
+    models_port: int = 0

@@ -2,18 +2,22 @@
 
 from dataclasses import dataclass, field
 
+from .chat_models import ApiModel
+
 
 @dataclass
 class Api:
     """Somebody's HTTP API, to which the switchboard adds the key."""
 
     url: str
-    key: str
+    # Only a server of models may do without.
+    key: str = ""
     header: str = "Authorization"
     # Put before the key. auto is "Bearer " for the header Authorization, and otherwise nothing.
     prefix: str = "auto"
     # Whether the key goes in the path instead, as Telegram's Bot API has it.
     bot_path: bool = False
+    models: dict[str, ApiModel] = field(default_factory=dict)
 
     @property
     def header_value(self) -> str:
@@ -29,6 +33,8 @@ class Egress:
     # The URL of a proxy that everything has to go through.
     proxy: str = ""
     apis: dict[str, Api] = field(default_factory=dict)
+    # The APIs behind its `_chat_models`, each with only those models. It reaches them through the router alone.
+    model_apis: dict[str, Api] = field(default_factory=dict)
     # Names and networks that are refused, whatever else allows them.
     denied: list[str] = field(default_factory=list)
     # The servers that the owner has named for channels and MCP. These may have private addresses.

@@ -8,7 +8,7 @@ from ..errors import PaddockError
 from ..model import mounts, places, text
 from ..model.description import Service, Supply, Virtual
 from ..model.runnable import INTERNAL, OWNER
-from . import egress, limits, placing, pooling, reference_checks, signal
+from . import egress, limits, models, placing, pooling, reference_checks, signal
 from .sources import check_model, check_program, check_url
 
 _EXAMPLE = "ai.example.org"
@@ -73,8 +73,8 @@ def _check_values(service: Service) -> None:
     builds = service.inference.builds.values() if service.inference else ()
     for program in filter(None, (service.program, *(build.program for build in builds))):
         check_program(program, role)
-    for models in service.model_sets:
-        for model in models.values():
+    for model_set in service.model_sets:
+        for model in model_set.values():
             check_model(model)
     if service.inference:
         placing.check(service.inference)
@@ -87,7 +87,7 @@ def _check_description(service: Service) -> None:
         raise PaddockError(f"{where} needs at least one process, and a summary of one plain line.")
     for name in (*service.ports, *service.offers, *service.needs):
         text.check_name(name, where)
-    reserved = () if isinstance(service, Virtual) else (*egress.PORTS, pooling.METRICS)
+    reserved = () if isinstance(service, Virtual) else (*egress.PORTS, pooling.METRICS, models.GRANT)
     for name in (name for name in service.offers if name in reserved or name.startswith("host-")):
         raise PaddockError(f"{where}: Paddock uses the capability {name} itself. Choose another name.")
     offers = service.offers.values()
@@ -105,6 +105,9 @@ def _check_description(service: Service) -> None:
 
 def _check_network(service: Service) -> None:
     egress.check(service)
+    own = (egress.grants(service) | models.grant(service)).values()
+    for port in (port for port in service.ports.values() if port.number in own):
+        raise PaddockError(f"{port.variable} is {port.number}, which Paddock uses in that sandbox. Choose another.")
     limits.check(service.limits, f"The description of {service.role}")
     for host in (host for host in service.visitors.hosts if not places.is_host(host)):
         raise PaddockError(f"paddock_allowed_hosts: {host[:60]!r} is not a host's name. Write it like this: {_EXAMPLE}")

@@ -54,6 +54,20 @@ def grants(service: Service) -> dict[str, int]:
     return {name: PORTS[name] for name in PORTS if held[name]}
 
 
+def goes_out(service: Service) -> bool:
+    """Tell whether the proxy carries anything of this service's."""
+    return bool(grants(service) or service.egress.model_apis)
+
+
+def models_route(name: str) -> str:
+    """Return the name under which the switchboard has an API for the model router. No other API's has a dot."""
+    return f"{name}.models"
+
+
+def all_apis(service: Service) -> dict[str, Api]:
+    return service.egress.apis | {models_route(name): api for name, api in service.egress.model_apis.items()}
+
+
 def environment(service: Service) -> dict[str, str]:
     found = {}
     if PROXY in grants(service):
@@ -79,10 +93,8 @@ def check(service: Service) -> None:
         raise PaddockError(
             f"{role}_apis needs a network of its own, or any account could spend the key. Change {role}_network."
         )
-    for name, api in egress.apis.items():
+    for name, api in (*egress.apis.items(), *egress.model_apis.items()):
         check_api(name, api, f"paddock_apis: {name}")
-    for port in (port for port in service.ports.values() if port.number in grants(service).values()):
-        raise PaddockError(f"{port.variable} is {port.number}, which Paddock uses in that sandbox. Choose another.")
 
 
 def destinations(entries: Sequence[str], where: str) -> list[str]:
@@ -98,6 +110,8 @@ def notes(service: Service) -> Iterator[str]:
     role = service.role
     if service.egress.names and service.network in ("internet", "host"):
         yield f"{role}_allowed_domains keeps it from nothing while {role}_network is {service.network}. Set allowlist."
+    for name in sorted(service.egress.apis.keys() & service.egress.model_apis.keys()):
+        yield f"{role}_apis lists {name}, so it can use that API's models uncounted. Leave it to {role}_chat_models."
     if service.egress.denied and service.network == "host":
         yield f"{role}_denied_domains keeps it from nothing while {role}_network is host. Set internet."
 
@@ -148,7 +162,7 @@ def _rules(services: Sequence[Service], secret: str, verdicts: Mapping[str, Verd
             names, networks = ([entry for entry in allowed if ("/" in entry) == kind] for kind in (False, True))
             rule = Rule(name, ticket(name), service.network, names, networks, egress.proxy)
             yield replace(rule, denied=denied, declared=egress.declared)
-        for api, declared in egress.apis.items():
+        for api, declared in all_apis(service).items():
             url, socket = places.url(declared.url, api), api_socket(name, api)
             rule = Rule(name, ticket(name, api), "api", proxy=egress.proxy, host=url.host, port=url.port, socket=socket)
             yield replace(rule, denied=denied)
@@ -159,5 +173,6 @@ def check_api(name: str, api: Api, where: str) -> None:
     places.url(api.url, f"{where}: url")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,63}", api.header):
         raise PaddockError(f"{where}: header is not the name of an HTTP header. Write it like this: X-Api-Key")
-    if not re.fullmatch(r"[!-~][ -~]{0,4095}", api.key) or not re.fullmatch(r"[ -~]{0,64}", api.prefix):
+    has_key = re.fullmatch(r"[!-~][ -~]{0,4095}", api.key) or (api.models and not api.key)
+    if not has_key or not re.fullmatch(r"[ -~]{0,64}", api.prefix):
         raise PaddockError(f"{where}: key has to be one line of ASCII, of 1 to 4096 characters, and so does prefix.")

@@ -10,6 +10,7 @@ from typing import Any
 from ..errors import PaddockError, suggestion
 from ..layout import Layout
 from ..model.assistant import Signal
+from ..model.chat_models import ChatModels
 from ..model.description import Service
 from ..model.inference import CPU, Choice
 from ..model.runnable import Artefacts
@@ -92,7 +93,7 @@ def _operator(mapping: dict[Any, Any]) -> str:
 def _possible_facts(service: Service, services: Sequence[Service]) -> tuple[set[str], set[str]]:
     """Return the facts that a service may have under some settings, and the prefixes under which it may have others."""
     with_all = dataclasses.replace(service, choice=Choice(CPU, [], {}), signal=Signal("http", account="+"))
-    with_all.custom = custom.WITH_ALL
+    with_all.custom, with_all.chat_models = custom.WITH_ALL, ChatModels()
     artefacts = Artefacts("/bin/program", programs=dict.fromkeys(service.programs, "/bin/program"))
     facts = wiring.facts_of(with_all, [], artefacts, Layout("", Path(), Path()))
     known = set(facts)

@@ -10,7 +10,7 @@ from ..model import mounts, schema, trees
 from ..model.assistant import Seed
 from ..model.description import Port, Service
 from ..model.runnable import CONNECTIONS, Artefacts, Runnable
-from . import custom, egress, grants, memory_choice, presets, references, signal, surroundings
+from . import custom, egress, grants, memory_choice, models, presets, references, signal, surroundings
 from .surroundings import Machine
 
 # The fields that planning leaves as they are.
@@ -46,6 +46,7 @@ def wire(
         cards=service.choice.cards if service.choice else [],
         grants={name: provider.port for name, provider in grants.held(service, offered).items()}
         | egress.grants(service)
+        | models.grant(service)
         | {f"host-{port}": port for port in service.host_ports},
         read_only=[*artefacts.folders, *artefacts.models.values(), *facts["sockets"]],
         sockets=facts["sockets"],
@@ -156,4 +157,5 @@ def facts_of(
         found = {"origin": origin, "url": f"{origin}/v1", "port": provider.port, **provider.offer.facts}
         found["key"] = trees.secret(key) if key in handed else trees.PLACEHOLDER
         facts |= {capability: True} | {f"{capability}.{name}": value for name, value in found.items()}
+    facts |= models.facts(service, services)
     return facts | (signal.facts(service, service.signal) if service.signal else {})

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
 from ..model.host import Member
+from ..model.routing_table import HOLDER
 from ..plan.pooling import CHECK_SECONDS, DRAINING, METRICS, PoolView
 from ..plan.sources import short_hash
 from . import haproxy, job_units, shares
@@ -11,7 +12,6 @@ from . import haproxy, job_units, shares
 # Beside the config: this host's key with its certificate, and the authorities of all the others.
 OWN, OTHERS = "pool.pem", "members.pem"
 _CAPABILITY, _MODEL, _CHECK = "X-Paddock-Capability", "X-Paddock-Model", "X-Paddock-Check"
-HOLDER = "X-Paddock-Holder"
 # Those whose servers keep a holder's last prompt.
 _CACHING = ("chat", "side-chat")
 _BY_HOLDER = (f"balance hdr({HOLDER})", "hash-type consistent sdbm avalanche", "hash-balance-factor 150")
@@ -65,8 +65,8 @@ def mark_holder(holder: str, pool_view: PoolView) -> str:
     return f"  http-request set-header {HOLDER} {short_hash(pool_view.host.name, holder)}\n"
 
 
-def to_pool(capability: str) -> str:
-    marked = f"{{ req.fhdr({HOLDER}) -m found }}"
+def to_pool(capability: str, condition: str = "TRUE") -> str:
+    marked = f"{condition} {{ req.fhdr({HOLDER}) -m found }}"
     return (
         f"  use_backend successor.{capability} if {marked} {{ nbsrv(pool.{capability}) eq 0 }}\n"
         f"  use_backend pool.{capability} if {marked}\n"

@@ -4,10 +4,10 @@ import glob
 import os
 from collections.abc import Iterable, Sequence
 
-from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS, Layout
+from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS, INSIDE_PROMPTS, INSIDE_USAGE, Layout
 from ..model.description import Network, Profile
 from ..model.mounts import Mount
-from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
+from ..model.runnable import EGRESS, ROUTER, SWITCHBOARD, Runnable
 
 _TOP_LEVEL = ("/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Public files that ordinary programs read. Whole folders such as /etc/ssl would bring keys along.
@@ -104,7 +104,14 @@ def internal_mounts(service: Runnable, layout: Layout) -> dict[str, Mount]:
     if service.name == EGRESS:
         return {INSIDE_CONFIG: Mount(str(layout.egress_policy.parent), False)}
     held = layout.all_grants / (service.holder or service.name)
-    return {f"{INSIDE_GRANTS}/{capability}": Mount(str(held / capability), False) for capability in service.grants}
+    found = {f"{INSIDE_GRANTS}/{capability}": Mount(str(held / capability), False) for capability in service.grants}
+    if service.name == ROUTER:
+        found[INSIDE_CONFIG] = Mount(str(layout.routing_table.parent), False)
+        found[INSIDE_USAGE] = Mount(str(layout.usage), True)
+        found[INSIDE_PROMPTS] = Mount(str(layout.saved_prompts), True)
+    elif any(offer.saves_prompts for offer in service.offers.values()):
+        found[INSIDE_PROMPTS] = Mount(str(layout.saved_prompts / service.name), True)
+    return found
 
 
 def fixed_mounts(service: Runnable, layout: Layout) -> list[Mount]:

@@ -1,9 +1,11 @@
 """Lines that the switchboard's sections share. None may use a regular expression, which its sandbox cannot compile."""
 
 import base64
+import json
 import re
 
 from ..layout import INSIDE_GRANTS
+from ..model import api_errors
 
 
 def bind(holder: str, capability: str) -> str:
@@ -25,7 +27,9 @@ def without_secrets(config: str) -> str:
 
 def error(status: int, message: str) -> str:
     retry = " hdr Retry-After 5" if status in (429, 503) else ""
-    return f"""status {status} content-type application/json string '{{"error":{{"message":"{message}"}}}}'{retry}"""
+    body = json.dumps(api_errors.reply(status, message), separators=(",", ":"))
+    return f"status {status} content-type application/json string '{body}'{retry}"
 
 
 NOT_GRANTED = error(403, "This route is not granted.")
+ROUTER_DOWN = error(503, "The model router is not answering. Run paddock doctor.")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from ..layout import INSIDE_PORTS
-from ..model import places
+from ..model import places, routing_table
 from ..model.description import Service
 from ..model.network import Api
 from ..model.runnable import EGRESS
@@ -12,6 +12,7 @@ from . import haproxy, shares
 
 # A client may put its placeholder in any of these.
 _KEY_HEADERS = ("Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key")
+_OWN_HEADERS = (routing_table.TARGET, routing_table.ADD_KEY, routing_table.HOLDER)
 
 
 def sections(service: Service, policy: egress.Policy) -> Iterator[str]:
@@ -38,7 +39,7 @@ def sections(service: Service, policy: egress.Policy) -> Iterator[str]:
             f"  http-request deny {outside} unless {_under(names)}\n"
             f"{''.join(choices)}"
         )
-        yield from (_api(holder, name, api) for name, api in service.egress.apis.items())
+    yield from (_api(holder, name, api) for name, api in egress.all_apis(service).items())
 
 
 def _under(names: Collection[str]) -> str:
@@ -49,8 +50,9 @@ def _under(names: Collection[str]) -> str:
 def _api(holder: str, name: str, api: Api) -> str:
     url = places.url(api.url, name)
     tls = f" ssl verify required ca-file @system-ca sni str({url.host}) verifyhost {url.host}"
-    dropped = "".join(f"  http-request del-header {header}\n" for header in _KEY_HEADERS)
-    down = f"{name} could not be reached, or its certificate is not trusted. See paddock egress {holder}."
+    dropped = "".join(f"  http-request del-header {header}\n" for header in (*_KEY_HEADERS, *_OWN_HEADERS))
+    down = f"{name.partition('.')[0]} could not be reached, or its certificate is not trusted."
+    down += f" See paddock egress {holder}."
     return (
         f"backend api.{holder}.{name}\n"
         "  option http-server-close\n"
@@ -70,7 +72,7 @@ def _key_in_header(name: str, url: places.Url, api: Api) -> str:
     return (
         f"  http-request set-path {url.path or '/'} if {{ path /{name} }}\n"
         f"  http-request set-path {url.path}%[var(txn.rest)] if {{ var(txn.rest) -m beg / }}\n"
-        f"{haproxy.secret_header(api.header, api.header_value)}"
+        f"{haproxy.secret_header(api.header, api.header_value) if api.key else ''}"
     )
 
 

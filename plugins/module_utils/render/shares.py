@@ -79,11 +79,12 @@ def _surplus_connections() -> str:
     )
 
 
-def own_queue(caller: str, capability: str, at_once: int) -> tuple[str, str]:
-    """Render the line that sends a caller's work to its own queue, and that queue."""
-    title = f"share.{caller}.{capability}"
+def own_queue(caller: str, capability: str, at_once: int, server: str = "") -> tuple[str, str]:
+    """Render the line that sends a caller's work to its own queue, and that queue. It ends at `server`, if given."""
+    title, down = f"share.{caller}.{capability}", f"  http-error {haproxy.ROUTER_DOWN}\n" if server else ""
     return f"  use_backend {title} if {work(capability)}\n", (
-        f"backend {title}\n  option http-server-close\n  server next {_socket(capability)} maxconn {at_once:d}\n"
+        f"backend {title}\n  option http-server-close\n{down}"
+        f"  server next {server or _socket(capability)} maxconn {at_once:d}\n"
     )
 
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
 from ..model.description import Service, Virtual
-from ..model.network import Callers
+from ..model.routing_table import HOLDER
 from ..model.runnable import OWNER, SWITCHBOARD, Runnable
-from ..plan import egress
+from ..plan import egress, models
 from ..plan.grants import Provider, held, holders, providers
-from ..plan.pooling import CAPABILITIES, METRICS, PoolView
+from ..plan.pooling import METRICS, PoolView
 from ..plan.sources import short_hash
-from . import backends, balancing, haproxy, outbound, shares
+from . import backends, balancing, callers, haproxy, model_routes, outbound, shares
 
 # Answers with the revision of the config that is really in force.
 REVISION_SOCKET = "revision.sock"
@@ -97,6 +97,7 @@ def render(
     for holder, capability in grants(services):
         if capability in offered and offered[capability].offer.routes:
             sections += _grant_sections(holder, capability, offered[capability], keys.get(capability, ""), pool_view)
+    sections += _router_sections(services, keys, pool_view)
     sections += [balancing.pool_frontend(pool_view, keys)] if pool_view.own else []
     sections += [balancing.OWN_METRICS] if pool_view.own or METRICS in offered else []
     sections += [section for service in services if service.installed for section in outbound.sections(service, policy)]
@@ -125,7 +126,8 @@ def grants(services: Sequence[Service]) -> list[tuple[str, str]]:
     offered = providers(services)
     found = [(OWNER, capability) for capability, provider in offered.items() if not provider.offer.folder]
     for service in (service for service in services if service.installed):
-        found += [(service.name, capability) for capability in (*held(service, offered), *egress.grants(service))]
+        own = (*held(service, offered), *egress.grants(service), *models.grant(service))
+        found += [(service.name, capability) for capability in own]
         found += [(service.name, f"host-{port:d}") for port in service.host_ports]
     return sorted(set(found))
 
@@ -139,6 +141,16 @@ def bound_in(config: str) -> list[tuple[str, int]]:
     return [(address, int(port)) for address, port in re.findall(r"^  bind ([\d.:]*):(\d+)", config, re.MULTILINE)]
 
 
+def _router_sections(services: Sequence[Service], keys: Mapping[str, str], pool_view: PoolView) -> Iterator[str]:
+    if not models.need_router(services):
+        return
+    yield from (*model_routes.backends(), model_routes.onward(services, keys, pool_view))
+    for service in (service for service in services if service.installed and models.grant(service)):
+        yield from model_routes.listed_models(service, _LOG_CALLS, pool_view)
+    if port := models.one_port(services, pool_view):
+        yield from model_routes.one_port(services, port)
+
+
 def _provider_sections(
     capability: str, provider: Provider, services: Sequence[Service], pool_view: PoolView
 ) -> Iterator[str]:
@@ -149,22 +161,26 @@ def _provider_sections(
     local, port = not isinstance(provider.service, Virtual), f"  bind 127.0.0.1:{provider.port}\n"
     if servers := pool_view.servers(capability, provider):
         yield from balancing.backends(capability, servers, pool_view)
-    if _is_inference(capability, provider):
-        onward = (balancing.to_pool(capability) if servers else "") + (balancing.to_local(capability) if local else "")
+    if models.is_inference(capability, provider):
+        onward = "" if models.is_audio(capability, provider) else model_routes.to_work()
+        onward += (balancing.to_pool(capability) if servers else "") + (balancing.to_local(capability) if local else "")
         yield shares.meeting_point(capability, onward)
     if local:
-        yield from backends.render(capability, provider, queued=_is_inference(capability, provider))
+        yield from backends.render(capability, provider, queued=models.is_inference(capability, provider))
     head, caller = f"frontend host.{capability}\n{port}", f"host.{capability}"
     if local and provider.service.installed and provider.offer.fronted:
-        yield from _frontend(head, caller, capability, provider, _rules(provider), None)
+        yield from _frontend(head, caller, capability, provider, _rules(capability, provider), None)
     elif not local and any(holder.network == "host" for holder in holders(capability, services)):
-        rules = _known_callers(provider.service.visitors) + _routes(provider)
+        rules = callers.known(provider.service.visitors) + _routes(capability, provider)
         yield from _frontend(head, caller, capability, provider, rules, pool_view)
 
 
 def _grant_sections(holder: str, capability: str, provider: Provider, key: str, pool_view: PoolView) -> Iterator[str]:
     """Render a grant's frontend. On the way to a pool no key is added: each host adds its server's own."""
-    head, rules = f"frontend grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}", _routes(provider)
+    head, rules = (
+        f"frontend grant.{holder}.{capability}\n{haproxy.bind(holder, capability)}",
+        _routes(capability, provider),
+    )
     head += "" if capability == METRICS else _LOG_CALLS
     if capability == METRICS:
         yield head + shares.of_requests(holder, capability) + rules + balancing.to_metrics(pool_view)[0]
@@ -180,22 +196,20 @@ def _frontend(
 ) -> Iterator[str]:
     """Render a caller's frontend and queue. They lead to the pool if one is given, and else to the local service."""
     head += shares.of_requests(caller, capability) + rules
-    if not _is_inference(capability, provider):
+    if not models.is_inference(capability, provider):
         yield f"{head}  default_backend {capability}\n"
-    elif pool_view:
+        return
+    on_host = caller.startswith("host.")
+    head += model_routes.marking(models.ON_HOST if on_host else caller, capability, provider.offer.routes)
+    if pool_view:
         slots = sum(shares.slots(m.serves[capability].facts) for m in pool_view.servers(capability, provider).values())
-        choice, queue = shares.own_queue(caller, capability, slots or 1)
-        yield from (head + balancing.mark_holder(caller, pool_view) + choice + balancing.to_pool(capability), queue)
+        head, last = head + balancing.mark_holder(caller, pool_view), balancing.to_pool(capability)
     else:
-        choice, queue = shares.own_queue(caller, capability, shares.slots(provider.offer.facts))
-        yield from (
-            f"{head}  http-request del-header {balancing.HOLDER}\n{choice}{balancing.to_local(capability)}",
-            queue,
-        )
-
-
-def _is_inference(capability: str, provider: Provider) -> bool:
-    return bool(provider.offer.api) or capability in CAPABILITIES
+        slots = shares.slots(provider.offer.facts)
+        head, last = f"{head}  http-request del-header {HOLDER}\n", balancing.to_local(capability)
+    server = "" if on_host or models.is_audio(capability, provider) else model_routes.SOCKET
+    choice, queue = shares.own_queue(caller, capability, slots or 1, server)
+    yield from (head + choice + model_routes.to_descriptions() + last, queue)
 
 
 def _streams(services: Sequence[Service], offered: Mapping[str, Provider]) -> Iterator[str]:
@@ -213,9 +227,12 @@ def _streams(services: Sequence[Service], offered: Mapping[str, Provider]) -> It
         )
 
 
-def _rules(provider: Provider) -> str:
-    rules = _known_callers(provider.service.visitors) if provider.offer.api else ""
-    rules += _routes(provider) if provider.offer.closed else ""
+def _rules(capability: str, provider: Provider) -> str:
+    rules = callers.known(provider.service.visitors) if provider.offer.api else ""
+    rules += _routes(capability, provider) if provider.offer.closed else ""
+    if provider.offer.saves_prompts:  # The server decodes a path, so one with a % might be any.
+        refusal = haproxy.error(403, "Slots hold the prompts of assistants, and cannot be saved, restored or erased.")
+        rules += f"  http-request deny {refusal} if {{ path -m sub /slots/ }} || !METH_GET {{ path -m sub % }}\n"
     if blocked := provider.offer.blocked:
         refusal = haproxy.error(403, f"This route is open only through {provider.service.command} exec.")
         spared = "".join(f" !{{ path {path} }}" for path in provider.offer.unblocked)
@@ -223,22 +240,6 @@ def _rules(provider: Provider) -> str:
     return rules
 
 
-def _known_callers(callers: Callers) -> str:
-    """Refuse unknown hosts and origins. A page can call loopback under its own origin, or by DNS rebinding."""
-    hosts = " ".join(("localhost", "127.0.0.1", *callers.hosts))
-
-    def unknown(header: str, authority: str) -> str:
-        known = f"!{{ {authority},field(1,:) -i -m str {hosts} }} !{{ {authority} -m beg [::1] }}"
-        return f"if {{ req.fhdr({header}) -m found }} {known}"
-
-    origins = f" !{{ req.fhdr(origin) -i -m str {' '.join(callers.origins)} }}" if callers.origins else ""
-    name = haproxy.error(403, "This host name is not known here. Add it to paddock_allowed_hosts.")
-    page = haproxy.error(403, "Pages of this origin may not call here. Add it to paddock_allowed_origins.")
-    return (
-        f"  http-request deny {name} {unknown('host', 'req.fhdr(host)')}\n"
-        f"  http-request deny {page} {unknown('origin', 'req.fhdr(origin),field(3,/)')}{origins}\n"
-    )
-
-
-def _routes(provider: Provider) -> str:
-    return f"  http-request deny {haproxy.NOT_GRANTED} unless {{ path {' '.join(provider.offer.routes)} }}\n"
+def _routes(capability: str, provider: Provider) -> str:
+    more = f" || {model_routes.ONE_MODEL}" if models.is_inference(capability, provider) else ""
+    return f"  http-request deny {haproxy.NOT_GRANTED} unless {{ path {' '.join(provider.offer.routes)} }}{more}\n"

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ..model.runnable import EGRESS, SWITCHBOARD, Runnable
+from ..model.runnable import EGRESS, ROUTER, SWITCHBOARD, Runnable
 from ..system.systemd import Manager
 from .egress_log import REASONS
 
@@ -31,7 +31,7 @@ def timeline(
     """Return the events of `services`, the oldest first."""
     filters = [one for one in everyone.values() if "signal" in one.offers]
     units = {f"{one.unit}.service": one.name for one in (*services.values(), *filters)}
-    units |= {f"{name}.service": name for name in (SWITCHBOARD, EGRESS)}
+    units |= {f"{name}.service": name for name in (SWITCHBOARD, EGRESS, ROUTER)}
     events = []
     since = time.time() - hours * 3600
     for entry in (json.loads(line) for unit in units for line in manager.entries(unit, since, MAX_LINES)):
@@ -56,6 +56,10 @@ def _of_line(at: float, writer: str, text: str, *, of_filter: bool) -> Iterator[
             seconds = max(0, at - int(began) / 1000)
             kind = "refusal" if status in ("403", "429") else "call"
             yield Event(at - seconds, holder, kind, f"{capability} (HTTP {status}, {seconds:.1f} s)")
+    elif writer == ROUTER:
+        if found := re.fullmatch(r"passed over (\S+) (\S+) (\w+)", text):
+            why = "the budget is used up" if found[3] == "budget" else f"HTTP {found[3]}"
+            yield Event(at, found[1], "model skipped", f"{found[2]} ({why})")
     elif of_filter:
         if found := re.fullmatch(r"message ([\w-]+) signal (in|out)", text):
             yield Event(at, found[1], f"message {found[2]}", "signal")

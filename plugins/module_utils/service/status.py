@@ -55,6 +55,7 @@ def _row(name: str, described: Service | None, service: Runnable | None, state: 
         problem, verdict = "it should be running" if Manager(layout).running else manager, "unhealthy"
     else:
         problem, verdict = "", "off"
+    owner = described or service
     return {
         "name": name,
         "unit": f"{service.unit}.service" if service else None,
@@ -62,7 +63,7 @@ def _row(name: str, described: Service | None, service: Runnable | None, state: 
         "health": verdict,
         "problem": problem or None,
         "version": (service.version if service else "") or None,
-        "ports": [port.number for port in described.ports.values() if port.number] if described else [],
+        "ports": [port.number for port in owner.ports.values() if port.number] if owner else [],
         "memory_bytes": _memory(state) if state.active else None,
         "uptime_seconds": int(state.uptime) if state.active else None,
         "restarts": state.number("NRestarts"),

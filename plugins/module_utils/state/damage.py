@@ -4,9 +4,11 @@ import functools
 from collections.abc import Callable, Iterator
 
 from .. import files
+from ..adapters.router.ledger import Ledger
 from ..errors import DamagedError
 from ..install import downloader
 from ..model import schema
+from ..model.routing_table import Caller
 from ..model.runnable import Artefacts
 from ..plan import egress
 from ..render import switchboard
@@ -32,6 +34,9 @@ def _readers(stored: store.Store) -> Iterator[Callable[[], object]]:
     yield call(downloader.recorded_digests, layout)
     yield call(certificates.read_authority, layout.authority)
     yield call(schema.read, egress.Policy, layout.egress_policy, store.DEPLOY_AGAIN)
+    yield call(schema.read, dict[str, Caller], layout.routing_table, store.DEPLOY_AGAIN)
+    ledger = Ledger(layout.usage)
+    yield from (call(ledger.days, holder) for holder in ledger.holders())
     record = backup_record.path(stored.host(replaced=True).backup, layout)
     yield call(schema.read, backup_record.Record, record, "Run paddock backup.")
     described = set(stored.names(store.DESCRIPTION))

@@ -24,6 +24,8 @@ hermes_toolbox: []
 hermes_python_packages: []
 hermes_browser: false
 hermes_apis: []
+hermes_chat_models: []
+hermes_budget: {}
 hermes_limits: {}
 hermes_timeout: 900
 hermes_peers: []

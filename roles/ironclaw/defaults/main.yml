@@ -24,6 +24,8 @@ ironclaw_toolbox: []
 ironclaw_python_packages: []
 ironclaw_browser: false
 ironclaw_apis: []
+ironclaw_chat_models: []
+ironclaw_budget: {}
 ironclaw_limits: {}
 ironclaw_timeout: 900
 ironclaw_peers: []

@@ -97,7 +97,9 @@ __ironclaw_service:
     # It waits 30 seconds for its model. Asked again under the same key, it goes on waiting for the same turn.
     headers: {Idempotency-Key: $session}
     unfinished: [503]
-    body: {model: local-chat, messages: [{role: user, content: $question}]}
+    body:
+      model: "{{ 'paddock-chat' if ironclaw_chat_models else 'local-chat' }}"
+      messages: [{role: user, content: $question}]
   doors:
     - {port: api, what: Web interface, login: Enter the token., token: IRONCLAW_REBORN_WEBUI_TOKEN}
     - {port: api, what: OpenAI-style API, path: /v1, login: Send the same token as a bearer token.}

@@ -24,6 +24,8 @@ librefang_toolbox: []
 librefang_python_packages: []
 librefang_browser: false
 librefang_apis: []
+librefang_chat_models: []
+librefang_budget: {}
 librefang_limits: {}
 librefang_timeout: 900
 librefang_peers: []

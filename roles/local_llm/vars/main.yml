@@ -100,7 +100,10 @@ __local_llm_service:
     tuning: {threads: LLAMA_ARG_THREADS, batch: LLAMA_ARG_UBATCH}
     planned_flags: "{{ __service_llama_planned_flags | combine(__local_llm_flags) }}"
   memory_mb: 200
-  processes: ["{{ __service_llama_arguments }}"]
+  # A saved prompt is of use only to the model that made it, and the server does not check that.
+  setup:
+    - [/bin/sh, -c, 'stat -Lc "%n %s %Y" "$LLAMA_ARG_MODEL" > /run/paddock/prompts/started || true']
+  processes: ["{{ __service_llama_arguments + ['--slot-save-path', '/run/paddock/prompts'] }}"]
   environment: "{{ __local_llm_common | combine(__local_llm_environment) }}"
   ports:
     api: {number: "{{ local_llm_port }}", variable: local_llm_port, socket: /tmp/llama.sock}
@@ -109,6 +112,8 @@ __local_llm_service:
       <<: *offer
       facts: {model: local-chat, context: {$ref: plan.context}, slots: {$ref: plan.slots}}
       variables: {context: local_llm_context}
+      saves_prompts: true
+      idle_seconds: "{{ local_llm_idle_seconds }}"
 
 __local_llm_side_environment:
   LLAMA_ARG_ALIAS: local-side

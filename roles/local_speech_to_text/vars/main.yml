@@ -69,5 +69,5 @@ __local_speech_to_text_service:
     transcription:
       port: api
       api: transcription
-      routes: [/health, /v1/audio/transcriptions, /v1/audio/translations, /v1/models, /v1/models/whisper-1]
+      routes: [/health, /v1/audio/transcriptions, /v1/audio/translations, /v1/models]
       facts: {model: whisper-1}

@@ -108,5 +108,5 @@ __local_text_to_speech_service:
     speech:
       port: api
       api: speech
-      routes: [/health, /v1/audio/speech, /v1/models, /v1/models/local-speech]
+      routes: [/health, /v1/audio/speech, /v1/models]
       facts: {model: local-speech}

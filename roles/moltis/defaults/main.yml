@@ -24,6 +24,8 @@ moltis_toolbox: []
 moltis_python_packages: []
 moltis_browser: false
 moltis_apis: []
+moltis_chat_models: []
+moltis_budget: {}
 moltis_limits: {}
 moltis_timeout: 900
 moltis_peers: []

@@ -91,7 +91,7 @@ __moltis_service:
           models: [{$ref: chat.model}]
           fetch_models: false
           model_overrides:
-            local-chat: {context_window: {$ref: chat.context}}
+            $named: [{name: {$ref: chat.model}, context_window: {$ref: chat.context}}]
         custom-side:
           $if: side-chat
           base_url: {$ref: side-chat.url}

@@ -24,6 +24,8 @@ nanobot_toolbox: []
 nanobot_python_packages: []
 nanobot_browser: false
 nanobot_apis: []
+nanobot_chat_models: []
+nanobot_budget: {}
 nanobot_limits: {}
 nanobot_timeout: 900
 nanobot_peers: []

@@ -26,3 +26,5 @@ options:
     default: [10254]
   config: null
   timeout: null
+  chat_models: null
+  budget: null

@@ -24,6 +24,8 @@ picoclaw_toolbox: []
 picoclaw_python_packages: []
 picoclaw_browser: false
 picoclaw_apis: []
+picoclaw_chat_models: []
+picoclaw_budget: {}
 picoclaw_limits: {}
 picoclaw_timeout: 900
 picoclaw_peers: []

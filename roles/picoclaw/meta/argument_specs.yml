@@ -134,6 +134,16 @@ argument_specs:
         type: list
         elements: str
         default: []
+      picoclaw_chat_models:
+        description: Its model, and then those to fall back to. Each is a local model's name, or API/model
+          from paddock_apis. Empty means local-chat.
+        type: list
+        elements: str
+        default: []
+      picoclaw_budget:
+        description: The tokens and the cost that it may use in a day.
+        type: dict
+        default: {}
       picoclaw_limits:
         description: Its memory, cpu and tasks, where the defaults do not suit.
         type: dict

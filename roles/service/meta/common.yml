@@ -89,6 +89,14 @@ assistant:
     type: list
     elements: str
     default: []
+  chat_models:
+    description: >-
+      Its model, and then those to fall back to. Each is a local model's name, or API/model from paddock_apis.
+      Empty means local-chat.
+    type: list
+    elements: str
+    default: []
+  budget: {description: The tokens and the cost that it may use in a day., type: dict, default: {}}
   limits: {description: "Its memory, cpu and tasks, where the defaults do not suit.", type: dict, default: {}}
   timeout:
     description: Seconds to wait for the model. `paddock calibrate` finds the right number.

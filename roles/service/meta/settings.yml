@@ -43,10 +43,16 @@ options:
     default: 1024
   gpu_memory_mb: {description: "By PCI address, the MiB of a card whose driver does not tell.", type: dict, default: {}}
   apis:
-    description: By name, APIs with a url, a key, and if need be a header and a prefix. ROLE_apis grants them.
+    description: >-
+      By name, APIs with a url, a key, and if need be a header, a prefix and models. ROLE_apis grants an API, and
+      ROLE_chat_models its models.
     type: dict
     no_log: true
     default: {}
+  models_port:
+    description: A port on 127.0.0.1 with every local model, chosen by name. 0 means none.
+    type: int
+    default: 0
   toolbox:
     description: The packages from conda-forge that every assistant has on its PATH. An empty list means none.
     type: list

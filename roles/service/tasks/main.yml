@@ -10,7 +10,9 @@
   ansible.builtin.include_tasks: full.yml
   when: not __service_result['done']
 
-- name: Show the memory plan
+- name: Show the memory plan, and whose prompts leave the machine
   ansible.builtin.debug:
-    msg: "{{ __service_result['memory_table'] | join('\n') }}"
-  when: __service_result['memory_table'] | length > 0 and (ansible_check_mode or __service_result is changed)
+    msg: "{{ __service_lines | join('\n') }}"
+  vars:
+    __service_lines: "{{ __service_result['memory_table'] + __service_result['prompts_leaving'] }}"
+  when: (ansible_check_mode or __service_result is changed) and __service_lines | length > 0

@@ -24,6 +24,8 @@ zeroclaw_toolbox: []
 zeroclaw_python_packages: []
 zeroclaw_browser: false
 zeroclaw_apis: []
+zeroclaw_chat_models: []
+zeroclaw_budget: {}
 zeroclaw_limits: {}
 zeroclaw_timeout: 900
 zeroclaw_peers: []

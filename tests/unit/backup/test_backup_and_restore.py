@@ -35,6 +35,17 @@ def test_a_restore_brings_back_data_and_settings_and_sets_the_present_aside(used
     assert all(str(used.folder / path).startswith(tuple(result["aside"])) for path in aside)
 
 
+def test_what_was_allowed_and_denied_is_in_force_again_after_a_restore(used):
+    used.deploy(assistant(network="allowlist"))
+    assert used.paddock("allow", "bot", "a.org")[0] == used.paddock("deny", "bot", "b.org")[0] == 0
+    saving.back_up(used.stored)
+    used.paddock("allow", "--forget", "bot", "a.org")
+    used.paddock("deny", "--forget", "bot", "b.org")
+    restore(used)
+    (rule,) = json.loads(used.layout.egress_policy.read_text())["rules"]
+    assert (rule["names"], rule["denied"]) == (["a.org"], ["b.org"])
+
+
 def test_private_folders_are_saved_only_on_request(used):
     assert "agent-private" not in saving.back_up(used.stored)["folders"]
     used.deploy(host=settings(used, private=True))

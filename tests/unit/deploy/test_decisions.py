@@ -5,7 +5,7 @@ import pytest
 from plugins.module_utils import files
 from plugins.module_utils.model.description import Need, Port
 from plugins.module_utils.model.host import Backup, Host
-from plugins.module_utils.model.runnable import EGRESS, SWITCHBOARD
+from plugins.module_utils.model.runnable import EGRESS, ROUTER, SWITCHBOARD
 from plugins.module_utils.state.store import BusyError
 from plugins.module_utils.system.systemd import Manager
 from tests.support.services import assistant, server
@@ -24,7 +24,7 @@ def started(host):
 
 def test_services_start_after_those_that_they_need(host):
     host.deploy(assistant(network="internet"), server())
-    assert started(host) == [SWITCHBOARD, EGRESS, "llm", "bot"]
+    assert started(host) == [SWITCHBOARD, EGRESS, ROUTER, "llm", "bot"]
 
 
 def test_a_second_run_changes_nothing_and_restarts_nothing(stack):
@@ -53,7 +53,7 @@ def test_a_service_used_alone_leaves_the_others_and_their_grants(stack):
 def test_a_service_that_is_not_supplied_keeps_its_program_though_the_users_file_has_changed(host):
     host.deploy(standalone(program=host.program("1")))
     (host.folder / "versions/1").write_text("built again")
-    assert host.deploy(server())["steps"] == [f"reload {SWITCHBOARD}", "start llm"]
+    assert host.deploy(server())["steps"] == [f"reload {SWITCHBOARD}", f"start {ROUTER}", "start llm"]
     assert "restart web" in host.deploy(standalone(program=host.program("1")))["steps"]
 
 
@@ -110,7 +110,7 @@ def test_stopped_means_stopped_and_not_started_at_boot(stack):
     assert (stack.process("web"), stack.systemd.unit("web-port-7011.socket").state) == (None, "inactive")
     assert not stack.deploy(standalone(state="stopped"))["changed"]
     stack.boot()
-    assert sorted(stack.pids()) == ["bot", "llm", SWITCHBOARD]
+    assert sorted(stack.pids()) == ["bot", "llm", ROUTER, SWITCHBOARD]
 
 
 def test_a_paused_service_stays_so(stack):

@@ -22,8 +22,8 @@ DEFAULTS = {
     for spec in SPECS["argument_specs"].values()
     for name, option in spec.get("options", {}).items()
 }
-HOST = Host("desk", 9, False, 30, Backup("/b", "p", {"A": "1"}, "daily", {"last": 2}, True), Pool("main"))
-OF_HOST = {f"paddock_{name}": name for name in ("keep_releases", "watchdog", "watchdog_seconds")}
+HOST = Host("desk", 9, False, 30, Backup("/b", "p", {"A": "1"}, "daily", {"last": 2}, True), Pool("main"), 11400)
+OF_HOST = {f"paddock_{name}": name for name in ("keep_releases", "watchdog", "watchdog_seconds", "models_port")}
 OF_HOST |= {f"paddock_backup_{name}": f"backup.{name}" for name in vars(Backup())}
 PARTS = {
     "supply": Supply("/models", "https://hub.example.org", "https://conda.example.org", {"A": "1"}),

@@ -9,7 +9,7 @@ from plugins.module_utils import files
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model.description import Port
 from plugins.module_utils.model.host import Backup, Host
-from plugins.module_utils.model.runnable import SWITCHBOARD
+from plugins.module_utils.model.runnable import ROUTER, SWITCHBOARD
 from plugins.module_utils.state import history, snapshots, store
 from plugins.plugin_utils import rolling
 from tests.support.services import assistant, server
@@ -81,7 +81,7 @@ def test_a_service_that_cannot_go_back_does_not_hold_up_the_others(stack):
     stack.deploy(assistant(name="aide", unit="aide", command="aide-ctl", ports={"api": Port(8901, "aide_port")}))
     files.write(stack.layout.env_file("aide"), b"CRASH=1\n")
     assert "failed too: aide did not come up" in failure(stack, moved_server())
-    assert sorted(stack.pids()) == ["bot", "llm", SWITCHBOARD, "web"]
+    assert sorted(stack.pids()) == ["bot", "llm", ROUTER, SWITCHBOARD, "web"]
     assert stack.stored.runnable("bot").config["model"]["url"] == "http://127.0.0.1:50080/v1"
     assert not stack.deploy(server(), assistant())["changed"]
 

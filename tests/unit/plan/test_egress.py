@@ -81,7 +81,7 @@ API = "nanobot_apis: [cloud]\npaddock_apis:\n  cloud: "
         ("nanobot_allowed_domains: [https://example.org/page]", "no path"),
         ("nanobot_allowed_domains: [192.168.1.300]", "is not a destination"),
         ("nanobot_apis: [clout]\npaddock_apis: {cloud: {}}", "Did you mean cloud"),
-        (API + "{url: https://a.org}", "paddock_apis: cloud needs the key key"),
+        (API + "{url: https://a.org}", "paddock_apis: cloud: key has to be one line"),
         (API + "{url: a.org, key: hunter2}", "url is not a usable URL"),
         (API + "{url: 'https://me:hunter2@a.org', key: k}", "url is not a usable URL"),
         (API + '{url: https://a.org, key: "hunter2\\nX: 1"}', "one line of ASCII"),

@@ -5,9 +5,11 @@ import json
 import pytest
 
 from plugins.module_utils import files
+from plugins.module_utils.adapters.router.ledger import Ledger
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.model.host import Host
 from plugins.module_utils.model.network import Egress
+from plugins.module_utils.model.usage import Usage
 from plugins.module_utils.service import switchboard_control
 from plugins.module_utils.system import certificates
 from tests.support.backups import settings
@@ -47,6 +49,7 @@ def full(host, monkeypatch):
     site(host)
     host.paddock("backup")
     files.write(host.layout.state / "checksums.json", files.as_json({"https://example.org/a": "0" * 64}))
+    Ledger(host.layout.usage).add("bot", "m", Usage(1))
     return host
 
 

@@ -35,7 +35,9 @@ def deploy(machine, **variables):
 
 
 @pytest.fixture(scope="module")
-def host(machine):
+def host(machine, request):
+    if any("test_java" in item.name for item in request.session.items):
+        mock_network.install(machine, "default-jdk-headless")
     mock_network.install(machine, "python3-aiohttp", "python3-aiosmtpd", "busybox-static", "git")
     deploy(machine)
     with mock_network.mock_network(machine, "mock_chat.py"):
@@ -117,6 +119,14 @@ def test_allow_and_deny_act_at_once_outlast_a_run_and_a_denial_wins(host):
     wanted = {("start", ""), ("call", "chat (HTTP 200"), ("destination", "chat.test:80")}
     wanted |= {("refusal", "public.test:80 (denied)"), ("refusal", "chat.test:80 (not listed)")}
     eventually(lambda: wanted <= events())
+
+
+@pytest.mark.thorough
+def test_java_trusts_an_authority_that_the_host_trusts(host):
+    deploy(host, allowed_domains=["public.test"], profile="relaxed")
+    source = 'new java.net.URL("https://public.test/").openStream().transferTo(System.out);'
+    program = f"class A {{ public static void main(String[] a) throws Exception {{ {source} }} }}"
+    assert "the mock answers" in host.inside(f"echo '{program}' > /tmp/A.java; java /tmp/A.java").stdout
 
 
 def test_the_toolbox_is_there_and_read_only(host):

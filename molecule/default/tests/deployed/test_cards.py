@@ -91,6 +91,7 @@ def test_the_real_server_fails_the_deployment_when_it_falls_back_to_the_cpu(mach
 def test_a_new_group_reaches_a_lingering_manager_but_never_under_an_open_login(machine, stand_in):
     def deploy(**more):
         own = {"local_rerank_binary": stand_in, "local_rerank_port": 7086, "local_rerank_device": "gpu"}
+        own["paddock_models_port"] = 0
         play = {"roles": ["paddock.stack.local_rerank"]}
         return machine.play(own | {"ansible_user": "root", "paddock_user": "gus"} | more, playbook=play, check=False)
 

@@ -70,6 +70,7 @@ def test_make_up_installs_the_shipped_defaults_and_asks_for_the_password_once(wo
     with workstation.upstream() as mirror:
         settings = " ".join(f"{name}={value}" for name, value in mirror.items())
         settings += " paddock_models_dir=~/models local_llm_port=7101 nanobot_port=7102 nanobot_api_port=7103"
+        settings += " paddock_models_port=7109"
         command = f"""make -C checkout up ARGS="-e '{settings} nanobot_ui=no'" """
         first = workstation.terminal(command)
         first.expect("Root is needed to .*keep the services of pat running", timeout=300)

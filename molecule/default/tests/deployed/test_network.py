@@ -9,7 +9,7 @@ from lab.demo import closing_check
 from tests.support.background import eventually
 from tests.support.machine import INFERENCE, ON_DEBIAN_13
 
-PLANNED = {f"127.0.0.1:{port}" for port in (*INFERENCE.values(), 8790, 8900, 8765, 8642, 9119, 4545)}
+PLANNED = {f"127.0.0.1:{port}" for port in (*INFERENCE.values(), 11400, 8790, 8900, 8765, 8642, 9119, 4545)}
 PASSING_CONNECTION = """
 import socket, sys
 server = socket.create_server(("127.0.0.1", 0))

@@ -36,13 +36,14 @@ def released():
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.run(["git", "archive", RELEASED], cwd=ROOT, capture_output=True, check=True).stdout
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        Path(folder, ".lab").symlink_to(ROOT / ".lab")  # Its inventory finds the way to the host there.
         yield Path(folder)
 
 
 @pytest.fixture(scope="module")
 def host(released):
     """It has had two versions of the assistant, a backup, and settings of the user's own."""
-    host = Machine("debian13", "una")
+    host = Machine("debian13", "una", released / "molecule/default/inventory")
     host.as_root("mkdir -p /srv/upgrade/{1,2}")
     program = (ROOT / "tests/support/stand_in_program.py").read_text()
     host.write("/srv/upgrade/llama-server", (ROOT / "tests/support/stand_in_server.py").read_text(), "root")

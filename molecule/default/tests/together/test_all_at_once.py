@@ -8,7 +8,7 @@ from tests.support.machine import ON_DEBIAN_13
 from tests.support.scripted import ask
 from tests.support.together import ARCHIVED, REAL, STAND_INS, SUPPLIED
 
-PORTS = [50080, 50081, 50082, 50086, 50090, 50095, 50432, 50889]
+PORTS = [11400, 50080, 50081, 50082, 50086, 50090, 50095, 50432, 50889]
 PORTS += [42617, 8080, 8642, 9119, 8790, 8900, 8765, 4545, 13131, 18790, 18800, 3000, 9090]
 
 

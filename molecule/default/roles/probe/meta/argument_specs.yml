@@ -11,6 +11,8 @@ argument_specs:
       probe_allowed_domains: {type: list}
       probe_denied_domains: {type: list}
       probe_apis: {type: list}
+      probe_chat_models: {type: list, elements: str, default: []}
+      probe_budget: {type: dict, default: {}}
       probe_toolbox: {type: list, elements: str}
       probe_limits: {type: dict}
       probe_env: {type: dict}

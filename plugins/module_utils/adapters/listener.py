@@ -1,4 +1,4 @@
-"""Take the connections of the speech or the transcription adapter, and end when there are none.
+"""Take the connections of an adapter that runs on demand, and end when there are none.
 
 Process 1 holds the socket meanwhile, so an idle adapter takes no memory. Most starts are for a health check alone,
 which is why this module answers those itself, and loads the adapter only for other requests.
@@ -16,19 +16,20 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    Serve = Callable[[socket.socket], object]
+
 # In place of a socket's path: process 1 has started this for a connection, with the listener as descriptor 3.
 HANDED_OVER = "-"
 HEALTHY = b'{"status":"ok"}'
-_LINGER_SECONDS = 5
 _HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\nConnection: close\r\n\r\n"
 
 
 class Listener:
-    def __init__(self, port: int, health: str, load: Callable[[], Callable[[socket.socket], object]]) -> None:
-        """`port` and `health` are the engine's. `load` is called once, and returns what serves a connection."""
-        self.port, self.health, self.load = port, health, load
+    def __init__(self, is_up: Callable[[], bool], load: Callable[[], Serve], linger: float = 5) -> None:
+        """`load` is called once, and returns what serves a connection. That then stays for `linger` idle seconds."""
+        self.is_up, self.load, self.linger = is_up, load, linger
         self.loading = threading.Lock()
-        self.adapter: Callable[[socket.socket], object] | None = None
+        self.adapter: Serve | None = None
         self.until = 0.0
 
     def run(self, path: str) -> int:
@@ -39,7 +40,7 @@ class Listener:
             listener = socket.socket(fileno=3)
             signal.signal(signal.SIGTERM, signal.SIG_IGN)  # An engine that is finishing still needs its callers.
         while True:
-            if select.select([listener], [], [], None if resident else 0.1)[0]:
+            if select.select([listener], [], [], None if resident else max(0.1, self.until - time.monotonic()))[0]:
                 threading.Thread(target=self._serve, args=(listener.accept()[0],)).start()
             elif threading.active_count() == 1 and time.monotonic() > self.until:
                 return 0
@@ -50,19 +51,21 @@ class Listener:
             try:
                 start = connection.recv(65536, socket.MSG_PEEK)
                 checking = start.startswith(b"GET /health ") and start.endswith(b"\r\n\r\n")
-                if checking and is_up(self.port, self.health):
+                if checking and self.is_up():
                     connection.recv(len(start))
                     connection.sendall(_HEAD % len(HEALTHY) + HEALTHY)
                 elif start:
                     with self.loading:
                         self.adapter = adapter = self.adapter or self.load()
+                    self.until = time.monotonic() + self.linger
                     adapter(connection)
-                    self.until = time.monotonic() + _LINGER_SECONDS
+                    self.until = time.monotonic() + self.linger
             except OSError:  # The caller has gone.
                 return
 
 
-def is_up(port: int, health: str) -> bool:
+def answers(port: int, health: str) -> bool:
+    """Ask an engine for its health, with no HTTP library."""
     try:
         with socket.socket() as engine:
             engine.settimeout(5)

@@ -1,0 +1,104 @@
+"""One request to one model: sent in the model's dialect, answered in the caller's, and counted."""
+
+import contextlib
+import json
+from collections.abc import Iterable, Iterator
+from http.client import HTTPResponse
+from typing import Any
+
+from ...model.routing_table import ADD_KEY, HOLDER, Model
+from ...system import local_http
+from ..exchange import JSON, Exchange, RequestError
+from . import anthropic, embeddings, events, responses
+from .onward import Onward
+from .tokens import Meter
+
+_CHAT = "/v1/chat/completions"
+_PASSED_ON = ("Authorization", "X-Api-Key", "Anthropic-Version", "Anthropic-Beta", HOLDER)
+# The request itself is at fault, so another model would refuse it too.
+_CALLERS_FAULT = (400, 413, 422)
+_MAX_REPLY_BYTES = 256 * 2**20
+
+
+class UnavailableError(RequestError):
+    """The model cannot serve now, and nothing has been sent to the caller."""
+
+
+class Attempt:
+    def __init__(self, exchange: Exchange, path: str, request: dict[str, Any], model: Model, *, add_key: bool) -> None:
+        self.exchange, self.path, self.model = exchange, path, model
+        self.translated = model.dialect == "anthropic" and path == _CHAT
+        self.dimensions = embeddings.asked(request) if path.endswith("/embeddings") else 0
+        self.request = dict(request)
+        options = request["stream_options"] if isinstance(request.get("stream_options"), dict) else {}
+        self.wants_usage = bool(options.get("include_usage"))
+        if self.translated:
+            self.request = anthropic.request(self.request)
+        elif request.get("stream") and path.endswith("/completions"):
+            self.request["stream_options"] = options | {"include_usage": True}
+        self.headers = {"Anthropic-Version": anthropic.VERSION} if model.dialect == "anthropic" else {}
+        self.headers |= {name: exchange.headers[name] for name in _PASSED_ON if name in exchange.headers}
+        self.headers |= {ADD_KEY: "1"} if add_key else {}
+        # Set once the model may have begun to work.
+        self.meter: Meter | None = None
+
+    def run(self, onward: Onward) -> None:
+        body = json.dumps(self.request).encode()
+        path = "/v1/messages" if self.translated else self.path
+        path = self.model.base + path.removeprefix("/v1") if self.model.remote else path
+        self.meter = meter = Meter(len(body))
+        with (
+            self._faults_of_the_model(),
+            onward.send(self.model, path, body, self.headers, self.exchange.connection) as reply,
+        ):
+            if reply.status != 200:
+                self.meter = None
+                raise _refusal(reply)
+            if reply.headers.get_content_type() == "text/event-stream":
+                chunks = (event.encode() for event in self._events(meter.watching(events.read(reply)), meter))
+                self.exchange.stream("text/event-stream", chunks)
+            else:
+                self.exchange.send(JSON, self._whole(reply.read(_MAX_REPLY_BYTES), meter))
+
+    @contextlib.contextmanager
+    def _faults_of_the_model(self) -> Iterator[None]:
+        try:
+            yield
+        except (*local_http.FAILURES, ValueError, LookupError, TypeError, RecursionError) as error:
+            if self.exchange.has_left() or self.exchange.started:
+                raise ConnectionAbortedError from error
+            self.meter = None
+            raise UnavailableError(502, "Its server gave no answer that could be read.") from None
+
+    def _whole(self, body: bytes, meter: Meter) -> bytes:
+        meter.read(data := json.loads(body))
+        meter.finished = True
+        if self.dimensions:
+            embeddings.shorten(data, self.dimensions)
+            return json.dumps(data).encode()
+        return json.dumps(anthropic.reply(data, meter)).encode() if self.translated else body
+
+    def _events(self, found: Iterable[events.Event], meter: Meter) -> Iterator[events.Event]:
+        if self.translated:
+            found = anthropic.stream(found, meter)
+        elif self.path == "/v1/responses" and not self.model.remote:
+            found = responses.completed(found)
+        for event in found:
+            # A client that did not ask for the count may trip over a chunk with no choices.
+            only_usage = isinstance(event.data, dict) and event.data.get("choices") == [] and "usage" in event.data
+            if self.wants_usage or not only_usage:
+                yield event
+
+
+def _refusal(reply: HTTPResponse) -> RequestError:
+    """Return a server's error, with its other fields: assistants act on some, such as the context's size."""
+    try:
+        said = json.loads(reply.read(65536))["error"]
+    except (ValueError, LookupError, TypeError):
+        said = None
+    details = said if isinstance(said, dict) else {"message": said}
+    message = details.get("message") or f"Its server answered HTTP {reply.status}."
+    kind = RequestError if reply.status in _CALLERS_FAULT else UnavailableError
+    error = kind(reply.status if reply.status >= 400 else 502, str(message))
+    error.reply["error"] |= {key: value for key, value in details.items() if value is not None}
+    return error

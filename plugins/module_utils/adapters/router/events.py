@@ -1,0 +1,41 @@
+"""Server-sent events, read and written."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+DONE = "[DONE]"
+
+
+class Event(NamedTuple):
+    # A JSON object, any other text as it came, or None for a comment that only keeps the connection alive.
+    data: Any
+    name: str = ""
+
+    def encode(self) -> bytes:
+        if self.data is None:
+            return b":\n\n"
+        text = self.data.replace("\n", "\ndata: ") if isinstance(self.data, str) else json.dumps(self.data)
+        return ((f"event: {self.name}\n" if self.name else "") + f"data: {text}\n\n").encode()
+
+
+def read(lines: Iterable[bytes]) -> Iterator[Event]:
+    """Yield a stream's events. One that has none is a ValueError."""
+    name, data, empty = "", [], True
+    for line in lines:
+        field, colon, value = line.decode(errors="replace").rstrip("\r\n").partition(":")
+        if field == "data":
+            data.append(value.removeprefix(" "))
+        elif field == "event":
+            name = value.strip()
+        elif colon and not field:
+            yield Event(None)
+        elif not field and data:
+            yield Event(_parsed("\n".join(data)), name)
+            name, data, empty = "", [], False
+    if empty:
+        raise ValueError("the stream has no event")
+
+
+def _parsed(text: str) -> Any:
+    return json.loads(text) if text.startswith("{") else text
