@@ -23,6 +23,8 @@ _MAX_CLIENTS = 256
 
 
 def main(options: argparse.Namespace, stored: Store) -> output.Report:
+    if options.apply and not options.tune:
+        raise PaddockError("--apply keeps what --tune finds. Run paddock bench --tune --apply.")
     manager = Manager(stored.layout)
     services = capacity.named(options.service, stored) or [
         service for service in stored.runnables().values() if manager.state(f"{service.unit}.service").active

@@ -36,6 +36,7 @@ def _add_inference(parser: Parser) -> None:
     bench.add_argument("--clients", type=_count, metavar="N", help="the most at once; default: the chat slots")
     bench.add_argument("--prompt", type=_count, metavar="TOKENS", help="its length; default: 128, or 2048 to tune")
     bench.add_argument("--tune", action="store_true", help="restart the chat server with other threads and batches")
+    bench.add_argument("--apply", action="store_true", help="with --tune: keep the best in the server's env file")
     bench.add_argument("service", nargs="*", help="only these")
 
 

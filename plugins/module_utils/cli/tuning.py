@@ -1,16 +1,22 @@
-"""`paddock bench --tune`: find the threads and the batch size that suit a chat server."""
+"""`paddock bench --tune`: find the threads and the batch size that suit a chat server, and with `--apply` keep them."""
 
 import argparse
 import math
 import os
+import random
+import re
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from .. import files
 from ..errors import PaddockError
+from ..model import envfile
 from ..model.description import Offer
 from ..model.runnable import Runnable
 from ..service import health
 from ..state import userfiles
+from ..state.changes import Changes, File
 from ..state.store import Store
 from ..system.hardware import detect
 from ..system.inference_client import Client
@@ -19,14 +25,16 @@ from . import lifecycle, output
 
 REPLY_TOKENS = 32
 _BATCHES = (128, 256, 512, 1024, 2048)
+_MARK = "# From paddock bench --tune --apply"
 
 
 def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: Store) -> output.Report:
     """Try threads and batch sizes, one at a time with the best so far of the other, and print the best."""
     variables, manager = tunables(service, stored), Manager(stored.layout)
-    environment = stored.full_environment(service)
-    for variable in variables.values() & userfiles.read(service, stored.layout).environment.keys():
-        raise PaddockError(f"{stored.layout.env_file(service.unit)} sets {variable}. Remove that line first.")
+    environment, path = stored.full_environment(service), stored.layout.env_file(service.unit)
+    for name in variables.values() & userfiles.read(service, stored.layout).environment.keys():
+        if not _line(name).search(_text(path)):
+            raise PaddockError(f"{path} sets {name}. Remove that line first.")
     cores, prompt = detect().cores, options.prompt or 2048
     tries = {
         "threads": sorted({max(1, cores // 2), cores, len(os.sched_getaffinity(0))}),
@@ -56,17 +64,48 @@ def tune(service: Runnable, offer: Offer, options: argparse.Namespace, stored: S
         finally:
             stored.layout.tuning_variables(service.name).unlink(missing_ok=True)
             health.restart(service, manager, environment)
-    if trial(best) == math.inf:
-        raise PaddockError(f"No trial worked. Try a shorter --prompt than {prompt}.")
-    return _report(trials, {f"{service.role}_{name}": value for name, value in best.items()})
+        if trial(best) == math.inf:
+            raise PaddockError(f"No trial worked. Try a shorter --prompt than {prompt}.")
+        if options.apply:
+            _keep({variables[name]: value for name, value in best.items()}, service, stored)
+    settings = {f"{service.role}_{name}": value for name, value in best.items()}
+    return _report(trials, settings, path if options.apply else None)
 
 
-def _report(trials: dict[Any, float], settings: dict[str, int]) -> output.Report:
+def _keep(values: Mapping[str, int], service: Runnable, stored: Store) -> None:
+    """Put them in the user's env file, and restart the server. If it does not come up, put the file back."""
+    manager, environment = Manager(stored.layout), stored.full_environment(service)
+    path, changes = stored.layout.env_file(service.unit), Changes()
+    text = _text(path)
+    for name in values:
+        text = _line(name).sub("", text)
+    lines = [*filter(None, [text.rstrip("\n")]), *(f"{name}={value}  {_MARK}" for name, value in values.items())]
+    changes.want(path.resolve(), File("".join(f"{line}\n" for line in lines).encode()))  # A link stays a link.
+    changes.apply()
+    try:
+        health.restart(service, manager, environment)
+    except PaddockError as error:
+        changes.undo()
+        health.restart(service, manager, environment)
+        raise PaddockError(f"{error}\nIt runs with its previous settings again.") from None
+
+
+def _line(name: str) -> re.Pattern[str]:
+    """Match a line that an earlier --apply wrote. Any other is the user's own, and is never touched."""
+    return re.compile(rf"^{re.escape(name)}=\d+ +{_MARK}$\n?", re.MULTILINE)
+
+
+def _text(path: Path) -> str:
+    return envfile.decode(files.read(path, userfiles.MAX_BYTES) or b"", str(path))
+
+
+def _report(trials: dict[Any, float], settings: dict[str, int], kept: Path | None) -> output.Report:
     rows = [dict(key) | {"seconds": None if taken == math.inf else round(taken, 2)} for key, taken in trials.items()]
     cells = [["failed" if value is None else str(value) for value in row.values()] for row in rows]
     lines = output.table(("THREADS", "BATCH", "SECONDS"), cells)
     lines += ["\nFor the inventory:", *(f"{name}: {value}" for name, value in settings.items())]
-    return output.Report({"trials": rows, "settings": settings}, lines)
+    lines += [f"\nThey are in force, and kept in {kept}." if kept else "\nAdd --apply to keep them on this host."]
+    return output.Report({"trials": rows, "settings": settings, "applied": str(kept) if kept else None}, lines)
 
 
 def tunables(service: Runnable, stored: Store) -> dict[str, str]:
@@ -75,6 +114,9 @@ def tunables(service: Runnable, stored: Store) -> dict[str, str]:
 
 
 def filler(tokens: int) -> str:
-    """Return a prompt of this many tokens. Each of its words is one token in the usual vocabularies."""
+    """Return a prompt of this many tokens. Each of its words is one token in the usual vocabularies.
+
+    They are in no order, or the server would guess the reply ahead, and seem faster than it is.
+    """
     words = ("one", "two", "three", "four", "five", "six", "seven")
-    return " ".join(words[number % len(words)] for number in range(tokens))
+    return " ".join(random.Random(0).choices(words, k=tokens))

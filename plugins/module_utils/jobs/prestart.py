@@ -32,13 +32,15 @@ def main(arguments: list[str]) -> int:
 
 def _prepare(name: str, stored: store.Store, system: System) -> None:
     layout, service = stored.layout, stored.runnable(name)
-    environment = stored.managed_environment(name) | (schema.read(dict[str, str], layout.tuning_variables(name)) or {})
+    trial = schema.read(dict[str, str], layout.tuning_variables(name)) or {}
+    environment = stored.managed_environment(name) | trial
     read = userfiles.in_force if layout.resume_mark(name).exists() else userfiles.read
     for path in (layout.tuning_variables(name), layout.pause_mark(name), layout.resume_mark(name)):
         path.unlink(missing_ok=True)
     if name == SWITCHBOARD:
         switchboard_control.make_grant_folders(layout)
     choices = userfiles.Choices() if service.internal else read(service, layout)
+    choices.environment = {key: value for key, value in choices.environment.items() if key not in trial}
     contents = sandbox_setup.fill(service, environment, choices, layout)
     sandbox_setup.update_bind_paths(service, contents.listed, layout)
     plan = launch.build(service, contents, layout, system)

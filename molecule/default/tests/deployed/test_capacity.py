@@ -119,3 +119,21 @@ def test_tune_tries_settings_for_real_and_puts_the_server_back(machine):
     used = re.findall(r"n_threads = (\d+)", machine.sh("local-llm-ggml-ctl logs"))[-len(trials) - 1 :]
     assert used == [*(str(trial["threads"]) for trial in trials), "1"]
     assert machine.deploy().changed == 0
+
+
+@ON_DEBIAN_12
+@pytest.mark.thorough
+def test_apply_keeps_the_winner_in_the_users_file_and_can_be_repeated(machine):
+    path = ".config/systemd/user/local-llm-ggml.env"
+    machine.sh(f"cp {path} saved.env; printf MINE=1 >> {path}")
+    try:
+        for prompt in (130, 60):
+            best = json.loads(machine.sh(f"paddock bench --tune --apply --json --prompt {prompt}"))["settings"]
+        wanted = [f"LLAMA_ARG_THREADS={best['local_llm_threads']}", "LLAMA_ARG_UBATCH=128"]
+        assert machine.sh(f"grep -o '^[A-Z][^ ]*' {path}").split() == ["MINE=1", *wanted]
+        assert "LLAMA_ARG_UBATCH" in machine.sh("cat $XDG_RUNTIME_DIR/paddock/launch/local-llm-ggml/choices.json")
+        assert machine.deploy().changed == 0
+        machine.sh(f"sed -i 's/  # From.*//' {path}")
+        assert "Remove that line first" in machine.run("paddock bench --tune --apply").stderr
+    finally:
+        machine.sh(f"mv saved.env {path}; local-llm-ggml-ctl restart")
