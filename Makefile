@@ -50,8 +50,8 @@ check: .venv/test.ready ## Lint, type-check and run the unit tests
 sanity: .venv/sanity.ready ## Run galaxy-importer, antsibull-docs and ansible-test on the collection as it installs
 	@$(BIN)/python -m lab.packaged
 
-bench: .venv/bench.ready ## Measure on a host with 14 services, and write the table in docs/performance.md
-	@$(BIN)/python -m tests.bench
+bench: .venv/bench.ready ## Measure, and write the tables in docs/performance.md; ARGS=race only races Ollama
+	@$(BIN)/python -m tests.bench $(ARGS)
 
 # Compiled at once: where PYTHONDONTWRITEBYTECODE is set, every run would otherwise compile Ansible again.
 .venv/%.ready: $(wildcard requirements/*.txt) | $(BIN)/uv

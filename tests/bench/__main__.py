@@ -1,5 +1,6 @@
-"""`make bench`: set up a host with 14 services, and time Paddock beside the alternatives."""
+"""`make bench`: time Paddock beside the alternatives, on a host with 14 services, and race it against Ollama."""
 
+import argparse
 import json
 import shlex
 import sys
@@ -12,7 +13,7 @@ from lab import demo
 from lab.common import ROOT, say
 from lab.hosts import Host
 
-from tests.bench import plays, report
+from tests.bench import plays, race, report
 from tests.support import mock_network, together
 from tests.support.background import eventually
 from tests.support.machine import Machine
@@ -71,15 +72,31 @@ def measure(folder, machine):
     return found | plays.many_hosts(folder, machine)
 
 
-def main():
-    host = Host("bench")
+# Each part's host, what measures there, and what writes its table.
+PARTS = {"stack": ("bench", measure, report.write), "race": ("race", race.measure, report.write_race)}
+
+
+def run_part(name, measurer, writer, *, keep):
+    """Return whether every target is met."""
+    host = Host(name)
     host.up("13")
     try:
         with tempfile.TemporaryDirectory() as folder:
-            return int(not report.write(measure(folder, Machine(host.name))))
+            return writer(measurer(folder, Machine(host.name)))
     finally:
-        host.down()
-        demo.tidy()
+        if not keep:
+            host.down()
+            demo.tidy()
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="make bench ARGS=")
+    parser.add_argument("part", nargs="?", choices=PARTS, help="only this one")
+    parser.add_argument("--keep", action="store_true", help="leave the race's host up, so that its build is used again")
+    options = parser.parse_args()
+    parts = [options.part] if options.part else PARTS
+    met = [run_part(*PARTS[part], keep=options.keep and part == "race") for part in parts]
+    return int(not all(met))
 
 
 if __name__ == "__main__":

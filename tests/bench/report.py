@@ -1,14 +1,24 @@
-"""The table in docs/performance.md."""
+"""The tables in docs/performance.md."""
 
 import os
 import re
+import statistics
 from pathlib import Path
 
 from ansible import release
 from lab.common import ROOT
 
+from tests.bench import race
+
 PAGE = ROOT / "docs/performance.md"
 _HEAD = "| Work | Paddock | Compared with | Result | Target |\n|---|---|---|---|---|"
+_RACE_HEAD = "| Model | Work | Paddock | Ollama | Result | Rounds | Guessed | Target |\n" + "|---" * 8 + "|"
+_RACE_TARGETS = {
+    "reading": ("Reading a prompt", 1.3),
+    "writing": ("Writing free text", 1.1),
+    "editing": ("A small edit to a 40-line file", 1.5),
+    "three_clients": ("Three clients at once", 1.5),
+}
 
 
 def rows(found):
@@ -46,15 +56,39 @@ def rows(found):
     yield "Paddock's own idle processes", *cells, "under 170", total < 170
 
 
+def race_rows(found):
+    """The result is the median of the rounds' ratios, since the two sides of a round meet the same other load."""
+    for size, works in found.items():
+        for work, result in works.items():
+            title, target = _RACE_TARGETS[work]
+            ratios = result["ratios"]
+            ratio = statistics.median(ratios)
+            cells = (f"{result['paddock']:.1f}", f"{result['ollama']:.1f}", f"{ratio:.2f} times")
+            spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+            yield size, title, *cells, spread, f"{result['guessed']:.0%}", f"at least {target}", ratio >= target
+
+
 def write(found):
     """Return whether every target is met."""
-    table = [f"| {' | '.join(cells)}{'' if met else ': **missed**'} |" for *cells, met in rows(found)]
     parts = ", ".join(f"{kind} {size:.0f}" for kind, size in found["memory"]["mean"].items())
+    opening = f"The controller and the host share {_machine()}, with ansible-core {release.__version__}."
+    return _replace("make bench", [opening, "", _HEAD], list(rows(found)), ["", f"The idle MB are: {parts}."])
+
+
+def write_race(found):
+    opening = f"Tokens a second on {_machine()}, beside Ollama {race.OLLAMA}."
+    return _replace("make bench ARGS=race", [opening, "", _RACE_HEAD], list(race_rows(found)), [])
+
+
+def _machine():
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    machine = f"{os.cpu_count()} cores{f' of {model[1]}' if model else ''}, with ansible-core {release.__version__}"
-    lines = [f"The controller and the host share {machine}.", "", _HEAD, *table, "", f"The idle MB are: {parts}."]
-    text = "\n".join(lines)
-    before, _, rest = PAGE.read_text().partition("<!-- make bench -->\n")
-    PAGE.write_text(f"{before}<!-- make bench -->\n{text}\n{rest[rest.index('<!-- end -->') :]}")
+    return f"{os.cpu_count()} cores{f' of {model[1]}' if model else ''}"
+
+
+def _replace(mark, head, found, foot):
+    table = [f"| {' | '.join(cells)}{'' if met else ': **missed**'} |" for *cells, met in found]
+    text = "\n".join([*head, *table, *foot])
+    before, opening, rest = PAGE.read_text().partition(f"<!-- {mark} -->\n")
+    PAGE.write_text(f"{before}{opening}{text}\n{rest[rest.index('<!-- end -->') :]}")
     print(text)
-    return all(met for *_, met in rows(found))
+    return all(met for *_, met in found)
