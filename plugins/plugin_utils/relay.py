@@ -22,6 +22,7 @@ from .cache import Cache, Copy
 # The files of Python's, conda's and Debian's repositories, whose addresses only the host knows.
 _PACKAGES = re.compile(
     r".*(/\+?simple/[\w.-]+/|\.(whl|whl\.metadata|conda|tar\.bz2|deb)|/repodata\.json(\.\w+)?|/dists/[\w./+%~-]+)"
+    r"|.*/\w+-\d[\w.]*\.tar\.gz"  # A source package, for `_source: build`.
 )
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import grp
 import os
 import shutil
@@ -14,7 +15,7 @@ from ..install import artefacts
 from ..model.runnable import INTERNAL
 from ..render import job_units
 from ..sandbox import namespace_check
-from ..service import backup_status, connections, ports, sandbox_setup, status, switchboard_control
+from ..service import backup_status, connections, ports, sandbox_setup, slow_builds, status, switchboard_control
 from ..state import damage, userfiles, verdicts
 from ..state.store import Store
 from ..system import devices
@@ -24,48 +25,53 @@ from .status import backup_line
 
 # What is wrong, and the cure.
 Findings = Iterator[tuple[str, str]]
+Survey = Callable[[], list[status.Row]]
 
 _LOW_DISK = 10**9
-# The check of the services has asked already.
-_JUST_NOW = 30
 
 
 def main(_options: argparse.Namespace, stored: Store) -> output.Report:
     checks, lines = [], []
-    for name, check in _CHECKS.items():
+    survey = functools.cache(lambda: status.survey(stored))
+    for name, check in _checks(survey).items():
         found = list(_attempt(check, stored))
         checks.append({"check": name, "ok": not found, "problems": [{"problem": p, "cure": c} for p, c in found]})
         verdict = output.paint("FAIL", "red") if found else output.paint("ok  ", "green")
         lines += [f"{verdict} {name}", *(f"       {problem}\n       Cure: {cure}" for problem, cure in found)]
-    degraded, warnings = [], []
+    degraded, slow, warnings = [], [], []
     with contextlib.suppress(PaddockError, OSError):  # A check has said why.
-        degraded, warnings = _degraded(stored), _ageing(stored)
+        warnings = _ageing(stored)
+        slow = _slow(stored)
+        degraded = _degraded(survey)
     lines += [f"{output.paint('warn', 'yellow')} {warning}" for warning in warnings]
-    for one in degraded:
-        lines += [
-            f"{output.paint('warn', 'yellow')} connections",
-            f"       {one['problem']}",
-            f"       Cure: {one['cure']}",
-        ]
+    for name, problems in (("speed", slow), ("connections", degraded)):
+        for one in problems:
+            heading = f"{output.paint('warn', 'yellow')} {name}"
+            lines += [heading, f"       {one['problem']}", f"       Cure: {one['cure']}"]
     healthy, backup = all(check["ok"] for check in checks), None
     with contextlib.suppress(PaddockError, OSError):  # A check has said why.
         backup = backup_status.report(stored)
     lines += [backup_line(backup)] if backup else []
     data = {"healthy": healthy, "checks": checks, "backup": backup, "degraded": degraded, "warnings": warnings}
-    return output.Report(data, lines, int(not healthy))
+    return output.Report(data | {"slow": slow}, lines, int(not healthy))
 
 
-def _degraded(stored: Store) -> list[dict[str, str]]:
+def _degraded(survey: Survey) -> list[dict[str, str]]:
     """List the channels and MCP servers that are not connected. They fail no check: the fault may be elsewhere."""
     return [
         {
-            "problem": connections.sentence(service.name, problem),
-            "cure": f"Check that server and its settings. paddock egress {service.name} shows any refusal.",
+            "problem": connections.sentence(row["name"], problem),
+            "cure": f"Check that server and its settings. paddock egress {row['name']} shows any refusal.",
         }
-        for service in stored.runnables().values()
-        if service.on_demand and Manager(stored.layout).state(f"{service.unit}.service").active
-        for problem in connections.problems(service, stored, _JUST_NOW)
+        for row in survey()
+        for problem in row["degraded"]
     ]
+
+
+def _slow(stored: Store) -> list[dict[str, str]]:
+    """List the slow builds. They work, and so fail no check."""
+    programs = ((s, found) for s in stored.present() if s.installed and (found := stored.artefacts(s.name)))
+    return [{"problem": p, "cure": c} for p, c in slow_builds.find(programs, stored.layout, remember=True)]
 
 
 def _ageing(stored: Store) -> list[str]:
@@ -166,9 +172,9 @@ def _settings(stored: Store) -> Findings:
                 yield str(error), "Correct that line, or delete it."
 
 
-def _services(stored: Store) -> Findings:
+def _services(survey: Survey, stored: Store) -> Findings:
     Manager(stored.layout).require()
-    for row in status.survey(stored):
+    for row in survey():
         name = row["name"]
         if name in INTERNAL:
             logs, start = f"journalctl --user -u {name} -n 30", f"systemctl --user restart {name}"
@@ -205,17 +211,18 @@ def _backups(stored: Store) -> Findings:
             yield f"{timer} is not running.", f"systemctl --user start {timer}"
 
 
-_CHECKS: dict[str, Callable[[Store], Findings]] = {
-    "lingering": _lingering,
-    "state files": _state,
-    "user namespaces": _namespaces,
-    "groups": _groups,
-    "cards": _cards,
-    "ports": _ports,
-    "disk": _disk,
-    "programs and models": _files,
-    "settings": _settings,
-    "services": _services,
-    "pool": _pool,
-    "backups": _backups,
-}
+def _checks(survey: Survey) -> dict[str, Callable[[Store], Findings]]:
+    return {
+        "lingering": _lingering,
+        "state files": _state,
+        "user namespaces": _namespaces,
+        "groups": _groups,
+        "cards": _cards,
+        "ports": _ports,
+        "disk": _disk,
+        "programs and models": _files,
+        "settings": _settings,
+        "services": functools.partial(_services, survey),
+        "pool": _pool,
+        "backups": _backups,
+    }

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..model.description import Service
 from ..plan import egress, memory_report, models
-from ..service import connections, fingerprints
+from ..service import connections, fingerprints, slow_builds
 from ..state import journal, userfiles
 from .planning import Plan
 
@@ -74,6 +74,8 @@ def _notes(plan: Plan) -> Iterator[str]:
             )
         if service.name in plan.supplied:
             yield from _notes_on_settings(service, plan)
+    programs = ((service, plan.artefacts[name]) for name, service in plan.supplied.items())
+    yield from map(" ".join, slow_builds.find(programs, plan.layout, remember=not plan.request.check))
 
 
 def _notes_on_settings(service: Service, plan: Plan) -> Iterator[str]:

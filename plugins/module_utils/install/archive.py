@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import json
 import os
 import platform
@@ -49,6 +50,20 @@ def install(program: Program, role: str, prefix: Path, downloader: Downloader) -
         _fetch_into(prefix / "libraries", libraries, program, role, downloader)
         for path in sorted((prefix / "libraries").rglob("*.so*")):
             (prefix / program.executable).with_name(path.name).symlink_to(path)
+
+
+def unpack_folder(archive: Path, folder: str, target: Path, role: str) -> None:
+    """Unpack one folder of a tar archive, named from below the archive's top folder."""
+    inner = re.compile(rf"[^/]+/{re.escape(folder)}/(.+)")
+    try:
+        found = ((member, inner.fullmatch(member.name)) for member in _tar_members(archive))
+        _unpack((dataclasses.replace(member, name=match[1]) for member, match in found if match), target)
+        if not target.exists():
+            raise ValueError(f"it has no folder {folder}")
+    except (tarfile.TarError, EOFError, ValueError) as error:
+        raise PaddockError(
+            f"The source of {role} cannot be unpacked: {error}. Choose another {role}_version."
+        ) from None
 
 
 def _fetch_into(folder: Path, source: Download, program: Program, role: str, downloader: Downloader) -> None:

@@ -14,12 +14,13 @@ from ..errors import PaddockError
 from ..layout import INSIDE_MODELS, Layout
 from ..model.description import Service
 from ..model.runnable import Artefacts
-from ..model.sources import Program
+from ..model.sources import Program, Recipe
 from ..plan.sources import ModelPlace, short_hash
-from . import archive, download, listing, models, packages, supplied
+from . import archive, building, download, listing, models, packages, supplied
 from .downloader import Downloader
 
 _COMPLETE = ".paddock-complete"
+_TOOLKIT_MB = 7000
 _INSTALLERS = {"archive": archive.install, "pypi": packages.from_pypi, "conda-forge": packages.from_conda}
 
 
@@ -111,8 +112,32 @@ def _aliases(places: Mapping[str, ModelPlace]) -> dict[str, str]:
 def _program(
     program: Program, role: str, downloader: Downloader, seen: Container[str]
 ) -> tuple[Artefacts, list[Fetch]]:
-    return (
-        _supplied(program, role, downloader) if program.source == "path" else _packaged(program, role, downloader, seen)
+    if program.source == "path":
+        return _supplied(program, role, downloader)
+    if program.recipe:
+        return _built(program, program.recipe, role, downloader, seen)
+    return _packaged(program, role, downloader, seen)
+
+
+def _built(
+    program: Program, recipe: Recipe, role: str, downloader: Downloader, seen: Container[str]
+) -> tuple[Artefacts, list[Fetch]]:
+    """A toolkit has a prefix of its own, which every program that is built with it shares, and needs when it runs."""
+    tools, fetches = Artefacts(""), list[Fetch]()
+    if program.requirements:
+        wanted = Program("conda-forge", "toolkit", "bin/nvcc", requirements=program.requirements, disk_mb=_TOOLKIT_MB)
+        wanted.chosen_by = f"the CUDA toolkit for {role}_source: build"
+        tools, fetches = _packaged(wanted, role, downloader, seen)
+    toolkit = Path(tools.folders[0]) if tools.folders else None
+    mark = short_hash(program.source, *program.requirements, *building.identity(recipe))
+    prefix = downloader.layout.programs / f"{Path(program.executable).name}-{program.version}-{mark}"
+    found = Artefacts(str(prefix / program.executable), [str(prefix), *tools.folders], program.version)
+    if str(prefix) in seen:
+        return found, []
+    what = f"{role}_version {program.version} (a build for {recipe.backend}, which takes minutes)"
+    size = program.disk_mb * 10**6
+    return found, fetches + _if_missing(
+        found, what, size, lambda: building.install(program, recipe, role, prefix, toolkit, downloader)
     )
 
 

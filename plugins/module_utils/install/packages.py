@@ -15,7 +15,7 @@ from ..model.sources import Program
 from ..plan.sources import short_hash
 from . import listing
 from .downloader import Downloader
-from .web import RELAY_SECONDS, relayed
+from .web import RELAY_SECONDS, relayed, unrelayed
 
 # Each installer, with the digests of its wheels for x86-64 and ARM64.
 _TOOLS = {
@@ -95,26 +95,30 @@ def _tools(downloader: Downloader) -> Path:
     return folder
 
 
+def index_url(downloader: Downloader) -> str:
+    """Return the address of the host's index of Python packages, as it is without a relay."""
+    names = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL")
+    if not (index := next(filter(None, map(downloader.environment.get, names)), "")):
+        _tools(downloader)
+    return unrelayed(index or _pips_index(downloader), downloader.web.relay)
+
+
+def _pips_index(downloader: Downloader) -> str:
+    """Return the index that pip would use, which its help names."""
+    downloader.environment["COLUMNS"] = "1000"
+    asking: list[str | Path] = [downloader.layout.share / "tools/bin/python", "-I", "-m", "pip", "install", "--help"]
+    found = re.search(r"--index-url.*?default\s+(https?://[^\s)]+)", downloader.run(asking, _ADVICE), re.DOTALL)
+    if not found:
+        raise PaddockError("pip names no package index. Set UV_DEFAULT_INDEX in paddock_download_env.")
+    return found[1]
+
+
 def _relay_index(downloader: Downloader) -> None:
-    """Send pip and uv to the controller for the index that they would use. pip's help names its own."""
+    """Send pip and uv to the controller for the index that they would use."""
     relay, environment = downloader.web.relay, downloader.environment
     if not relay or environment.get("UV_DEFAULT_INDEX", "").startswith(relay):
         return
-    index = environment.get("UV_DEFAULT_INDEX") or environment.pop("UV_INDEX_URL", "")
-    if not index:
-        environment["COLUMNS"] = "1000"
-        asking: list[str | Path] = [
-            downloader.layout.share / "tools/bin/python",
-            "-I",
-            "-m",
-            "pip",
-            "install",
-            "--help",
-        ]
-        found = re.search(r"--index-url.*?default\s+(https?://[^\s)]+)", downloader.run(asking, _ADVICE), re.DOTALL)
-        if not found:
-            raise PaddockError("pip names no package index. Set UV_DEFAULT_INDEX in paddock_download_env.")
-        index = found[1]
+    index = environment.get("UV_DEFAULT_INDEX") or environment.pop("UV_INDEX_URL", "") or _pips_index(downloader)
     environment |= dict.fromkeys(("PIP_INDEX_URL", "UV_DEFAULT_INDEX"), relayed(index, relay))
     environment |= dict.fromkeys(("PIP_TIMEOUT", "UV_HTTP_TIMEOUT"), str(RELAY_SECONDS))
     environment["PIP_DISABLE_PIP_VERSION_CHECK"] = "1"

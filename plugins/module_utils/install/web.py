@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import email.utils
 import http.client
 import ssl
@@ -10,7 +11,7 @@ import urllib.error
 import urllib.request
 from collections.abc import Callable, Mapping
 from typing import TypeVar
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from ..errors import PaddockError
 
@@ -36,6 +37,10 @@ def relayed(url: str, relay: str) -> str:
     return f"{relay}/{url.replace('://', '/', 1)}" if relay else url
 
 
+def unrelayed(url: str, relay: str) -> str:
+    return url.removeprefix(f"{relay}/").replace("/", "://", 1) if relay and url.startswith(f"{relay}/") else url
+
+
 class _StopAtRedirect(urllib.request.HTTPRedirectHandler):
     def redirect_request(self, *_arguments: object, **_options: object) -> None:
         return None
@@ -46,6 +51,16 @@ class Web:
         """Take the proxies and the relay. With a relay, all goes to the controller, which follows the redirects."""
         self.environment, self.relay = environment, relay
         self.pause = 1.0
+        self._logins: dict[tuple[str, str], str] = {}
+
+    def log_in(self, url: str) -> str:
+        """Return the address without its name and password, which from now on go to that site alone."""
+        parts = urlsplit(url)
+        login, _at, site = parts.netloc.rpartition("@")
+        if login:
+            pair = unquote(login if ":" in login else f"{login}:")
+            self._logins[parts.scheme, site] = f"Basic {base64.b64encode(pair.encode()).decode()}"
+        return parts._replace(netloc=site).geturl()
 
     def open(
         self, url: str, headers: Mapping[str, str] | None = None, token: str = "", method: str = "GET"
@@ -59,6 +74,8 @@ class Web:
             request = urllib.request.Request(url, headers={"User-Agent": "paddock", **(headers or {})}, method=method)
             if token and urlsplit(url)[:2] == home:
                 request.add_header("Authorization", f"Bearer {token}")
+            elif login := self._logins.get(urlsplit(url)[:2]):
+                request.add_header("Authorization", login)
             try:
                 response: http.client.HTTPResponse = self._opener(url).open(request, timeout=patience)
             except urllib.error.HTTPError as error:

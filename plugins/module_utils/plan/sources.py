@@ -39,9 +39,22 @@ def check_program(program: Program, role: str) -> None:
         mounts.check_path(program.executable, where)
     elif not re.fullmatch(_PART, program.version, re.ASCII):
         raise PaddockError(f"{role}_version: {program.version!r} is not a version. Use letters, digits and . + - _")
+    if program.source == "build":
+        _check_recipe(program, role)
     for download in (*program.archives.values(), *program.libraries.values()):
         _check_sha256(download.sha256, f"{role}_sha256")
         check_url(download.url, f"The download address of {role}")
+
+
+def _check_recipe(program: Program, role: str) -> None:
+    if not program.recipe:
+        raise PaddockError(f"The role {role} has a program to build, but no recipe. Add one to its description.")
+    _check_sha256(program.recipe.sha256, f"{role}_sha256")
+    if not re.match(r"\d+\.\d", program.version):
+        raise PaddockError(
+            f"{role}_version is {program.version}, but with {role}_source: build it is a version of the source "
+            f"package {program.recipe.package}. Set it to one of those, or to auto."
+        )
 
 
 def check_model(model: Model) -> None:

@@ -17,12 +17,17 @@ _ALWAYS = {
 # Roles ask by Debian's name. One that is not listed here is the same everywhere.
 _RENAMED = {
     "ffmpeg": {"dnf": "/usr/bin/ffmpeg"},  # Fedora's own build or RPM Fusion's, which exclude each other.
+    "g++": {"dnf": "gcc-c++", "pacman": "gcc"},
+    "glslc": {"pacman": "shaderc"},
     "iproute2": {"dnf": "iproute"},
     "libdbus-1-3": {"dnf": "dbus-libs", "pacman": "dbus"},
     "libgomp1": {"dnf": "libgomp", "pacman": "gcc-libs"},
+    "libvulkan-dev": {"dnf": "vulkan-headers vulkan-loader-devel", "pacman": "vulkan-headers"},
     "libvulkan1": {"dnf": "vulkan-loader", "pacman": "vulkan-icd-loader"},
     "mesa-vulkan-drivers": {"pacman": "vulkan-intel vulkan-radeon"},
+    "ninja-build": {"pacman": "ninja"},
     "openssh-client": {"dnf": "openssh-clients", "pacman": "openssh"},
+    "spirv-headers": {"dnf": "spirv-headers-devel"},
 }
 
 

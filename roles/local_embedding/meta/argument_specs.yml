@@ -92,9 +92,10 @@ argument_specs:
         default: ""
       local_embedding_source:
         description: Where llama-server comes from. conda-forge's build runs on more machines, and
-          is slower.
+          is several times slower. build compiles it for this host's processor or card, and the version
+          is then that of the package llama-cpp-python.
         type: str
-        choices: [release, conda-forge]
+        choices: [release, conda-forge, build]
         default: release
       local_embedding_context:
         description: The longest input, in tokens. auto is up to 8,192.

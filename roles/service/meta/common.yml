@@ -147,9 +147,11 @@ llama_server:
     default: auto
   binary: {description: The path of your own llama-server on the host.}
   source:
-    description: Where llama-server comes from. conda-forge's build runs on more machines, and is slower.
+    description: >-
+      Where llama-server comes from. conda-forge's build runs on more machines, and is several times slower. build
+      compiles it for this host's processor or card, and the version is then that of the package llama-cpp-python.
     type: str
-    choices: [release, conda-forge]
+    choices: [release, conda-forge, build]
     default: release
   context: {type: raw, default: auto}
   idle_seconds: {description: Free its memory after this long without a request. 0 means never., type: int, default: 0}

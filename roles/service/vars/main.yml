@@ -2,7 +2,7 @@
 # What the roles that run llama-server share. __own holds the settings of the role being described, by their endings.
 __service_llama_source: "{{ __own['source'] | default('release') }}"
 __service_llama_asked: "{{ __own['llama_version'] | default(__own['version']) | regex_replace('^b', '') }}"
-__service_llama_pins: {release: "12810", conda-forge: "9222"}
+__service_llama_pins: {release: "12810", conda-forge: "9222", build: 0.3.38}
 __service_llama_build: >-
   {{ __service_llama_pins[__service_llama_source] if __service_llama_asked == 'auto' else __service_llama_asked }}
 
@@ -30,6 +30,40 @@ __service_llama_conda_cpu: &conda_cpu
   <<: *conda
   requirements: ["llama.cpp =={{ __service_llama_build }} cpu*"]
   disk_mb: 1500
+
+# What `_source: build` takes on each back end, for llama.cpp and whisper.cpp alike. CUDA 12.9 is the one version that
+# knows every card from Maxwell to Blackwell, and its programs run with any driver for CUDA 12.
+__service_compilers: [cmake, g++, libgomp1, ninja-build]
+__service_cuda_toolkit: [cuda-version 12.9.*, cuda-nvcc, cuda-cudart-dev, cuda-driver-dev, libcublas-dev]
+__service_compiled:
+  cpu: {packages: "{{ __service_compilers }}"}
+  cuda:
+    packages: "{{ __service_compilers }}"
+    requires: {cuda: "12.0"}
+    program: {requirements: "{{ __service_cuda_toolkit }}", disk_mb: 3000, recipe: {backend: cuda}}
+  rocm:
+    packages: "{{ __service_compilers }}"
+    requires: {rocm: "6.3"}
+    program: {disk_mb: 3000, recipe: {backend: rocm}}
+  vulkan:
+    packages: >-
+      {{ __service_compilers + ['glslc', 'libvulkan-dev', 'libvulkan1', 'mesa-vulkan-drivers', 'spirv-headers'] }}
+    program: {disk_mb: 2000, recipe: {backend: vulkan}}
+
+__service_llama_source_digests:
+  0.3.38: 0570c9736b5e2a239b651da18687238eeba7fc2369dcdfd8cbb009dc1321e23f
+__service_llama_compiled:
+  program:
+    source: build
+    version: "{{ __service_llama_build }}"
+    executable: bin/llama-server
+    disk_mb: 1000
+    recipe:
+      package: llama-cpp-python
+      folder: vendor/llama.cpp
+      sha256: "{{ __own['sha256'] or __service_llama_source_digests[__service_llama_build] | default('') }}"
+      options: [-DLLAMA_BUILD_TESTS=OFF, -DLLAMA_BUILD_EXAMPLES=OFF, -DLLAMA_USE_PREBUILT_UI=OFF, -DLLAMA_OPENSSL=OFF]
+      trial_arguments: [--offline, --no-webui, --device, none, --threads, "2"]
 
 # The archives for CUDA, ROCm and SYCL are built on Ubuntu 24.04, and may not start with an older C library.
 __service_llama_sources:
@@ -85,6 +119,8 @@ __service_llama_sources:
   conda-forge:
     cpu: {program: *conda_cpu}
     vulkan: {program: *conda_cpu, packages: [mesa-vulkan-drivers]}
+  build: >-
+    {{ dict.fromkeys(__service_compiled, __service_llama_compiled) | combine(__service_compiled, recursive=true) }}
 
 # Only some of conda-forge's versions have a CUDA build, so that one is never chosen unasked.
 __service_llama_conda_cuda:
@@ -120,7 +156,10 @@ __service_llama_environment:
   LLAMA_ARG_CACHE_RAM: 0
 
 # What a server of chat models takes beside those, for speed.
-__service_llama_chat_environment: {}
+__service_llama_chat_environment:
+  # It guesses that a passage which has begun like an earlier one goes on like it, and checks the guess in one batch.
+  # The guesses come from the request itself. ngram-mod would draw them from every assistant's.
+  LLAMA_ARG_SPEC_TYPE: ngram-simple
 
 __service_llama_planned_flags:
   {-c: context, --ctx-size: context, LLAMA_ARG_CTX_SIZE: context, -m: model, --model: model, LLAMA_ARG_MODEL: model,

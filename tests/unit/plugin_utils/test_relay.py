@@ -6,8 +6,8 @@ import socketserver
 import pytest
 
 from plugins.module_utils.errors import PaddockError
-from plugins.module_utils.install import download
-from plugins.module_utils.install.web import Web
+from plugins.module_utils.install import download, index
+from plugins.module_utils.install.web import Web, relayed
 from plugins.plugin_utils.cache import Cache
 from plugins.plugin_utils.relay import Relay
 from tests.support.background import serving
@@ -93,3 +93,13 @@ def test_another_site_serves_only_packages_and_nothing_goes_without_the_token(we
     with pytest.raises(PaddockError, match="403"):
         web.text(f"{mirror.url}/a.whl")
     assert (len(other.requests), mirror.requests) == (1, [])
+
+
+def test_a_source_package_comes_through_it_from_any_site(web, new_mirror, downloader, tmp_path):
+    site, downloader.web = new_mirror(), web
+    site.files["/files/a_server-1.2.tar.gz"] = b"source"
+    site.files["/simple/a-server/"] = f'<a href="{site.url}/files/a_server-1.2.tar.gz">'.encode()
+    downloader.environment["UV_DEFAULT_INDEX"] = relayed(f"{site.url}/simple", web.relay)
+    index.fetch("a-server", "1.2", sha256(b"source"), "llm", tmp_path / "source", downloader)
+    assert (tmp_path / "source").read_bytes() == b"source"
+    assert b"source" in [path.read_bytes() for path in web.cache.iterdir()]
