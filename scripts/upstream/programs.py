@@ -61,6 +61,7 @@ def _of(role: str, name: str, repository: str, **more: str) -> Program:
 
 
 _CONDA = "it comes from conda-forge, which may lag"
+_SOURCE = "its source package is pinned with the index's digest, and has to be compiled and tried first"
 _LINUX = r"(?i)linux|ubuntu"
 PROGRAMS = (
     _of("service", "llama.cpp", "ggml-org/llama.cpp", pin="__service_llama_pins:release", prefix="b", assets=_LINUX),
@@ -70,6 +71,14 @@ PROGRAMS = (
         "ggml-org/whisper.cpp",
         pin="__local_speech_to_text_pins:release",
         assets=_LINUX,
+    ),
+    _of("service", "llama-cpp-python", "abetlen/llama-cpp-python", pin="__service_llama_pins:build", held=_SOURCE),
+    _of(
+        "local_speech_to_text",
+        "pywhispercpp",
+        "absadiki/pywhispercpp",
+        pin="__local_speech_to_text_pins:build",
+        held=_SOURCE,
     ),
     _of("local_text_to_speech", "Piper", "OHF-voice/piper1-gpl", requirement="piper-tts[http]"),
     _of("hermes", "Hermes", "NousResearch/hermes-agent", held="its makers no longer publish to PyPI"),

@@ -90,9 +90,10 @@ argument_specs:
         type: str
         default: ""
       local_speech_to_text_source:
-        description: Where whisper-server comes from. Both builds use the CPU only.
+        description: 'Where whisper-server comes from. Only build can use a GPU: it compiles it for
+          this host''s processor or card, and the version is then that of the package pywhispercpp.'
         type: str
-        choices: [release, conda-forge]
+        choices: [release, conda-forge, build]
         default: release
       local_speech_to_text_language:
         description: The spoken language, such as de, for requests that name none. auto detects it.

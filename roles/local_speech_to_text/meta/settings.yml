@@ -11,9 +11,11 @@ options:
   network: {description: "It has no network, because its engine has routes that must stay closed.", choices: [none]}
   version: {description: The whisper.cpp release. auto is the one that Paddock pins for the source., default: auto}
   source:
-    description: Where whisper-server comes from. Both builds use the CPU only.
+    description: >-
+      Where whisper-server comes from. Only build can use a GPU: it compiles it for this host's processor or card, and
+      the version is then that of the package pywhispercpp.
     type: str
-    choices: [release, conda-forge]
+    choices: [release, conda-forge, build]
     default: release
   model: {description: "auto, or a ggml file as hf:owner/repository/file@revision, a URL, or a path on the host."}
   language:

@@ -1,6 +1,6 @@
 ---
 # From 1.9.3 on, upstream attaches its archives to tags such as b4938, and not to the version's own.
-__local_speech_to_text_pins: {release: 1.9.1, conda-forge: 1.8.3}
+__local_speech_to_text_pins: {release: 1.9.1, conda-forge: 1.8.3, build: 1.5.1}
 __local_speech_to_text_version: >-
   {{ __local_speech_to_text_pins[__own['source']] if __own['version'] == 'auto' else __own['version'].lstrip('v') }}
 __local_speech_to_text_tag: "{{ __local_speech_to_text_version | regex_replace('^(?=[0-9])', 'v') }}"
@@ -10,6 +10,9 @@ __local_speech_to_text_files: >-
 __local_speech_to_text_download: &download
   sha256: "{{ local_speech_to_text_sha256 }}"
   release_url: "{{ paddock_github_api_url }}/repos/ggml-org/whisper.cpp/releases/tags/{{ __local_speech_to_text_tag }}"
+
+__local_speech_to_text_source_digests:
+  1.5.1: 5df897e5dd9d9f16804fc937bd85b9f5880a0b29a55f8843585e0e03d76195e5
 
 __local_speech_to_text_programs:
   release:
@@ -26,6 +29,20 @@ __local_speech_to_text_programs:
     executable: bin/whisper-server
     requirements: ["whisper.cpp =={{ __local_speech_to_text_version }}"]
     disk_mb: 1200
+  build:
+    source: build
+    version: "{{ __local_speech_to_text_version }}"
+    executable: bin/whisper-server
+    disk_mb: 300
+    recipe:
+      package: pywhispercpp
+      folder: whisper.cpp
+      sha256: >-
+        {{ __own['sha256'] or __local_speech_to_text_source_digests[__local_speech_to_text_version] | default('') }}
+      options: [-DWHISPER_BUILD_TESTS=OFF]
+      api: transcription
+      trial_model: models/for-tests-ggml-tiny.bin
+      trial_arguments: [--no-gpu, --threads, "2", --audio-ctx, "128", --inference-path, /v1/audio/transcriptions]
 
 # It listens on the sandbox's own loopback, which only the adapter reaches: its /load route cannot be turned off, and
 # would let any caller swap the model. --public would otherwise serve files from its working folder.
@@ -42,6 +59,12 @@ __local_speech_to_text_on_cpu:
       - model: {<<: *ggml, source: "hf:ggerganov/whisper.cpp/ggml-small.bin"}
       - model: {<<: *ggml, source: "hf:ggerganov/whisper.cpp/ggml-base.bin"}
 __local_speech_to_text_on_cards: {cuda: {}, rocm: {}, sycl: {}, vulkan: {}}
+__local_speech_to_text_compiled: >-
+  {{ dict.fromkeys(__service_compiled, {'program': __local_speech_to_text_programs['build']})
+     | combine(__service_compiled, recursive=true) }}
+__local_speech_to_text_builds: >-
+  {{ __local_speech_to_text_on_cards if __own['binary']
+     else __local_speech_to_text_compiled if __own['source'] == 'build' else {} }}
 
 __local_speech_to_text_service:
   name: local-speech-to-text
@@ -52,7 +75,7 @@ __local_speech_to_text_service:
     model: {<<: *ggml, source: "{{ local_speech_to_text_model }}", sha256: "{{ local_speech_to_text_model_sha256 }}"}
   inference:
     prefix: local_speech_to_text
-    builds: "{{ __local_speech_to_text_on_cpu | combine(__local_speech_to_text_on_cards if __own['binary'] else {}) }}"
+    builds: "{{ __local_speech_to_text_on_cpu | combine(__local_speech_to_text_builds, recursive=true) }}"
     catalogue:
       - model: {<<: *ggml, source: "hf:ggerganov/whisper.cpp/ggml-large-v3-turbo-q5_0.bin"}
     device: "{{ local_speech_to_text_device }}"

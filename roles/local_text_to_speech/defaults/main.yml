@@ -17,6 +17,7 @@ local_text_to_speech_threads: auto
 local_text_to_speech_model: auto
 local_text_to_speech_model_sha256: ""
 local_text_to_speech_engine: auto
+local_text_to_speech_source: release
 local_text_to_speech_llama_version: auto
 local_text_to_speech_vocoder: auto
 local_text_to_speech_vocoder_sha256: ""

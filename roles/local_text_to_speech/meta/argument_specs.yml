@@ -94,6 +94,12 @@ argument_specs:
         type: str
         choices: [auto, piper, llama, qwen3]
         default: auto
+      local_text_to_speech_source:
+        description: Where llama-server comes from. build compiles it, and llama_version is then that
+          of llama-cpp-python.
+        type: str
+        choices: [release, build]
+        default: release
       local_text_to_speech_llama_version:
         description: The llama.cpp build number. auto is the one that Paddock pins.
         type: str

@@ -15,6 +15,11 @@ options:
     choices: [auto, piper, llama, qwen3]
     default: auto
   version: {description: The version of piper-tts on PyPI., default: "1.8.0"}
+  source:
+    description: Where llama-server comes from. build compiles it, and llama_version is then that of llama-cpp-python.
+    type: str
+    choices: [release, build]
+    default: release
   llama_version: {description: The llama.cpp build number. auto is the one that Paddock pins., type: str, default: auto}
   model: {description: "auto, a GGUF, or a Piper voice with its .onnx.json beside it; as hf:..., a URL or a path."}
   vocoder:

@@ -194,6 +194,16 @@ def test_the_llama_roles_share_a_build_and_on_cuda_a_toolkit(tmp_path, downloade
     assert {backend: len(found) for backend, found in folders.items()} == {"cpu": 1, "cuda": 2, "rocm": 1, "vulkan": 1}
 
 
+@pytest.mark.parametrize(("source", "backends"), [("release", {"cpu"}), ("build", {"cpu", "cuda", "rocm", "vulkan"})])
+def test_whisper_can_use_a_card_only_when_it_is_built(tmp_path, source, backends):
+    (service,) = describe(tmp_path, f"local_speech_to_text_source: {source}", ["local_speech_to_text"])
+    builds = service.inference.builds
+    assert builds.keys() == backends
+    assert "--no-gpu" in builds["cpu"].processes[0]
+    for backend in backends - {"cpu"}:
+        assert (builds[backend].program.recipe.backend, builds[backend].processes) == (backend, [])
+
+
 def test_a_build_number_is_refused_as_the_version_of_a_build(tmp_path):
     with pytest.raises(PaddockError, match="version of the source package llama-cpp-python"):
         describe(tmp_path, "{local_llm_source: build, local_llm_version: '9222'}", ["local_llm"])
