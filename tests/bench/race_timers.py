@@ -69,6 +69,10 @@ def main():
 '''
 
 
+class VoidError(Exception):
+    """A server did other work than the one that is to be timed."""
+
+
 @dataclass
 class Answer:
     sent: float
@@ -134,7 +138,7 @@ def editing(turn: Turn, tokens: int) -> Lap:
     order = "Change the limit from 100 to 250. Reply with the whole file and nothing else."
     answer = turn.ask(f"```python\n{FILE}```\n\n{order}", tokens, 0)
     if difflib.SequenceMatcher(None, FILE.split(), answer.text.split(), autojunk=False).ratio() < 0.8:
-        raise ValueError(f"The answer from port {turn.port} does not repeat the file:\n{answer.text}")
+        raise VoidError(f"the answer from port {turn.port} does not repeat the file")
     return answer.written, answer.last - answer.sent, answer.guessed
 
 
@@ -153,12 +157,15 @@ def race(work: Callable[[Turn, int], Lap], size: int, rounds: int, models: dict[
     for number in range(rounds):
         label = f"Talk {uuid.uuid4().int % 10**6}"
         for side in list(PORTS)[:: -1 if number % 2 else 1]:
-            laps[side].append(work(Turn(PORTS[side], models[side], number + 1, label), size))
+            try:
+                laps[side].append(work(Turn(PORTS[side], models[side], number + 1, label), size))
+            except VoidError as error:
+                return {"void": str(error)}
     rates = {side: [tokens / seconds for tokens, seconds, _guessed in laps[side]] for side in PORTS}
     ratios = [ours / theirs for ours, theirs in zip(*rates.values(), strict=True)]
     tokens, _seconds, guessed = map(sum, zip(*laps["paddock"], strict=True))
     found = {side: statistics.median(rates[side]) for side in PORTS}
-    return found | {"ratios": ratios, "guessed": guessed / tokens, "laps": laps}
+    return found | {"ratios": ratios, "guessed": guessed / tokens}
 
 
 def main() -> None:

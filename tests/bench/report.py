@@ -61,6 +61,9 @@ def race_rows(found):
     for size, works in found.items():
         for work, result in works.items():
             title, target = _RACE_TARGETS[work]
+            if "void" in result:
+                yield size, title, "", "", f"void: {result['void']}", "", "", f"at least {target}", False
+                continue
             ratios = result["ratios"]
             ratio = statistics.median(ratios)
             cells = (f"{result['paddock']:.1f}", f"{result['ollama']:.1f}", f"{ratio:.2f} times")

@@ -160,6 +160,10 @@ __service_llama_chat_environment:
   # It guesses that a passage which has begun like an earlier one goes on like it, and checks the guess in one batch.
   # The guesses come from the request itself. ngram-mod would draw them from every assistant's.
   LLAMA_ARG_SPEC_TYPE: ngram-simple
+  # On the CPU each token reads every weight, which is quicker from huge pages than from a mapped file.
+  # conda-forge's build does not know the first of these, and is too slow to gain by it.
+  LLAMA_ARG_LOAD_MODE: {$if: plan.gpu_layers, $then: "", $else: none}
+  GLIBC_TUNABLES: {$if: plan.gpu_layers, $then: "", $else: glibc.malloc.hugetlb=1}
 
 __service_llama_planned_flags:
   {-c: context, --ctx-size: context, LLAMA_ARG_CTX_SIZE: context, -m: model, --model: model, LLAMA_ARG_MODEL: model,
