@@ -50,6 +50,7 @@ def _openings(service: Service) -> Iterator[tuple[str, str]]:
         listed = [*(egress.names if service.network == "allowlist" else ()), *egress.networks]
         yield "the internet, by proxy", ", ".join([f"{role}_network: {service.network}", *listed])
     yield from ((f"the API {name}", api.url) for name, api in egress.apis.items())
+    yield from ((f"the models of {name}", api.url) for name, api in egress.model_apis.items())
     yield from ((f"the peer {name}", f"{role}_peers") for name, need in service.needs.items() if need.peer)
     yield from ((f"the host's port {port}", f"{role}_host_ports") for port in service.host_ports)
     yield from ((path, "it has all the rights of what serves this socket") for path in service.sockets)

@@ -27,9 +27,10 @@ class Model:
     # What stands for /v1 in its paths.
     base: str = "/v1"
     price: Price = field(default_factory=Price)
-    # For a server that can save prompts: its service, its slots, and the idle seconds after which it forgets them.
-    saved_by: str = ""
+    # 0 where the server has no fixed number, or is one of a pool's.
     slots: int = 0
+    # For a server that can save prompts: its service, and the idle seconds after which it forgets them.
+    saved_by: str = ""
     idle_seconds: int = 0
 
     @property

@@ -33,8 +33,8 @@ def is_inference(capability: str, provider: Provider) -> bool:
     return bool(provider.offer.api) or capability in CAPABILITIES
 
 
-def is_audio(capability: str, provider: Provider) -> bool:
-    return (provider.offer.api or capability) in _AUDIO
+def is_routed(capability: str, provider: Provider) -> bool:
+    return is_inference(capability, provider) and (provider.offer.api or capability) not in _AUDIO
 
 
 def need_router(services: Sequence[Service]) -> bool:
@@ -88,6 +88,8 @@ def table(services: Sequence[Service], pool_view: PoolView) -> dict[str, Caller]
             found[key(service.name, GRANT)] = Caller(service.name, listed, falls_back=True, any_name=True)
         for caller in (caller for caller in found.values() if caller.holder == service.name):
             caller.budget = service.chat_models.budget
+            if not caller.any_name and service.chat_models.names:  # Of a server's several models, it has its own.
+                caller.models = [model for model in caller.models if model.name in service.chat_models.names]
     if one_port(services, pool_view):
         # The main model first, since it answers a request that names none.
         in_order = sorted(on_this_host(services), key=lambda capability: capability != "chat")
@@ -141,10 +143,10 @@ def _of_offer(capability: str, provider: Provider, pool_view: PoolView) -> list[
     offer = provider.offer
     contexts = offer.facts.get("models") or {offer.facts.get("model", capability): offer.facts.get("context", 0)}
     models = [Model(name, capability, offer.routes, context=context) for name, context in contexts.items()]
-    if offer.saves_prompts and not pool_view.servers(capability, provider):
-        for model in models:
-            model.saved_by, model.slots = provider.service.name, offer.facts.get("slots", 1)
-            model.idle_seconds = offer.idle_seconds
+    for model in () if pool_view.servers(capability, provider) else models:
+        model.slots = offer.facts.get("slots", int(offer.saves_prompts))
+        if offer.saves_prompts:
+            model.saved_by, model.idle_seconds = provider.service.name, offer.idle_seconds
     return models
 
 

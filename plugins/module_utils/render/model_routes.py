@@ -29,7 +29,7 @@ def backends() -> Iterator[str]:
 def marking(holder: str, capability: str, routes: Sequence[str] = ()) -> str:
     """Render the lines that tell the router whose request it is. One that is not marked goes round the router."""
     mended = "".join(f" || {{ path {route} }}" for route in routes if route in _MENDED)
-    condition = f" if {ONE_MODEL}{mended}" if holder == models.ON_HOST else ""
+    condition = f" if {ONE_MODEL}{mended if holder == models.ON_HOST else ' || METH_POST'}"
     return (
         f"  http-request del-header {CALLER}\n"
         f"  http-request set-header {CALLER} {models.key(holder, capability)}{condition}\n"
@@ -53,7 +53,8 @@ def listed_models(service: Service, log: str, pool_view: PoolView) -> Iterator[s
         f"frontend grant.{holder}.{models.GRANT}\n{haproxy.bind(holder, models.GRANT)}{log}"
         f"{shares.of_requests(holder, models.GRANT, spare_health=False)}"
         f"  http-request deny {haproxy.NOT_GRANTED} unless {{ path {routes} }} || {ONE_MODEL}\n"
-        f"{marking(holder, models.GRANT)}{balancing.mark_holder(holder, pool_view)}{choice}"
+        f"  http-request set-header {CALLER} {models.key(holder, models.GRANT)}\n"
+        f"{balancing.mark_holder(holder, pool_view)}{choice}"
         f"  default_backend {_QUESTIONS}\n"
     )
     yield queue
@@ -68,7 +69,7 @@ def one_port(services: Sequence[Service], port: int) -> Iterator[str]:
         own = [route for route in provider.offer.routes if route not in ("/health", "/props", "/v1/models")]
         routes |= {*own}
         if provider.offer.api != "chat":
-            server = "" if models.is_audio(capability, provider) else SOCKET
+            server = SOCKET if models.is_routed(capability, provider) else ""
             choice, queue = shares.own_queue(caller, capability, shares.slots(provider.offer.facts), server)
             choices.append(f"{choice.rstrip()} {{ path {' '.join(own)} }}\n")
             queues.append(queue)
@@ -89,7 +90,7 @@ def onward(services: Sequence[Service], keys: Mapping[str, str], pool_view: Pool
     """Render the router's own grant. It holds no key itself, and nothing else leads to an assistant's remote models."""
     rules, choices = [], []
     for capability, provider in sorted(grants.providers(services).items()):
-        if not models.is_inference(capability, provider) or models.is_audio(capability, provider):
+        if not models.is_routed(capability, provider):
             continue
         asked = f"{{ req.fhdr({TARGET}) -m str {capability} }}"
         if pool_view.servers(capability, provider):

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from ..layout import INSIDE_GRANTS
+from ..plan import models
 from . import haproxy
 
 CONNECTIONS, REQUESTS = 3072, 256
@@ -21,7 +22,7 @@ _USUAL_SLOTS = 4
 # Questions about the server, and counting tokens, need no slot.
 WORK = "METH_POST !{ path_end /tokenize /detokenize /count_tokens /apply-template }"
 # A server whose models take turns loads the one that any request names, so all must wait for an answer under way.
-_WORK_BY_CAPABILITY = {"extra-chat": "!{ path /health /v1/models }"}
+_WORK_BY_CAPABILITY = {"extra-chat": "!{ path /health /v1/models }", models.GRANT: "METH_POST"}
 HEALTH = "METH_GET { path /health } { req.body_size eq 0 } !{ req.hdr(transfer-encoding) -m found }"
 _SURPLUS = "{ var(sess.surplus) -m found }"
 TABLE = "backend paddock.shares\n  stick-table type string len 80 size 8k store conn_cur\n"

@@ -162,7 +162,7 @@ def _provider_sections(
     if servers := pool_view.servers(capability, provider):
         yield from balancing.backends(capability, servers, pool_view)
     if models.is_inference(capability, provider):
-        onward = "" if models.is_audio(capability, provider) else model_routes.to_work()
+        onward = model_routes.to_work() if models.is_routed(capability, provider) else ""
         onward += (balancing.to_pool(capability) if servers else "") + (balancing.to_local(capability) if local else "")
         yield shares.meeting_point(capability, onward)
     if local:
@@ -187,7 +187,8 @@ def _grant_sections(holder: str, capability: str, provider: Provider, key: str, 
     elif pool_view.servers(capability, provider):
         yield from _frontend(head, holder, capability, provider, rules, pool_view)
     else:
-        rules += haproxy.secret_header("Authorization", f"Bearer {key}") if key else ""
+        routed = f" unless {shares.WORK} || {model_routes.ONE_MODEL}" if models.is_routed(capability, provider) else ""
+        rules += haproxy.secret_header("Authorization", f"Bearer {key}", routed) if key else ""
         yield from _frontend(head, holder, capability, provider, rules, None)
 
 
@@ -207,7 +208,9 @@ def _frontend(
     else:
         slots = shares.slots(provider.offer.facts)
         head, last = f"{head}  http-request del-header {HOLDER}\n", balancing.to_local(capability)
-    server = "" if on_host or models.is_audio(capability, provider) else model_routes.SOCKET
+    # Where all of a queue's work is for the router, it need not go by the meeting point.
+    all_routed = not on_host and models.is_routed(capability, provider) and shares.work(capability) == shares.WORK
+    server = model_routes.SOCKET if all_routed else ""
     choice, queue = shares.own_queue(caller, capability, slots or 1, server)
     yield from (head + choice + model_routes.to_descriptions() + last, queue)
 

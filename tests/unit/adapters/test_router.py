@@ -1,11 +1,14 @@
 """Which model answers, what is counted, and what a budget stops."""
 
+import errno
 import select
+import socket
 import threading
 
 import openai
 import pytest
 
+from plugins.module_utils import files
 from plugins.module_utils.adapters.router import ledger
 from plugins.module_utils.adapters.router.slots import Slots
 from plugins.module_utils.model.chat_models import DailyBudget, Price
@@ -42,7 +45,9 @@ def test_the_first_model_answers_under_its_own_name_and_is_counted_at_its_price(
         assert used(client) == {CLOUD.name: Usage(1, 100, 40, 10, pytest.approx((60 * 2 + 40 + 10 * 10) / 1e6))}
 
 
-@pytest.mark.parametrize("failure", [(status, {}) for status in (301, 401, 404, 429, 500, 503)] + ["<html>", []])
+@pytest.mark.parametrize(
+    "failure", [(status, {}) for status in (301, 401, 404, 429, 500, 503)] + ["<html>", [], [{"error": "Overloaded."}]]
+)
 def test_a_model_that_fails_is_followed_by_the_next_and_costs_nothing(failure):
     with routing(listing(CLOUD, LOCAL), BOTH | {CLOUD.name: failure}) as client:
         assert answer(client) == "local"
@@ -120,6 +125,57 @@ def test_a_caller_that_hangs_up_frees_the_server_and_is_still_charged():
         assert freed.wait(30)
         found = used(client)[CLOUD.name]
         assert (found.output, found.estimated, found.input > 10, len(client.seen)) == (3, 1, True, 1)
+
+
+def test_a_stream_that_the_server_cuts_short_is_an_error_and_is_still_charged():
+    with routing(listing(CLOUD, LOCAL), {CLOUD.name: [PIECE] * 20}) as client:
+        with pytest.raises(Exception, match=r"incomplete chunked read|Connection error"):
+            list(client.chat.completions.create(**ASKED, stream=True))
+        assert (used(client)[CLOUD.name].output, used(client)[CLOUD.name].estimated) == (20, 1)
+
+
+def test_a_client_that_hangs_up_at_the_last_event_has_the_servers_own_count():
+    def lingering(seen):
+        yield from [PIECE, {"choices": [], "usage": completion()["usage"]}, "[DONE]"]
+        select.select([seen.handler.connection], [], [], 30)
+
+    with routing(listing(LOCAL), {LOCAL.name: lingering}) as client:
+        with client.chat.completions.with_streaming_response.create(**ASKED, stream=True) as stream:
+            assert "data: [DONE]" in stream.iter_lines()
+        assert used(client) == {LOCAL.name: Usage(1, 100, 0, 10)}
+
+
+def test_a_whole_answer_that_is_given_up_on_counts_as_its_limit():
+    def silent(seen):
+        select.select([seen.handler.connection], [], [], 30)
+        return {}
+
+    with routing(listing(CLOUD), {CLOUD.name: silent}) as client:
+        with socket.create_connection((client.base_url.host, client.base_url.port)) as caller:
+            body = b'{"max_tokens": 800}'
+            caller.sendall(b"POST /v1/chat/completions HTTP/1.1\r\nX-Paddock-Caller: own\r\n")
+            caller.sendall(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+            eventually(lambda: client.seen)
+        assert used(client)[CLOUD.name].output == 800
+
+
+def test_no_key_of_a_request_chooses_another_model_of_an_api():
+    with routing(listing(CLOUD), BOTH) as client:
+        answer(client, extra_body={"Model": "dear", "models": ["dear"], "STREAM": True, "top_k": 1})
+        assert client.seen[0].body == ASKED | {"model": "big/v2", "top_k": 1}
+
+
+def test_a_budget_holds_on_a_full_disk_and_against_a_batch(monkeypatch):
+    def full(*_arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(files, "write", full)
+    with routing(listing(LOCAL, tokens=200), BOTH) as client:
+        with pytest.raises(openai.BadRequestError, match="one prompt and one answer"):
+            client.completions.create(model="any", prompt=["a", "b"])
+        assert [answer(client), answer(client)] == ["local", "local"]
+        with pytest.raises(openai.PermissionDeniedError):
+            answer(client)
 
 
 def test_past_its_cost_only_free_models_answer():

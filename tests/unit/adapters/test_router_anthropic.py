@@ -6,7 +6,7 @@ import pytest
 from plugins.module_utils.adapters.router import ledger
 from plugins.module_utils.model.chat_models import Price
 from plugins.module_utils.model.routing_table import Caller
-from tests.support.router import ASKED, model, routing
+from tests.support.router import ASKED, completion, model, routing
 
 MODEL = model("cloud/one", dialect="anthropic", price=Price(4, 10, cached=1))
 CALLER = Caller("bot", [MODEL], falls_back=True, any_name=True)
@@ -79,6 +79,15 @@ def test_an_answer_is_the_same_whole_and_streamed_and_is_charged_with_its_cache(
         assert calls == [("t1", "look", '{"at": "sky"}'), ("t2", "rest", "{}")]
         assert (choice.message.content, choice.finish_reason, answer.usage.total_tokens) == ("Wait.", "tool_calls", 155)
     assert used.cost == pytest.approx(2 * (10 * 4 + 40 * 5 + 100 * 1 + 5 * 10) / 1e6)
+
+
+def test_garbled_arguments_are_left_out_and_what_it_cannot_take_goes_to_the_next_model():
+    call = {"id": "t1", "type": "function", "function": {"name": "look", "arguments": '{"at": '}}
+    caller = Caller("bot", [MODEL, model("local")], falls_back=True, any_name=True)
+    with routing(caller, {MODEL.name: MESSAGE, "local": completion("local")}) as client:
+        client.chat.completions.create(model="any", messages=[{"role": "assistant", "tool_calls": [call]}])
+        assert client.seen[0].body["messages"][0]["content"][0]["input"] == {}
+        assert client.chat.completions.create(**ASKED, n=2).choices[0].message.content == "local"
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,15 @@ def test_only_the_listed_models_and_their_hosts_are_open_and_the_plan_says_which
     assert said == ["Prompts of nanobot leave this machine for b.example.org (claude/one)."]
 
 
+def test_listing_one_extra_model_grants_no_other(tmp_path):
+    extra = server(name="extra")
+    extra.offers = {
+        "extra-chat": dataclasses.replace(local().offers["chat"], facts={"models": {"a": 65536, "b": 65536}})
+    }
+    table = models.table([extra, alone(tmp_path, "nanobot_chat_models: [b]")], PoolView())
+    assert {model.name for caller in table.values() if caller.holder == "nanobot" for model in caller.models} == {"b"}
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -1,5 +1,6 @@
 """Carry OpenAI's chat completions, which every assistant speaks, to a server of Anthropic's messages and back."""
 
+import contextlib
 import json
 import time
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,7 @@ VERSION = "2023-06-01"
 _USUAL_MAX_TOKENS = 8192
 _CHOICES = {"auto": "auto", "required": "any", "none": "none"}
 _ENDINGS = {"max_tokens": "length", "tool_use": "tool_calls", "refusal": "content_filter"}
+_ENDINGS["model_context_window_exceeded"] = "length"
 
 Json = dict[str, Any]
 
@@ -105,7 +107,7 @@ def _conversation(given: list[Json]) -> tuple[list[Json], list[Json]]:
         if role == "tool":
             role, blocks = "user", [{"type": "tool_result", "tool_use_id": message["tool_call_id"], "content": blocks}]
         for call in message.get("tool_calls") or ():
-            name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"] or "{}")
+            name, arguments = call["function"]["name"], _arguments(call["function"]["arguments"])
             blocks.append({"type": "tool_use", "id": call["id"], "name": name, "input": arguments})
         if role in ("system", "developer"):
             system += blocks
@@ -114,6 +116,14 @@ def _conversation(given: list[Json]) -> tuple[list[Json], list[Json]]:
         elif blocks:
             turns.append({"role": role, "content": blocks})
     return system, turns
+
+
+def _arguments(text: str) -> Json:
+    """Return a call's arguments. A small model may have garbled them, and its turn stays in the conversation."""
+    with contextlib.suppress(ValueError, TypeError):
+        if isinstance(found := json.loads(text), dict):
+            return found
+    return {}
 
 
 def _blocks(content: Any) -> list[Json]:
@@ -138,8 +148,9 @@ def _sampling(asked: Json) -> Json:
         found["temperature"] = min(asked["temperature"], 1)
     elif asked.get("top_p") is not None:
         found["top_p"] = asked["top_p"]
-    if stop := asked.get("stop"):
-        found["stop_sequences"] = [stop] if isinstance(stop, str) else stop
+    stop = asked.get("stop") or []
+    if sequences := [text for text in ([stop] if isinstance(stop, str) else stop) if text.strip()]:
+        found["stop_sequences"] = sequences
     return found | ({"stream": True} if asked.get("stream") else {})
 
 

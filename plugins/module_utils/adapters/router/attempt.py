@@ -17,6 +17,8 @@ _CHAT = "/v1/chat/completions"
 _PASSED_ON = ("Authorization", "X-Api-Key", "Anthropic-Version", "Anthropic-Beta", HOLDER)
 # The request itself is at fault, so another model would refuse it too.
 _CALLERS_FAULT = (400, 413, 422)
+_DECIDED = ("model", "stream", "stream_options")
+_LIMITS = ("max_completion_tokens", "max_output_tokens", "max_tokens")
 _MAX_REPLY_BYTES = 256 * 2**20
 
 
@@ -29,11 +31,14 @@ class Attempt:
         self.exchange, self.path, self.model = exchange, path, model
         self.translated = model.dialect == "anthropic" and path == _CHAT
         self.dimensions = embeddings.asked(request) if path.endswith("/embeddings") else 0
-        self.request = dict(request)
+        self.request = {key: value for key, value in request.items() if not (model.remote and _overrides(key))}
         options = request["stream_options"] if isinstance(request.get("stream_options"), dict) else {}
         self.wants_usage = bool(options.get("include_usage"))
         if self.translated:
-            self.request = anthropic.request(self.request)
+            try:
+                self.request = anthropic.request(self.request)
+            except RequestError as error:  # A model of another dialect may take it.
+                raise UnavailableError(error.status, str(error), error.reply["error"]["param"]) from None
         elif request.get("stream") and path.endswith("/completions"):
             self.request["stream_options"] = options | {"include_usage": True}
         self.headers = {"Anthropic-Version": anthropic.VERSION} if model.dialect == "anthropic" else {}
@@ -46,16 +51,19 @@ class Attempt:
         body = json.dumps(self.request).encode()
         path = "/v1/messages" if self.translated else self.path
         path = self.model.base + path.removeprefix("/v1") if self.model.remote else path
-        self.meter = meter = Meter(len(body))
+        limit = next(filter(None, map(self.request.get, _LIMITS)), 0)
+        # A provider may finish, and charge for, a whole answer that nobody waits for.
+        unseen = limit if self.model.remote and not self.request.get("stream") and type(limit) is int else 0
+        self.meter = meter = Meter(len(body), unseen)
         with (
             self._faults_of_the_model(),
             onward.send(self.model, path, body, self.headers, self.exchange.connection) as reply,
         ):
             if reply.status != 200:
                 self.meter = None
-                raise _refusal(reply)
+                raise _refusal(reply.status, reply.read(65536))
             if reply.headers.get_content_type() == "text/event-stream":
-                chunks = (event.encode() for event in self._events(meter.watching(events.read(reply)), meter))
+                chunks = (event.encode() for event in self._events(meter.watching(self._begun(reply)), meter))
                 self.exchange.stream("text/event-stream", chunks)
             else:
                 self.exchange.send(JSON, self._whole(reply.read(_MAX_REPLY_BYTES), meter))
@@ -64,11 +72,20 @@ class Attempt:
     def _faults_of_the_model(self) -> Iterator[None]:
         try:
             yield
-        except (*local_http.FAILURES, ValueError, LookupError, TypeError, RecursionError) as error:
+        except (*local_http.FAILURES, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             if self.exchange.has_left() or self.exchange.started:
                 raise ConnectionAbortedError from error
             self.meter = None
             raise UnavailableError(502, "Its server gave no answer that could be read.") from None
+
+    def _begun(self, reply: HTTPResponse) -> Iterator[events.Event]:
+        """Yield a stream's events, unless it opens with an error: the next model can still take over then."""
+        for event in events.read(reply):
+            if not self.exchange.started and isinstance(event.data, dict) and event.data.get("error"):
+                self.meter = None
+                raise _refusal(500, json.dumps(event.data).encode())
+            if event.data is not None or self.exchange.started or not self.model.remote:
+                yield event
 
     def _whole(self, body: bytes, meter: Meter) -> bytes:
         meter.read(data := json.loads(body))
@@ -90,15 +107,20 @@ class Attempt:
                 yield event
 
 
-def _refusal(reply: HTTPResponse) -> RequestError:
+def _overrides(key: str) -> bool:
+    """Tell whether a key could choose a model or escape the count. Some servers ignore case, and some take a list."""
+    return key.casefold() == "models" or (key not in _DECIDED and key.casefold() in _DECIDED)
+
+
+def _refusal(status: int, body: bytes) -> RequestError:
     """Return a server's error, with its other fields: assistants act on some, such as the context's size."""
     try:
-        said = json.loads(reply.read(65536))["error"]
+        said = json.loads(body)["error"]
     except (ValueError, LookupError, TypeError):
         said = None
     details = said if isinstance(said, dict) else {"message": said}
-    message = details.get("message") or f"Its server answered HTTP {reply.status}."
-    kind = RequestError if reply.status in _CALLERS_FAULT else UnavailableError
-    error = kind(reply.status if reply.status >= 400 else 502, str(message))
+    message = details.get("message") or f"Its server answered HTTP {status}."
+    kind = RequestError if status in _CALLERS_FAULT else UnavailableError
+    error = kind(status if status >= 400 else 502, str(message))
     error.reply["error"] |= {key: value for key, value in details.items() if value is not None}
     return error

@@ -20,8 +20,7 @@ class Event(NamedTuple):
 
 
 def read(lines: Iterable[bytes]) -> Iterator[Event]:
-    """Yield a stream's events. One that has none is a ValueError."""
-    name, data, empty = "", [], True
+    name, data = "", []
     for line in lines:
         field, colon, value = line.decode(errors="replace").rstrip("\r\n").partition(":")
         if field == "data":
@@ -32,9 +31,7 @@ def read(lines: Iterable[bytes]) -> Iterator[Event]:
             yield Event(None)
         elif not field and data:
             yield Event(_parsed("\n".join(data)), name)
-            name, data, empty = "", [], False
-    if empty:
-        raise ValueError("the stream has no event")
+            name, data = "", []
 
 
 def _parsed(text: str) -> Any:

@@ -17,7 +17,7 @@ from typing import Any
 from ...errors import PaddockError, explain
 from ...layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PROMPTS, INSIDE_USAGE
 from ...model import routing_table, schema
-from ...model.chat_models import FIRST_THAT_WORKS
+from ...model.chat_models import FIRST_THAT_WORKS, DailyBudget
 from ...model.routing_table import Caller, Model
 from ...system import local_http
 from ..exchange import JSON, Exchange, RequestError
@@ -65,6 +65,8 @@ class Router:
 
     def _post(self, exchange: Exchange, caller: Caller, path: str, body: bytearray) -> None:
         request = _request(body)
+        if caller.budget != DailyBudget() and _is_batch(path, request):
+            raise RequestError(400, "Under a budget, a request may have one prompt and one answer. Send several.", "n")
         failures: list[tuple[Model, RequestError]] = []
         for model in sorted(_candidates(caller, path, request.get("model")), key=self._is_resting):
             try:
@@ -95,10 +97,13 @@ class Router:
     def _run(self, attempt: Attempt, holder: str, *, long: bool) -> None:
         model, counted = attempt.model, not attempt.path.endswith("/count_tokens")
         saves = bool(model.saved_by and counted)
-        slot = self.slots[model.target].one_of(model.slots, attempt.exchange.has_left) if saves else None
-        with slot or contextlib.nullcontext():
+        # First the caller's own line, which keeps it from being ahead of another by more than the slots.
+        lines = [f"{holder} {model.target}"] * bool(model.slots and counted) + [model.target] * saves
+        with contextlib.ExitStack() as held:
+            for line in lines:
+                held.enter_context(self.slots[line].one_of(model.slots, attempt.exchange.has_left))
             prompt = None
-            if saves and holder and long:
+            if saves and holder and long and attempt.path != "/v1/messages":  # That route drops the seed.
                 prompt = saved_prompts.SavedPrompt(self.onward, self.prompts, holder, model, attempt.request)
                 _aside(f"restore a prompt of {holder}", prompt.restore)
             try:
@@ -130,6 +135,13 @@ def _request(body: bytearray) -> dict[str, Any]:
         if isinstance(request := json.loads(body), dict):
             return request
     raise RequestError(400, "The request must be a JSON object.")
+
+
+def _is_batch(path: str, request: dict[str, Any]) -> bool:
+    """Tell whether it asks for several answers. llama-server would count only the first."""
+    prompts = request.get("prompt") if path == "/v1/completions" else None
+    several = isinstance(prompts, list) and len(prompts) > 1 and not all(type(token) is int for token in prompts)
+    return several or any(request.get(key) not in (None, 1) for key in ("n", "n_cmpl"))
 
 
 def _candidates(caller: Caller, path: str, name: object) -> list[Model]:

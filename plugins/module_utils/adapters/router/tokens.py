@@ -5,17 +5,19 @@ from typing import Any
 
 from ...model.chat_models import Price
 from ...model.usage import Usage
-from .events import Event
+from .events import DONE, Event
 
 # For a guess, where the server never said.
 _BYTES_A_TOKEN = 4
 # Anthropic charges this much more for the input that it puts into its cache.
 _CACHING_SURCHARGE = 0.25
+_LAST_EVENTS = ("message_stop", "response.completed", "response.incomplete")
 
 
 class Meter:
-    def __init__(self, request_bytes: int) -> None:
-        self.request_bytes = request_bytes
+    def __init__(self, request_bytes: int, unseen: int) -> None:
+        """`unseen` is the output to charge if none of the answer ever arrives."""
+        self.request_bytes, self.unseen = request_bytes, unseen
         self.reported: dict[str, int] = {}
         self.pieces = 0
         self.finished = False
@@ -29,9 +31,17 @@ class Meter:
                 self.reported |= {key: n for key, n in (usage | details).items() if type(n) is int and n >= 0}
 
     def watching(self, events: Iterable[Event]) -> Iterator[Event]:
+        """Count a stream as it passes. One that ends before its answer does is a ValueError."""
+        has_reason = False
         for event in events:
+            data = event.data if isinstance(event.data, dict) else {}
             self.read(event.data)
+            has_reason = has_reason or any(choice.get("finish_reason") for choice in data.get("choices") or ())
+            # Now, since a client may hang up as soon as it has this.
+            self.finished = self.finished or event.data == DONE or data.get("type") in _LAST_EVENTS
             yield event
+        if not (self.finished or has_reason):
+            raise ValueError("the stream was cut short")
         self.finished = True
 
     def usage(self, price: Price) -> Usage:
@@ -42,14 +52,13 @@ class Meter:
         written = said("completion_tokens", said("output_tokens", 0))
         guessed = read is None or not self.finished
         read = self.request_bytes // _BYTES_A_TOKEN if read is None else read + cached + caching
-        written = max(written, self.pieces) if guessed else written
+        written = max(written, self.pieces or self.unseen) if guessed else written
         cached = min(read, cached or said("cached_tokens", 0))
         rate = price.input if price.cached is None else price.cached
         cost = (read - cached + caching * _CACHING_SURCHARGE) * price.input + cached * rate + written * price.output
         return Usage(1, read, cached, written, cost / 1e6, int(guessed))
 
     def as_openai(self) -> dict[str, Any]:
-        self.finished = True
         used = self.usage(Price())
         return {
             "prompt_tokens": used.input,
