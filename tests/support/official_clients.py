@@ -96,7 +96,7 @@ def audio(at):
         assert b"".join(streamed.iter_bytes()).startswith(b"RIFF")
     assert "fox" in listening.transcriptions.create(**heard, language="en").text
     assert "fox" in list(listening.transcriptions.create(**heard, language="en", stream=True))[-1].text
-    assert "fox" in listening.translations.create(**heard).text
+    assert "fox" in listening.translations.create(**heard, extra_body={"language": "en"}).text
 
 
 def models(at):

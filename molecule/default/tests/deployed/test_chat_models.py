@@ -86,8 +86,10 @@ def test_with_no_local_server_assistants_fall_back_to_ollama_and_a_budget_stops_
     for assistant, model in (("hermes", "ollama/small:latest"), ("librefang", "messages/small:latest")):
         assert "Paris" in machine.sh(f"paddock ask {assistant} {shlex.quote(QUESTION)}")
         assert eventually(lambda a=assistant, m=model: usage(machine, a).get(m))["input"] > 500
-        said = machine.run(f"paddock ask {assistant} Again?")
-        assert "budget of 500 tokens is used up" in said.stdout + said.stderr
+        assert machine.run(f"paddock ask {assistant} Again?").rc == 1
+        assert f"{model} (the budget is used up)" in machine.sh(f"paddock activity {assistant}")
+    said = machine.run("paddock ask hermes Again?")
+    assert "budget of 500 tokens is used up" in said.stdout + said.stderr
     assert "down/first (HTTP 502)" in machine.sh("paddock activity hermes")
     assert seen_by_the_cloud(machine) == []
 

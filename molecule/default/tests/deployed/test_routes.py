@@ -33,16 +33,16 @@ def test_the_official_clients_at_the_one_port(one_port, check):
 
 def test_the_official_clients_inside_a_sandbox(machine):
     """They are those of NanoBot's environment."""
-    python = machine.sh("nanobot-ctl exec -- sh -c 'dirname $(command -v nanobot)'") + "/python"
+    program = json.loads(machine.sh("cat .local/state/paddock/services/nanobot/artefacts.json"))["executable"]
+    prefix = shlex.quote(program.removesuffix("/bin/nanobot"))
     grants = " ".join(f"--grant {name}" for name in ("chat", "embedding", "rerank", "transcription", "speech"))
     script = shlex.quote((ROOT / "tests/support/official_clients.py").read_text())
-    mount = shlex.quote(python.removesuffix("/bin/python"))
+    python = "--mount clients --env PYTHONPATH=$PWD/clients -- /usr/bin/python3"
     try:
-        passed = machine.sh(
-            f"paddock sandbox --name clients {grants} --mount {mount} -- env {shlex.quote(python)} -c {script}"
-        )
+        machine.sh(f"cp -al {prefix}/lib/python*/site-packages clients")
+        passed = machine.sh(f"paddock sandbox --name clients {grants} {python} -c {script}")
     finally:
-        machine.sh("paddock purge --yes sandbox-clients")
+        machine.sh("rm -rf clients .local/sandbox/sandbox-clients")
     assert passed.split() == [check.__name__ for check in official_clients.CHECKS]
 
 
