@@ -20,8 +20,13 @@ from . import archive, building, download, listing, models, packages, supplied
 from .downloader import Downloader
 
 _COMPLETE = ".paddock-complete"
-_TOOLKIT_MB = 7000
-_INSTALLERS = {"archive": archive.install, "pypi": packages.from_pypi, "conda-forge": packages.from_conda}
+_TOOLKIT_MB = 6000
+_Installer = Callable[[Program, str, Path, Downloader], None]
+_INSTALLERS: dict[str, _Installer] = {
+    "archive": archive.install,
+    "pypi": packages.from_pypi,
+    "conda-forge": packages.from_conda,
+}
 
 
 @dataclass(frozen=True)
@@ -127,7 +132,7 @@ def _built(
     if program.requirements:
         wanted = Program("conda-forge", "toolkit", "bin/nvcc", requirements=program.requirements, disk_mb=_TOOLKIT_MB)
         wanted.chosen_by = f"the CUDA toolkit for {role}_source: build"
-        tools, fetches = _packaged(wanted, role, downloader, seen)
+        tools, fetches = _packaged(wanted, role, downloader, seen, building.install_toolkit)
     toolkit = Path(tools.folders[0]) if tools.folders else None
     mark = short_hash(program.source, *program.requirements, *building.identity(recipe))
     prefix = downloader.layout.programs / f"{Path(program.executable).name}-{program.version}-{mark}"
@@ -142,7 +147,7 @@ def _built(
 
 
 def _packaged(
-    program: Program, role: str, downloader: Downloader, seen: Container[str]
+    program: Program, role: str, downloader: Downloader, seen: Container[str], installer: _Installer | None = None
 ) -> tuple[Artefacts, list[Fetch]]:
     folder, identity = "", [program.source, *program.requirements, *program.constraints]
     if program.source == "archive":
@@ -156,7 +161,7 @@ def _packaged(
     found = Artefacts(str(prefix / folder / program.executable), [str(prefix)], program.version)
     if program.libraries:
         found.environment["LD_LIBRARY_PATH"] = str(Path(found.executable).parent)
-    install = _INSTALLERS[program.source]
+    install = installer or _INSTALLERS[program.source]
     what = f"{program.chosen_by or f'{role}_version {program.version}'} ({program.source})"
     if str(prefix) in seen:
         return found, []

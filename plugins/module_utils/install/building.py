@@ -17,7 +17,7 @@ from ..model.sources import Program, Recipe
 from ..plan import instructions
 from ..sandbox import confined, namespace_check
 from ..system import processor
-from . import archive, index, trial_model
+from . import archive, index, packages, trial_model
 from .downloader import Downloader
 
 _RECORD = "built.json"
@@ -25,7 +25,7 @@ _RECORD = "built.json"
 _WORK, _TOOLKIT, _ROCM = "/work", "/toolkit", "/opt/rocm"
 _ALWAYS = (
     *("-GNinja", "-DCMAKE_BUILD_TYPE=Release", "-DBUILD_SHARED_LIBS=ON", "-DGGML_CCACHE=OFF"),
-    *("-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON", "-DCMAKE_INSTALL_RPATH=$ORIGIN;$ORIGIN/../toolkit/lib"),
+    *("-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON", f"-DCMAKE_INSTALL_RPATH=$ORIGIN;$ORIGIN/../toolkit/lib;{_TOOLKIT}/lib"),
 )
 _TRIAL_SECONDS = 300
 
@@ -49,6 +49,10 @@ def record(executable: str) -> Record | None:
     return schema.read(Record, Path(executable).parent.parent / _RECORD)
 
 
+def install_toolkit(program: Program, role: str, prefix: Path, downloader: Downloader) -> None:
+    packages.from_conda(program, role, prefix, downloader, seen_at=_TOOLKIT)
+
+
 def install(
     program: Program, recipe: Recipe, role: str, prefix: Path, toolkit: Path | None, downloader: Downloader
 ) -> None:
@@ -61,9 +65,7 @@ def install(
     finally:
         package.unlink()
     if toolkit:
-        for place in (prefix, work / "tree"):
-            place.mkdir(exist_ok=True)
-            (place / "toolkit").symlink_to(toolkit if place == prefix else _TOOLKIT)
+        (prefix / "toolkit").symlink_to(toolkit)  # The server finds its libraries by this.
     workshop = _Workshop(Path(program.executable).name, recipe, role, work, toolkit, downloader.code)
     failures: dict[str, str] = {}
     for step in instructions.steps(platform.machine(), processor.flags()):
@@ -151,5 +153,6 @@ def _backend_options(backend: str) -> list[str]:
             *("-DGGML_CUDA=ON", f"-DCMAKE_CUDA_ARCHITECTURES={kinds}", f"-DCMAKE_CUDA_COMPILER={_TOOLKIT}/bin/nvcc"),
             *(f"-DCMAKE_C_COMPILER={compilers}-gcc", f"-DCMAKE_CXX_COMPILER={compilers}-g++"),
             f"-DCMAKE_CUDA_HOST_COMPILER={compilers}-g++",
+            "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined",  # Its linker does not see the host's driver.
         ],
     }[backend]

@@ -44,6 +44,11 @@ async def _install(request: dict[str, Any]) -> dict[str, str]:
         if request["recorded"].get(key, digests[key]) != digests[key]:
             raise PaddockError(f"The checksum of {record.file_name} differs from the one recorded at first install.")
     await rattler.install(
-        records, request["prefix"], cache_dir=cache / "packages", execute_link_scripts=False, show_progress=False
+        records,
+        request["prefix"],
+        cache_dir=cache / "packages",
+        execute_link_scripts=False,
+        show_progress=False,
+        alternative_target_prefix=request.get("seen_at"),
     )
     return digests

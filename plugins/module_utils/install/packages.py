@@ -64,7 +64,8 @@ def from_pypi(program: Program, role: str, prefix: Path, downloader: Downloader)
     downloader.run([*uv, "pip", "install", *wheels, *options], failure, files.read_text(lock))
 
 
-def from_conda(program: Program, role: str, prefix: Path, downloader: Downloader) -> None:
+def from_conda(program: Program, role: str, prefix: Path, downloader: Downloader, seen_at: str | None = None) -> None:
+    """Install into a prefix. `seen_at` is where its programs will find it, if a sandbox mounts it elsewhere."""
     python = _tools(downloader) / "bin/python"
     with tempfile.TemporaryDirectory(dir=_scratch(downloader.layout)) as cache:
         request = {
@@ -72,6 +73,7 @@ def from_conda(program: Program, role: str, prefix: Path, downloader: Downloader
             "relay": downloader.web.relay,
             "specs": program.requirements,
             "prefix": str(prefix),
+            "seen_at": seen_at,
             "cache": cache,
             "recorded": downloader.recorded(),
         }
