@@ -62,7 +62,9 @@ def base(profile: Profile, network: Network, hostname: str) -> list[str]:
             arguments += ["--ro-bind", path, path]
     for name in _ETC + (_ETC_FOR_HOST_NETWORK if network == "host" else ()):
         arguments += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
-    arguments += ["--ro-bind-try", "/sys/devices/system/cpu", "/sys/devices/system/cpu"]  # For counting cores.
+    # For counting cores, and for the C library to learn the size of a huge page.
+    for path in ("/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage"):
+        arguments += ["--ro-bind-try", path, path]
     return [*arguments, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"]
 
 
