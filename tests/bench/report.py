@@ -42,9 +42,14 @@ def rows(found):
     yield at_most("controller", "The controller's memory then", "3 hosts", "MB", 10)
     yield at_most("status", "`paddock status`", "`systemctl show`", "ms", 15)
     yield at_most("exec", "`exec -- true`", "a bare sandbox", "ms", 5)
-    ours, bare = found["request"]["paddock"], found["request"]["bare"]
-    cells = (f"{ours:.2f} ms", f"a bare server: {bare:.2f} ms", f"{ours - bare:.2f} ms longer")
-    yield "A request", *cells, "under 1", ours - bare < 1
+    for key, work in (("request", "A request"), ("routed", "One through the model router")):
+        ours, bare = found[key]["paddock"], found[key]["bare"]
+        cells = (f"{ours:.2f} ms", f"a bare server: {bare:.2f} ms", f"{ours - bare:.2f} ms longer")
+        yield work, *cells, "under 1", ours - bare < 1
+    for key, work in (("turns", "The first token, after another's turn"), ("restart", "The same, after a restart")):
+        ours, cold = found["prompts"][key], found["prompts"]["cold"]
+        cells = (f"{ours:.2f} s", f"the first turn: {cold:.2f} s", f"{ours / cold:.3f} times")
+        yield work, *cells, "at most 0.1", ours / cold <= 0.1
     ours, bare = found["tokens"]["paddock"], found["tokens"]["bare"]
     cells = (f"{ours:.1f}", f"a bare server: {bare:.1f}", f"{ours / bare:.3f} times")
     yield "Tokens a second", *cells, "at least 0.97", ours / bare >= 0.97

@@ -19,12 +19,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-PADDOCK_PORT, BARE_PORT = 50080, 7980
+PADDOCK_PORT, ONE_PORT, BARE_PORT = 50080, 11400, 7980
 BARE_SANDBOX = (
     "systemd-run --user --quiet --collect --wait --pipe -- bwrap --unshare-all --unshare-user --ro-bind /usr /usr"
     " --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev true"
 )
-TOKENS = 32
+TOKENS, PROMPT_TOKENS = 32, 4000
 IDLE_SECONDS = 120
 OWN = {
     "bwrap": r"\S*/bwrap ",
@@ -65,13 +65,36 @@ def tokens_a_second(port: int) -> float:
     return 1000 * TOKENS / request_ms(port, "/v1/completions", json.dumps(request))
 
 
+def routed_ms(port: int) -> float:
+    """The quickest request that has a body to read and a model to choose."""
+    request = {"model": "local-chat", "messages": [{"role": "user", "content": "Hello"}]}
+    return request_ms(port, "/v1/messages/count_tokens", json.dumps(request))
+
+
+def first_token_seconds() -> dict[str, float]:
+    """Three assistants take turns on the one slot. Return the quickest first turn, and the slowest later ones."""
+    opening = os.urandom(4).hex()
+
+    def turns(question: str) -> Iterator[float]:
+        for name in ("hermes", "nanobot", "librefang"):
+            system = {"role": "system", "content": f"{opening} {name}" + " one two" * (PROMPT_TOKENS // 2)}
+            body = json.dumps({"messages": [system, {"role": "user", "content": question}], "max_tokens": 1})
+            grant = f"/run/user/{os.getuid()}/paddock/grants/{name}/chat/socket"
+            curl = ["curl", "-fsS", "-o/dev/null", "-w%{time_total}", "--unix-socket", grant, "-d", body]
+            yield float(subprocess.check_output([*curl, "http://localhost/v1/chat/completions"]))
+
+    found = {"cold": min(turns("First?")), "turns": max(*turns("Second?"), *turns("Third?"))}
+    subprocess.run(["local-llm-ggml-ctl", "restart"], check=True, stdout=subprocess.DEVNULL)
+    return found | {"restart": max(turns("Fourth?"))}
+
+
 @contextlib.contextmanager
 def bare_server() -> Iterator[None]:
     """The chat server's own program, arguments and environment, with no sandbox, on a TCP port."""
     state = Path.home() / ".local/state/paddock/services/local-llm-ggml"
     argv = json.loads((state / "runnable.json").read_text())["processes"][0]
     settings = dict(word.split("=", 1) for word in shlex.split((state / "managed.env").read_text()))
-    argv[argv.index("--host") + 1] = "127.0.0.1"
+    argv[argv.index("--host") + 1], argv[argv.index("--slot-save-path") + 1] = "127.0.0.1", "/tmp"
     quiet = subprocess.DEVNULL
     with subprocess.Popen([*argv, "--port", str(BARE_PORT)], env=os.environ | settings, stderr=quiet) as server:
         try:
@@ -122,8 +145,9 @@ def main() -> None:
     }
     with bare_server():
         results["request"] = medians(1000, request_ms, PADDOCK_PORT, BARE_PORT)
+        results["routed"] = medians(1000, routed_ms, ONE_PORT, BARE_PORT)
         results["tokens"] = medians(40, tokens_a_second, PADDOCK_PORT, BARE_PORT)
-    print(json.dumps(results))
+    print(json.dumps(results | {"prompts": first_token_seconds()}))
 
 
 if __name__ == "__main__":
