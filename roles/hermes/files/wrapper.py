@@ -54,6 +54,18 @@ def _wrap_the_dashboards_commands() -> None:
     subprocess.Popen.__init__ = wrapped  # type: ignore[method-assign]
 
 
+def _chat_without_a_websocket() -> None:
+    """Node's WebSocket needs its JIT. Without an address to attach to, the Chat tab talks to Hermes through pipes."""
+    from hermes_cli.pty_bridge import PtyBridge
+
+    spawn = PtyBridge.spawn
+
+    def through_pipes(argv: Any, *, env: dict[str, str], **options: Any) -> Any:
+        return spawn(argv, env={key: value for key, value in env.items() if key != "HERMES_TUI_GATEWAY_URL"}, **options)
+
+    PtyBridge.spawn = through_pipes
+
+
 def _gateway(*_arguments: Any, **_options: Any) -> Any:
     """Return the gateway's process id, going by its lock, which every sandbox sees."""
     from gateway import status
@@ -91,6 +103,8 @@ elif words[:1] == ["gateway"] and words[1:] in (["start"], ["stop"], ["install"]
     sys.exit(f"systemd runs this gateway. On the host, run: hermes-ctl {words[1]}")
 elif words[:1] == ["dashboard"]:
     _wrap_the_dashboards_commands()
+    if "--jitless" in os.environ.get("NODE_OPTIONS", ""):
+        _chat_without_a_websocket()
 else:
     import gateway.status
 

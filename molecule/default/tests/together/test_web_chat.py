@@ -70,7 +70,19 @@ def test_librefang(full, page):
     chat(page)
 
 
-def test_hermes(full, page):
+@pytest.fixture(params=["relaxed", pytest.param("strict", marks=pytest.mark.thorough)])
+def profile(full, deployment, request):
+    """Under strict, the Chat tab's Node has no JIT."""
+    if request.param == "relaxed":
+        yield
+        return
+    only = deployment | {"paddock_services": ["hermes"]}
+    full.deploy(only | {"hermes_profile": "strict"})
+    yield
+    full.deploy(only)
+
+
+def test_hermes(full, profile, page):
     """Its chat is a terminal that is drawn on a canvas, so what it shows is read from its WebSocket."""
     frames = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(str(frame))))
