@@ -3,6 +3,8 @@
 Process 1 starts this for each question, so it tries the very way out that the program has, and keeps no memory.
 """
 
+from __future__ import annotations
+
 import contextlib
 import fcntl
 import imaplib

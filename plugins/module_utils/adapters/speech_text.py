@@ -9,7 +9,7 @@ import re
 # About 70 s of English or Chinese, which is under half of what those frames hold.
 _MAX_WEIGHT = 1000
 # Where to cut, best first: after a paragraph, a sentence, a clause or a word.
-_BREAKS = (r"\n\s*\n", r"[.!?…।؟]['\"”)]*\s+|[\u3002\uff01\uff1f\n]", r"[,;:]\s+|[\u3001\uff0c\uff1b]", r"\s+")
+_BREAKS = (r"\n\s*\n", r"[.!?…।؟]['\"\u201d)]*\s+|[\u3002\uff01\uff1f\n]", r"[,;:]\s+|[\u3001\uff0c\uff1b]", r"\s+")
 
 
 def pieces(text: str) -> list[str]:

@@ -1,5 +1,7 @@
 """`paddock bench --tune`: find the threads and the batch size that suit a chat server, and with `--apply` keep them."""
 
+from __future__ import annotations
+
 import argparse
 import math
 import os

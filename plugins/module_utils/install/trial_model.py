@@ -4,6 +4,8 @@ A service's own model may not fit beside the running one, or may write no text. 
 usual formats, so that one token takes the program through the code for them all.
 """
 
+from __future__ import annotations
+
 import math
 import struct
 

@@ -1,5 +1,7 @@
 """The body of an HTTP error, in a form that clients of OpenAI's dialect and of Anthropic's both take for their own."""
 
+from __future__ import annotations
+
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
 

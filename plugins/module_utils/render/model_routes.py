@@ -63,6 +63,7 @@ def listed_models(service: Service, log: str, pool_view: PoolView) -> Iterator[s
 def one_port(services: Sequence[Service], port: int) -> Iterator[str]:
     """Render the port with every local model. Each kind of work has its own queue, and holds up no other."""
     local, caller = models.on_this_host(services), f"host.{models.GRANT}"
+    first, *_others = local.values()
     routes = {"/health", "/v1/models"}
     choices, queues = [], []
     for capability, provider in local.items():
@@ -77,7 +78,7 @@ def one_port(services: Sequence[Service], port: int) -> Iterator[str]:
     unknown = haproxy.error(404, "No model of this host serves this route.")
     yield (
         f"frontend {caller}\n  bind 127.0.0.1:{port:d}\n{shares.of_requests(caller, models.GRANT)}"
-        f"{callers.known(next(iter(local.values())).service.visitors)}"
+        f"{callers.known(first.service.visitors)}"
         f"  http-request deny {unknown} unless {{ path {' '.join(sorted(routes))} }} || {ONE_MODEL}\n"
         f"  http-request del-header {HOLDER}\n"
         f"  http-request set-header {CALLER} {models.key(models.ON_HOST, models.GRANT)}\n"

@@ -1,5 +1,7 @@
 """Make the data home ready for the program. This runs inside the sandbox, in a child of process 1."""
 
+from __future__ import annotations
+
 import os
 
 

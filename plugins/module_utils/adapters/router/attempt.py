@@ -1,5 +1,7 @@
 """One request to one model: sent in the model's dialect, answered in the caller's, and counted."""
 
+from __future__ import annotations
+
 import contextlib
 import json
 from collections.abc import Iterable, Iterator
@@ -53,7 +55,7 @@ class Attempt:
         path = self.model.base + path.removeprefix("/v1") if self.model.remote else path
         limit = next(filter(None, map(self.request.get, _LIMITS)), 0)
         # A provider may finish, and charge for, a whole answer that nobody waits for.
-        unseen = limit if self.model.remote and not self.request.get("stream") and type(limit) is int else 0
+        unseen = limit if self.model.remote and not self.request.get("stream") and isinstance(limit, int) else 0
         self.meter = meter = Meter(len(body), unseen)
         with (
             self._faults_of_the_model(),

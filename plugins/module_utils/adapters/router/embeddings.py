@@ -11,7 +11,7 @@ from ..exchange import RequestError
 def asked(request: dict[str, Any]) -> int:
     """Return how many values each vector is to have. 0 means all."""
     count = request.get("dimensions")
-    if count is not None and (type(count) is not int or count < 1):
+    if count is not None and (isinstance(count, bool) or not isinstance(count, int) or count < 1):
         raise RequestError(400, "dimensions must be a positive whole number.", "dimensions")
     return count or 0
 

@@ -1,5 +1,7 @@
 """The router's requests to a model, which all go back through the switchboard."""
 
+from __future__ import annotations
+
 import http.client
 import json
 import socket

@@ -88,7 +88,7 @@ class Router:
         if len(failures) == 1:
             raise failures[0][1]
         # A client tries again on most statuses, and that is of use unless every model is out of budget.
-        status = next((error.status for _, error in failures if error.status != _OUT_OF_BUDGET), _OUT_OF_BUDGET)
+        status = next((error.status for _model, error in failures if error.status != _OUT_OF_BUDGET), _OUT_OF_BUDGET)
         raise RequestError(status, "No model could answer. " + " ".join(f"{m.name}: {e}" for m, e in failures))
 
     def _is_resting(self, model: Model) -> bool:
@@ -140,7 +140,7 @@ def _request(body: bytearray) -> dict[str, Any]:
 def _is_batch(path: str, request: dict[str, Any]) -> bool:
     """Tell whether it asks for several answers. llama-server would count only the first."""
     prompts = request.get("prompt") if path == "/v1/completions" else None
-    several = isinstance(prompts, list) and len(prompts) > 1 and not all(type(token) is int for token in prompts)
+    several = isinstance(prompts, list) and len(prompts) > 1 and not all(isinstance(one, int) for one in prompts)
     return several or any(request.get(key) not in (None, 1) for key in ("n", "n_cmpl"))
 
 

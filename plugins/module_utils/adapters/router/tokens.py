@@ -28,7 +28,7 @@ class Meter:
             self.pieces += 1
             for usage in filter(None, (_inner(part, "usage") for part in _parts(data))):
                 details = _inner(usage, "prompt_tokens_details") | _inner(usage, "input_tokens_details")
-                self.reported |= {key: n for key, n in (usage | details).items() if type(n) is int and n >= 0}
+                self.reported |= {key: n for key, n in (usage | details).items() if isinstance(n, int) and n >= 0}
 
     def watching(self, events: Iterable[Event]) -> Iterator[Event]:
         """Count a stream as it passes. One that ends before its answer does is a ValueError."""

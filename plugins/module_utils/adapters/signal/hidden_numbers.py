@@ -83,7 +83,7 @@ class HiddenNumbers:
 
     def _release(self, numbers: Mapping[Sender, str]) -> None:
         """Deliver what is held of these senders, in order. That of a sender with no number is dropped."""
-        for _ in range(len(self.held)):
+        for _turn in range(len(self.held)):
             event, deliver = self.held.popleft()
             if (number := numbers.get(_sender(event))) is None:
                 self.held.append((event, deliver))

@@ -48,7 +48,7 @@ def _name(header: str) -> str:
     import mimetypes
     from urllib.parse import unquote
 
-    kind, _, rest = header.removeprefix("data:").removesuffix(";base64,").partition(";filename=")
+    kind, _mark, rest = header.removeprefix("data:").removesuffix(";base64,").partition(";filename=")
     name = re.sub(r"[/\x00-\x1f]", "_", unquote(rest))
     name = name if name.strip(".") else "attachment"
     if kind != "application/octet-stream" and not mimetypes.guess_type(name)[0]:
