@@ -14,7 +14,7 @@ PORTS += [42617, 8080, 8642, 9119, 8790, 8900, 8765, 4545, 13131, 18790, 18800, 
 
 def test_all_are_healthy_and_listen_on_loopback_at_their_own_ports(full):
     report = json.loads(full.sh("paddock status --json"))
-    assert len(report["services"]) == 21
+    assert len(report["services"]) == 22
     assert {row["health"] for row in report["services"]} == {"healthy"}
     assert full.listeners() - {"127.0.0.1:7100"} == {f"127.0.0.1:{port}" for port in PORTS}
     full.sh("paddock doctor; systemd-analyze --user verify .config/systemd/user/*claw.service")

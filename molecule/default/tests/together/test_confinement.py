@@ -35,7 +35,7 @@ kill -CONT {pid} 2>/dev/null || true
 @ON_BOTH
 def test_no_service_has_an_unexpected_opening_or_scores_worse_than_3_5(full):
     report = json.loads(full.sh("paddock audit --json"))
-    assert len(report["services"]) == 21
+    assert len(report["services"]) == 22
     found = {check["verdict"] for service in report["services"] for check in service["checks"]}
     assert found <= {"closed", "works", "chosen", "unenforced"}
     nanoclaw = next(service for service in report["services"] if service["name"] == "nanoclaw")
