@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 
 class Event(NamedTuple):
-    kind: Literal["note", "begin", "count", "end", "fail", "postpone"]
+    kind: Literal["note", "begin", "count", "tally", "end", "fail", "postpone"]
     text: str = ""
     done: int = 0
     total: int = 0
@@ -54,6 +54,11 @@ def step(text: str) -> Iterator[None]:
 def count(done: int, total: int) -> None:
     """Say how many bytes the innermost step has done, and of how many. A total of 0 is unknown."""
     _tell(Event("count", done=done, total=total))
+
+
+def tally(done: int, total: int) -> None:
+    """Say how many files the innermost step has done, and of how many."""
+    _tell(Event("tally", done=done, total=total))
 
 
 def _tell(event: Event) -> None:

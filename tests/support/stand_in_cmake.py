@@ -32,6 +32,7 @@ def build():
     cache = json.loads((tree / "cache").read_text())
     if failed := cache.get("broken") or (uses(cache, "uncompilable") and "ggml/src/CMakeFiles/ggml-cpu.dir/ops.o"):
         sys.exit(f"[1/9] Building\nFAILED: {failed}\nerror: no such thing")
+    print("[1/2] Building\nwarning: [3/4] is no count\n[2/2] Linking")
     (tree / "bin").mkdir(exist_ok=True)
     shutil.copy(__file__, tree / "bin" / value("--target"))
     shutil.copy(tree / "cache", tree / "bin")

@@ -24,6 +24,8 @@ class _Step:
     total: int = 0
     # Times, each with the bytes that were done by then. The last is the latest count.
     counts: list[tuple[float, int]] = field(default_factory=list)
+    # Files differ too much in the time that they take for these to give a rate.
+    files: str = ""
 
     def count(self, now: float, done: int, total: int) -> None:
         if self.counts and done < self.counts[-1][1]:  # It has begun again.
@@ -34,7 +36,7 @@ class _Step:
 
     def figures(self, now: float) -> str:
         if not self.counts:
-            return duration(now - self.began)
+            return ", ".join(filter(None, (self.files, duration(now - self.began))))
         (since, before), (latest, done) = self.counts[0], self.counts[-1]
         parts = [f"{size(done)} of {size(self.total)}" if self.total else size(done)]
         if now - latest >= _RATE_SECONDS:
@@ -63,6 +65,8 @@ class Tracker:
                 self._open.append(_Step(event.text, now))
             elif self._open and event.kind == "count":
                 self._open[-1].count(now, event.done, event.total)
+            elif self._open and event.kind == "tally":
+                self._open[-1].files = f"{event.done} of {event.total} files"
             elif self._open:
                 step = self._open.pop()
                 if not self._open and event.kind != "postpone" and now - step.began >= _NOTABLE_SECONDS:

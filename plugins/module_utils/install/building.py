@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import platform
+import re
 import shutil
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -101,7 +103,8 @@ class _Workshop:
         done = self._run(["cmake", "-S", f"{_WORK}/source", "-B", tree, *options])
         if not done.returncode:
             jobs = str(processor.compile_jobs())
-            done = self._run(["nice", "cmake", "--build", tree, "--target", self.target, "--parallel", jobs])
+            argv = ["nice", "cmake", "--build", tree, "--target", self.target, "--parallel", jobs]
+            done = self._run(argv, hear=_tally)
         if not done.returncode:
             return ""
         said = done.stdout + done.stderr
@@ -128,7 +131,9 @@ class _Workshop:
             return f"it wrote no token in {_TRIAL_SECONDS} s"
         return (done.stdout.strip() or done.stderr.strip()[-300:] or "its trial failed") if done.returncode else ""
 
-    def _run(self, argv: list[str], timeout: float | None = None) -> subprocess.CompletedProcess[str]:
+    def _run(
+        self, argv: list[str], timeout: float | None = None, hear: Callable[[str], None] | None = None
+    ) -> subprocess.CompletedProcess[str]:
         readable = {INSIDE_CODE: self.code}
         environment = {"HOME": "/tmp", "LC_ALL": "C"}
         if self.toolkit:
@@ -137,7 +142,13 @@ class _Workshop:
         if self.recipe.backend == "rocm":
             readable |= {path: Path(path) for path in (_ROCM, os.path.realpath(_ROCM))}
             environment["ROCM_PATH"] = _rocm_folder()
-        return confined.run(argv, readable, {_WORK: self.work}, "none", environment, timeout=timeout)
+        return confined.run(argv, readable, {_WORK: self.work}, "none", environment, timeout=timeout, hear=hear)
+
+
+def _tally(line: str) -> None:
+    """Pass on the count with which Ninja begins a line."""
+    if count := re.match(r"\[(\d+)/(\d+)\] ", line):
+        progress.tally(int(count[1]), int(count[2]))
 
 
 def _rocm_folder() -> str:

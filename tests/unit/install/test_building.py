@@ -12,6 +12,8 @@ import pytest
 import yaml
 from lab.common import ROOT
 
+from plugins.module_utils import progress
+from plugins.module_utils.display.tracker import Tracker
 from plugins.module_utils.errors import PaddockError
 from plugins.module_utils.install import artefacts, building, trial_model
 from plugins.module_utils.model.description import Service
@@ -52,11 +54,12 @@ class Site:
         page = "".join(f'<a href="{link}#sha256={sha256(content)}">' for link in links)
         self.mirror.files["/simple/a-server/"] = page.encode()
 
-    def unconfined(self, argv, readable, writable, network, environment, timeout):
+    def unconfined(self, argv, readable, writable, network, environment, timeout, hear):
         self.runs.append((argv, network, writable, environment))
         for inside, outside in (readable | writable).items():
             argv = [f"{outside}{word.removeprefix(inside)}" if word.startswith(inside) else word for word in argv]
-        return commands.capture(argv, env={"PATH": f"{self.downloader.code}:{os.defpath}"}, cwd=self.downloader.code)
+        options = {"env": {"PATH": f"{self.downloader.code}:{os.defpath}"}, "cwd": self.downloader.code}
+        return commands.follow(argv, hear, **options) if hear else commands.capture(argv, **options)
 
     def locate(self, role="llm", version="1.2", **recipe):
         program = Program("build", version, "bin/server", recipe=Recipe("a-server", "vendor/it", **recipe))
@@ -91,6 +94,13 @@ def test_it_is_built_once_for_all_roles_with_no_network_and_again_for_another_pr
     assert (found.executable, fetches) == (str(server), [])
     site.flags = XEON - {"amx_int8"}
     assert len(site.locate()[1]) == 1
+
+
+def test_a_build_says_how_far_it_is(site):
+    tracker, shown = Tracker(lambda: 0), []
+    with progress.listening(tracker.hear), progress.listening(lambda _event: shown.append(tracker.status())):
+        site.build()
+    assert [status for status in shown if "files" in status] == [f"compiling: {n} of 2 files, 0 s" for n in (1, 2)]
 
 
 @pytest.mark.parametrize("recipe", [{}, {"api": "transcription", "trial_model": "small.bin"}])
