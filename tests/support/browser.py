@@ -1,7 +1,6 @@
 """A real browser on a test host, and how it uses an assistant's web chat. Screenshots go to .lab/screenshots."""
 
 import contextlib
-import json
 
 from lab.common import STATE
 from playwright.sync_api import expect, sync_playwright
@@ -33,11 +32,6 @@ def new_page(browser, name):
             yield page
         finally:
             page.screenshot(path=STATE / f"screenshots/{name}.png")
-
-
-def secret(machine, name, what):
-    addresses = json.loads(machine.sh(f"{name}-ctl url --reveal --json"))["addresses"]
-    return next(row["secret"] for row in addresses if row["what"] == what)
 
 
 def log_in(page, password, user=""):

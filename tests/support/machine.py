@@ -140,6 +140,11 @@ class Machine:
     def status(self, url):
         return int(self.root.run("curl -s -m 20 -o /dev/null -w %s %s", "%{http_code}", url).stdout)
 
+    def secret(self, name, variable):
+        """Learn a service's token or password as its owner would."""
+        addresses = json.loads(self.sh(f"{name}-ctl url --reveal --json"))["addresses"]
+        return next(row["secret"] for row in addresses if row["variable"] == variable)
+
     def listeners(self):
         """Apart from SSH, and Squid on its private address."""
         found = (row.split()[3] for row in self.as_root("ss -Hltn").splitlines())

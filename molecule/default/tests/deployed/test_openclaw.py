@@ -78,7 +78,7 @@ def test_it_calls_its_shell_and_the_bridge_with_the_owners_instructions(host):
 
 
 def test_its_api_wants_the_token_that_url_shows(host):
-    bearer = shlex.quote(f"Authorization: Bearer {browser.secret(host, NAME, 'Web interface')}")
+    bearer = shlex.quote(f"Authorization: Bearer {host.secret(NAME, 'OPENCLAW_GATEWAY_TOKEN')}")
     assert [host.status(f"127.0.0.1:18789{path}") for path in ("/", "/v1/models")] == [200, 401]
     assert '"openclaw"' in host.sh(f"curl -fsS -H {bearer} 127.0.0.1:18789/v1/models")
 
@@ -94,7 +94,7 @@ def test_it_passes_the_audit(host):
 def test_its_web_chat_answers_in_a_browser(host):
     with scripted_model(host), browser.chromium(host) as chromium, browser.new_page(chromium, NAME) as page:
         page.goto("http://127.0.0.1:18789/")
-        browser.log_in(page, browser.secret(host, NAME, "Web interface"))
+        browser.log_in(page, host.secret(NAME, "OPENCLAW_GATEWAY_TOKEN"))
         browser.chat(page)
 
 

@@ -7,6 +7,7 @@ from lab.common import ROOT, STATE
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import mock_network
+from tests.support.browser import chat, log_in
 from tests.support.machine import ON_DEBIAN_13, Machine
 
 pytestmark = [ON_DEBIAN_13, pytest.mark.thorough]
@@ -76,10 +77,6 @@ def page(browser, address, request):
         page.screenshot(path=STATE / f"screenshots/phone-{request.node.originalname}.png")
 
 
-def secret(machine, name):
-    return json.loads(machine.sh(f"{name}-ctl url --reveal --json"))["addresses"][0]["secret"]
-
-
 def await_text(page, text):
     expect(page.get_by_text(text).filter(visible=True).last).to_be_visible(timeout=_MILLISECONDS)
 
@@ -94,8 +91,7 @@ def test_the_page_of_llama_server(page):
 def test_open_webui(machine, page):
     page.get_by_role("link", name="open-webui").click()
     page.locator("input[type=email]").fill("owner@paddock.invalid")
-    page.locator("input[type=password]").fill(secret(machine, "open-webui"))
-    page.locator("input[type=password]").press("Enter")
+    log_in(page, machine.secret("open-webui", "WEBUI_ADMIN_PASSWORD"))
     page.get_by_role("button", name="Okay, Let's Go!").click()
     page.locator("#chat-input").fill(_QUESTION)
     page.locator("#chat-input").press("Enter")
@@ -104,11 +100,8 @@ def test_open_webui(machine, page):
 
 def test_nanobot(machine, page, scripted):
     page.get_by_role("link", name="nanobot").click()
-    page.locator("input[type=password]").fill(secret(machine, "nanobot"))
-    page.locator("input[type=password]").press("Enter")
-    page.locator("textarea").first.fill("SAY:fromthephone")
-    page.locator("textarea").first.press("Enter")
-    await_text(page, "said fromthephone")
+    log_in(page, machine.secret("nanobot", "NANOBOT_API_TOKEN"))
+    chat(page)
 
 
 def test_one_page_gets_nothing_of_another(machine, page, address):
@@ -149,7 +142,7 @@ def test_open_webui_uses_every_local_service_and_lets_nobody_sign_up(machine, ad
 
     stranger = {"name": "x", "email": "x@example.org", "password": "a long password"}
     assert call("auths/signup", stranger, "-o /dev/null -w %{http_code}") == "403"
-    owner = {"email": "owner@paddock.invalid", "password": secret(machine, "open-webui")}
+    owner = {"email": "owner@paddock.invalid", "password": machine.secret("open-webui", "WEBUI_ADMIN_PASSWORD")}
     key = f"--fail-with-body -H 'Authorization: Bearer {json.loads(call('auths/signin', owner))['token']}'"
     call("audio/speech", {"input": "The quick brown fox.", "voice": "alloy"}, key, "-o said.mp3")
     assert "brown fox" in call("audio/transcriptions", None, key, "-F 'file=@said.mp3;type=audio/mpeg'").lower()

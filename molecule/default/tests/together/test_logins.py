@@ -23,11 +23,6 @@ PASSWORD = {
 }
 
 
-def secret(machine, name, variable):
-    addresses = json.loads(machine.sh(f"{name}-ctl url --reveal --json"))["addresses"]
-    return next(row["secret"] for row in addresses if row["variable"] == variable)
-
-
 def status(machine, *arguments):
     return int(machine.sh(f"curl -s -o /dev/null -w %{{http_code}} {shlex.join(arguments)}"))
 
@@ -36,14 +31,14 @@ def status(machine, *arguments):
 def test_an_api_wants_its_token(full, name):
     port, path, variable = BEARER[name]
     assert full.status(f"127.0.0.1:{port}{path}") == 401
-    assert status(full, "-H", f"Authorization: Bearer {secret(full, name, variable)}", f"127.0.0.1:{port}{path}") == 200
+    assert status(full, "-H", f"Authorization: Bearer {full.secret(name, variable)}", f"127.0.0.1:{port}{path}") == 200
 
 
 @pytest.mark.parametrize("name", [name for name in PASSWORD if name in REAL])
 def test_an_interface_wants_its_password(full, name):
     login, closed, variable = PASSWORD[name]
     assert full.status(f"127.0.0.1:{closed}") == 401
-    for password, expected in (("not-the-password", 401), (secret(full, name, variable), 200)):
+    for password, expected in (("not-the-password", 401), (full.secret(name, variable), 200)):
         body = json.dumps({"provider": "basic", "username": "owner", "password": password})
         assert status(full, "-H", "content-type: application/json", "-d", body, f"127.0.0.1:{login}") == expected
 
@@ -64,13 +59,13 @@ def test_url_gives_the_addresses_and_the_tunnel_and_keeps_the_secret_until_asked
     shown = full.sh("hermes-ctl url")
     assert "http://127.0.0.1:9119/\n  Log in as owner." in shown
     assert f"ssh -N -L 8642:127.0.0.1:8642 -L 9119:127.0.0.1:9119 ai@{full.name}" in shown
-    key = secret(full, "hermes", "API_SERVER_KEY")
+    key = full.secret("hermes", "API_SERVER_KEY")
     assert key not in shown + full.sh("hermes-ctl url --json")
     assert key in full.sh("hermes-ctl url --reveal")
     assert "http://127.0.0.1:50080/v1" in full.sh("local-llm-ggml-ctl url")
 
 
 def test_librefang_commits_no_key_and_its_command_line_works(full):
-    key = secret(full, "librefang", "LIBREFANG_API_KEY")
+    key = full.secret("librefang", "LIBREFANG_API_KEY")
     assert full.run(f"grep -rl {key} .local/sandbox/librefang/.librefang").rc == 1
     assert json.loads(full.sh("librefang-ctl exec message main SAY:cli --json"))["response"] == "said cli"

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.background import eventually
-from tests.support.browser import chat, chromium, log_in, new_page, secret
+from tests.support.browser import chat, chromium, log_in, new_page
 from tests.support.machine import ON_DEBIAN_12
 
 pytestmark = ON_DEBIAN_12
@@ -23,13 +23,13 @@ def page(browser, request):
 
 def test_nanobot(full, page):
     page.goto("http://127.0.0.1:8765/")
-    log_in(page, secret(full, "nanobot", "OpenAI-style API"))
+    log_in(page, full.secret("nanobot", "NANOBOT_API_TOKEN"))
     chat(page)
 
 
 def test_librefang(full, page):
     page.goto("http://127.0.0.1:4545/dashboard/chat")
-    log_in(page, secret(full, "librefang", "Dashboard"), "owner")
+    log_in(page, full.secret("librefang", "LIBREFANG_DASHBOARD_PASS"), "owner")
     chat(page)
 
 
@@ -55,7 +55,7 @@ def test_hermes(full, profile, page):
         return text in "".join(frames)
 
     page.goto("http://127.0.0.1:9119/chat")
-    log_in(page, secret(full, "hermes", "Dashboard"), "owner")
+    log_in(page, full.secret("hermes", "HERMES_DASHBOARD_BASIC_AUTH_PASSWORD"), "owner")
     eventually(lambda: shows("Available"), 120)
     page.locator(".xterm-helper-textarea").press_sequentially("SAY:inthebrowser", delay=30)
     # An Enter that comes while it is busy counts as part of a paste.
