@@ -100,7 +100,10 @@ __librefang_service:
       telemetry: {enabled: false}
       # The sandbox is the boundary. In any other mode, each command waits for an approval in the dashboard.
       exec_policy:
-        {mode: full, timeout_secs: 300, no_output_timeout_secs: 300, allowed_env_vars: {$ref: shell.variables}}
+        mode: full
+        timeout_secs: "{{ __service_tool_seconds }}"
+        no_output_timeout_secs: "{{ __service_tool_seconds }}"
+        allowed_env_vars: {$ref: shell.variables}
       default_model:
         provider: vllm
         model: {$ref: chat.model}
@@ -144,13 +147,13 @@ __librefang_service:
           $as:
             name: {$ref: item.name}
             transport: {type: stdio, command: {$ref: item.command}, args: {$ref: item.args}}
-            timeout_secs: 300
+            timeout_secs: "{{ __service_tool_seconds }}"
         - $each: mcp.urls
           $as:
             name: {$ref: item.name}
             transport: {type: http, url: {$ref: item.url}}
             headers: {$ref: item.header_lines}
-            timeout_secs: 300
+            timeout_secs: "{{ __service_tool_seconds }}"
       sidecar_channels:
         - $if: telegram
           name: telegram

@@ -133,7 +133,7 @@ __moltis_service:
         # folder. With any packages listed, it would build an image at each start, or try sudo.
         exec:
           approval_mode: never
-          default_timeout_secs: 300
+          default_timeout_secs: "{{ __service_tool_seconds }}"
           sandbox: {mode: "off", backend: restricted-host, packages: []}
         # It would pull an image at each start.
         browser: {enabled: false}
@@ -149,11 +149,11 @@ __moltis_service:
             - $each: mcp.commands
               $as:
                 {name: {$ref: item.name}, command: {$ref: item.command}, args: {$ref: item.args},
-                 request_timeout_secs: 300}
+                 request_timeout_secs: "{{ __service_tool_seconds }}"}
             - $each: mcp.urls
               $as:
                 {name: {$ref: item.name}, transport: streamable-http, url: {$ref: item.url},
-                 headers: {$ref: item.headers}, request_timeout_secs: 300}
+                 headers: {$ref: item.headers}, request_timeout_secs: "{{ __service_tool_seconds }}"}
       # In a group it would answer every member. No two accounts may have one name, whatever their channels.
       channels:
         telegram:

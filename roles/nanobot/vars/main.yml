@@ -200,14 +200,16 @@ __nanobot_service:
               headers: {Authorization: "{{ __service_tools_authorization }}"}
               toolTimeout: "{{ nanobot_timeout }}"
             - $each: mcp.commands
-              $as: {name: {$ref: item.name}, command: {$ref: item.command}, args: {$ref: item.args}, toolTimeout: 300}
+              $as:
+                {name: {$ref: item.name}, command: {$ref: item.command}, args: {$ref: item.args},
+                 toolTimeout: "{{ __service_tool_seconds }}"}
             - $each: mcp.urls
               $as:
                 {name: {$ref: item.name}, type: streamableHttp, url: {$ref: item.url}, headers: {$ref: item.headers},
-                 toolTimeout: 300}
+                 toolTimeout: "{{ __service_tool_seconds }}"}
         exec:
           sandbox: "{{ 'bwrap' if nanobot_profile == 'relaxed' else '' }}"
-          timeout: 300
+          timeout: "{{ __service_tool_seconds }}"
           allowedEnvKeys: {$ref: shell.variables}
           sandboxRwBinds:
             [{$if: shared, $ref: shared}, {$ref: private}, {$each: mounts.rw}, {$join: [{$ref: home}, /.ssh]}]

@@ -170,7 +170,7 @@ __picoclaw_service:
           - {$each: shell.folders, $as: {source: {$ref: item}, mode: ro}}
       tools:
         send_tts: {enabled: {$ref: speech, default: false}}
-        exec: {timeout_seconds: 300}
+        exec: {timeout_seconds: "{{ __service_tool_seconds }}"}
         install_skill: {enabled: false}
         mcp:
           enabled: true

@@ -191,6 +191,8 @@ __service_optional:
   transcription: {role: local_speech_to_text, optional: true}
   speech: {role: local_text_to_speech, optional: true}
   tools: {role: tools_bridge, optional: true, implied: true}
+# How long a command or an MCP server's tool may take. Several programs would end one after 30 or 60 s.
+__service_tool_seconds: 300
 __service_database: >-
   {{ {'postgresql': {'role': 'postgresql', 'implied': true}} if __own['database'] == 'postgresql' else {} }}
 __service_tools_url: {$join: [{$ref: tools.origin}, /mcp]}

@@ -161,11 +161,11 @@ __zeroclaw_service:
           - $each: mcp.commands
             $as:
               {name: {$ref: item.name}, transport: stdio, command: {$ref: item.command}, args: {$ref: item.args},
-               tool_timeout_secs: 300}
+               tool_timeout_secs: "{{ __service_tool_seconds }}"}
           - $each: mcp.urls
             $as:
               {name: {$ref: item.name}, transport: http, url: {$ref: item.url}, headers: {$ref: item.headers},
-               tool_timeout_secs: 300}
+               tool_timeout_secs: "{{ __service_tool_seconds }}"}
       # An agent has only the servers of its bundles.
       mcp_bundles:
         paddock: {$if: tools, servers: [paddock]}
@@ -205,7 +205,7 @@ __zeroclaw_service:
           # Its own limits are 20 calls of tools an hour, 10 in a turn, and a minute for a command.
           max_actions_per_hour: 10000
           max_tool_iterations: 50
-          shell_timeout_secs: 300
+          shell_timeout_secs: "{{ __service_tool_seconds }}"
       agents:
         main:
           model_provider: llamacpp.local
