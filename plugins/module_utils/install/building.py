@@ -112,8 +112,9 @@ class _Workshop:
         if failed and all("/ggml-cpu" in line for line in failed) and "Killed" not in said:
             return "the compiler cannot write code for it"
         lines = [line[:300] for line in said[max(0, said.find("FAILED:")) :].strip().splitlines()]
+        killed = "The compiler was killed, most likely for lack of memory. " * ("Killed" in said)
         raise PaddockError(
-            f"Could not compile {self.target} for {self.recipe.backend}. A compiler that was killed lacked memory. "
+            f"Could not compile {self.target} for {self.recipe.backend}. {killed}"
             f"Cure the cause below, or choose another {self.role}_source or {self.role}_backend.\n"
             + "\n".join(lines[:20] if failed else lines[-20:])
         )
@@ -172,5 +173,6 @@ def _backend_options(backend: str) -> list[str]:
             *(f"-DCMAKE_C_COMPILER={compilers}-gcc", f"-DCMAKE_CXX_COMPILER={compilers}-g++"),
             f"-DCMAKE_CUDA_HOST_COMPILER={compilers}-g++",
             "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined",  # Its linker does not see the host's driver.
+            "-DGGML_CUDA_NCCL=OFF",  # The host's copy would bring in the host's C headers.
         ],
     }[backend]

@@ -34,7 +34,8 @@ __service_llama_conda_cpu: &conda_cpu
 # What `_source: build` takes on each back end, for llama.cpp and whisper.cpp alike. CUDA 12.9 is the one version that
 # knows every card from Maxwell to Blackwell, and its programs run with any driver for CUDA 12.
 __service_compilers: [cmake, g++, libgomp1, ninja-build]
-__service_cuda_toolkit: [cuda-version 12.9.*, cuda-nvcc, cuda-cudart-dev, cuda-driver-dev, libcublas-dev]
+__service_cuda_toolkit:
+  [cuda-version 12.9.*, cuda-nvcc, cuda-cudart-dev, cuda-driver-dev, cuda-nvml-dev, libcublas-dev]
 __service_compiled:
   cpu: {packages: "{{ __service_compilers }}"}
   cuda:
