@@ -3,7 +3,27 @@
 They are written from the drivers' source and documentation, not captured from real cards.
 """
 
+import contextlib
+import shlex
+
 GIB = 2**30
+
+
+@contextlib.contextmanager
+def fitted(machine, files, nodes, group=None):
+    """Put cards into a test host. Their nodes are really /dev/null."""
+    machine.as_root("mount -t tmpfs -o mode=755 cards /sys/bus/pci/devices; mkdir -p /dev/dri")
+    try:
+        writes = (
+            f"install -D /dev/null /{name}; printf %s {shlex.quote(text)} > /{name}" for name, text in files.items()
+        )
+        machine.as_root("; ".join(writes))
+        access = f"chgrp {group} $n; chmod 660 $n" if group else "chmod 666 $n"
+        machine.as_root(f"cd /dev; for n in {' '.join(nodes)}; do mknod $n c 1 3; {access}; done")
+        yield
+    finally:
+        machine.as_root(f"umount -l /sys/bus/pci/devices; cd /dev; rm -f {' '.join(nodes)}")
+        machine.as_root("rm -f /usr/local/bin/nvidia-smi")
 
 
 def _pci(address, vendor, node, **more):
@@ -64,4 +84,5 @@ def nvidia(*mib, first=1, held=None, driver="580.65", cuda="13.0", mig=False):
     names = ("kmd_version", "cuda_umd_version") if driver >= "610" else ("driver_version", "cuda_version")
     versions = "".join(f"<{name}>{value}</{name}>" for name, value in zip(names, (driver, cuda), strict=True))
     report = f'<?xml version="1.0" ?>\n<nvidia_smi_log>{versions}{entries}</nvidia_smi_log>'
-    return files | {"usr/local/bin/nvidia-smi": f"#!/bin/sh\necho 'WARNING: infoROM is corrupted\n{report}'\n"}
+    kind = '[ "$1" = --query-gpu=compute_cap ] && exec echo 8.9'
+    return files | {"usr/local/bin/nvidia-smi": f"#!/bin/sh\n{kind}\necho 'WARNING: infoROM is corrupted\n{report}'\n"}

@@ -21,7 +21,6 @@ from . import archive, building, download, listing, models, npm, packages, suppl
 from .downloader import Downloader
 
 _COMPLETE = ".paddock-complete"
-_TOOLKIT_MB = 6000
 _Installer = Callable[[Program, str, Path, Downloader], None]
 _INSTALLERS: dict[str, _Installer] = {"archive": archive.install, "conda-forge": packages.from_conda}
 
@@ -150,11 +149,10 @@ def _on_node(
 def _built(
     program: Program, recipe: Recipe, role: str, downloader: Downloader, seen: Container[str]
 ) -> tuple[Artefacts, list[Fetch]]:
-    """A toolkit has a prefix of its own, which every program that is built with it shares, and needs when it runs."""
+    """A toolkit has a prefix of its own, which every program that is built with it shares."""
     tools, fetches = Artefacts(""), list[Fetch]()
     if program.requirements:
-        wanted = Program("conda-forge", "toolkit", "bin/nvcc", requirements=program.requirements, disk_mb=_TOOLKIT_MB)
-        wanted.chosen_by = f"the CUDA toolkit for {role}_source: build"
+        wanted = building.toolkit_program(recipe.backend, program.requirements, role)
         tools, fetches = _packaged(wanted, role, downloader, seen, building.install_toolkit)
     toolkit = Path(tools.folders[0]) if tools.folders else None
     mark = short_hash(program.source, *program.requirements, *building.identity(recipe))

@@ -27,8 +27,10 @@ _RECORD = "built.json"
 _WORK, _TOOLKIT, _ROCM = "/work", "/toolkit", "/opt/rocm"
 _ALWAYS = (
     *("-GNinja", "-DCMAKE_BUILD_TYPE=Release", "-DBUILD_SHARED_LIBS=ON", "-DGGML_CCACHE=OFF"),
-    *("-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON", f"-DCMAKE_INSTALL_RPATH=$ORIGIN;$ORIGIN/../toolkit/lib;{_TOOLKIT}/lib"),
+    *("-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON", "-DCMAKE_INSTALL_RPATH=$ORIGIN"),
 )
+# By back end, a toolkit's name, its compiler and the MB that it takes to install.
+_TOOLKITS = {"cuda": ("CUDA", "bin/nvcc", 6000), "vulkan": ("Vulkan", "bin/glslc", 500)}
 _TRIAL_SECONDS = 300
 
 
@@ -51,6 +53,13 @@ def record(executable: str) -> Record | None:
     return schema.read(Record, Path(executable).parent.parent / _RECORD)
 
 
+def toolkit_program(backend: str, requirements: list[str], role: str) -> Program:
+    name, compiler, size = _TOOLKITS[backend]
+    wanted = Program("conda-forge", "toolkit", compiler, requirements=requirements, disk_mb=size)
+    wanted.chosen_by = f"the {name} toolkit for {role}_source: build"
+    return wanted
+
+
 def install_toolkit(program: Program, role: str, prefix: Path, downloader: Downloader) -> None:
     packages.from_conda(program, role, prefix, downloader, seen_at=_TOOLKIT)
 
@@ -67,7 +76,7 @@ def install(
     finally:
         package.unlink()
     if toolkit:
-        (prefix / "toolkit").symlink_to(toolkit)  # The server finds its libraries by this.
+        (prefix / "toolkit").symlink_to(toolkit)  # A server finds CUDA's libraries by this.
     workshop = _Workshop(Path(program.executable).name, recipe, role, work, toolkit, downloader.code)
     failures: dict[str, str] = {}
     for step in instructions.steps(platform.machine(), processor.flags()):
@@ -162,7 +171,11 @@ def _backend_options(backend: str) -> list[str]:
     compilers = f"{_TOOLKIT}/bin/{platform.machine()}-conda-linux-gnu"
     return {
         "cpu": [],
-        "vulkan": ["-DGGML_VULKAN=ON"],
+        # The libraries are all the host's: its driver may need a newer C++ library than a toolkit's.
+        "vulkan": [
+            *("-DGGML_VULKAN=ON", f"-DVulkan_GLSLC_EXECUTABLE={_TOOLKIT}/bin/glslc"),
+            *(f"-DVulkan_INCLUDE_DIR={_TOOLKIT}/include", f"-DSPIRV-Headers_DIR={_TOOLKIT}/share/cmake/SPIRV-Headers"),
+        ],
         "rocm": [
             "-DGGML_HIP=ON",
             f"-DCMAKE_HIP_ARCHITECTURES={kinds}",
@@ -172,6 +185,7 @@ def _backend_options(backend: str) -> list[str]:
             *("-DGGML_CUDA=ON", f"-DCMAKE_CUDA_ARCHITECTURES={kinds}", f"-DCMAKE_CUDA_COMPILER={_TOOLKIT}/bin/nvcc"),
             *(f"-DCMAKE_C_COMPILER={compilers}-gcc", f"-DCMAKE_CXX_COMPILER={compilers}-g++"),
             f"-DCMAKE_CUDA_HOST_COMPILER={compilers}-g++",
+            f"-DCMAKE_INSTALL_RPATH=$ORIGIN;$ORIGIN/../toolkit/lib;{_TOOLKIT}/lib",
             "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined",  # Its linker does not see the host's driver.
             "-DGGML_CUDA_NCCL=OFF",  # The host's copy would bring in the host's C headers.
         ],

@@ -18,7 +18,6 @@ _ALWAYS = {
 _RENAMED = {
     "ffmpeg": {"dnf": "/usr/bin/ffmpeg"},  # Fedora's own build or RPM Fusion's, which exclude each other.
     "g++": {"dnf": "gcc-c++", "pacman": "gcc"},
-    "glslc": {"pacman": "shaderc"},
     "iproute2": {"dnf": "iproute"},
     "libdbus-1-3": {"dnf": "dbus-libs", "pacman": "dbus"},
     "libgomp1": {"dnf": "libgomp", "pacman": "gcc-libs"},
@@ -30,7 +29,6 @@ _RENAMED = {
     "mesa-vulkan-drivers": {"pacman": "vulkan-intel vulkan-radeon"},
     "ninja-build": {"pacman": "ninja"},
     "openssh-client": {"dnf": "openssh-clients", "pacman": "openssh"},
-    "spirv-headers": {"dnf": "spirv-headers-devel"},
 }
 
 

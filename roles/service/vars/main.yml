@@ -36,6 +36,8 @@ __service_llama_conda_cpu: &conda_cpu
 __service_compilers: [cmake, g++, libgomp1, ninja-build]
 __service_cuda_toolkit:
   [cuda-version 12.9.*, cuda-nvcc, cuda-cudart-dev, cuda-driver-dev, cuda-nvml-dev, libcublas-dev]
+# Debian 12's own headers are too old for ggml, and its glslc cannot use a card's matrix units.
+__service_vulkan_toolkit: [libvulkan-headers 1.4.341.*, shaderc 2026.3.*, spirv-headers 1.4.350.*]
 __service_compiled:
   cpu: {packages: "{{ __service_compilers }}"}
   cuda:
@@ -47,9 +49,8 @@ __service_compiled:
     requires: {rocm: "6.3"}
     program: {disk_mb: 3000, recipe: {backend: rocm}}
   vulkan:
-    packages: >-
-      {{ __service_compilers + ['glslc', 'libvulkan-dev', 'libvulkan1', 'mesa-vulkan-drivers', 'spirv-headers'] }}
-    program: {disk_mb: 2000, recipe: {backend: vulkan}}
+    packages: "{{ __service_compilers + ['libvulkan-dev', 'libvulkan1', 'mesa-vulkan-drivers'] }}"
+    program: {requirements: "{{ __service_vulkan_toolkit }}", disk_mb: 2000, recipe: {backend: vulkan}}
 
 __service_llama_source_digests:
   0.3.38: 0570c9736b5e2a239b651da18687238eeba7fc2369dcdfd8cbb009dc1321e23f

@@ -187,7 +187,7 @@ def test_a_card_gets_a_build_of_its_own(site, monkeypatch, backend, kinds, wante
     assert str(server) != plain
 
 
-def test_the_llama_roles_share_a_build_and_on_cuda_a_toolkit(tmp_path, downloader, monkeypatch):
+def test_the_llama_roles_share_a_build_and_any_toolkit(tmp_path, downloader, monkeypatch):
     monkeypatch.setattr(processor, "card_kinds", lambda backend: ["86-real"] * (backend == "cuda"))
     roles = ("local_llm", "local_embedding", "local_rerank")
     services = describe(tmp_path, yaml.safe_dump({f"{role}_source": "build" for role in roles}), roles)
@@ -201,7 +201,7 @@ def test_the_llama_roles_share_a_build_and_on_cuda_a_toolkit(tmp_path, downloade
             found, fetches = artefacts.locate(alone, downloader)
             assert sorted(str(fetch.target) for fetch in fetches) == sorted(found.folders)
             folders.setdefault(backend, set()).update(found.folders)
-    assert {backend: len(found) for backend, found in folders.items()} == {"cpu": 1, "cuda": 2, "rocm": 1, "vulkan": 1}
+    assert {backend: len(found) for backend, found in folders.items()} == {"cpu": 1, "cuda": 2, "rocm": 1, "vulkan": 2}
 
 
 @pytest.mark.parametrize(("source", "backends"), [("release", {"cpu"}), ("build", {"cpu", "cuda", "rocm", "vulkan"})])

@@ -11,6 +11,7 @@ from lab.hosts import MODELS
 
 from tests.support import cards
 from tests.support.background import eventually
+from tests.support.cards import fitted
 from tests.support.machine import ON_DEBIAN_13, Machine
 
 AMD = ("dri/renderD128", "dri/renderD129", "kfd")
@@ -28,22 +29,6 @@ def nodes_seen(machine, service=""):
     listing = machine.sh(f"{service and f'{service}-ctl exec --'} find /dev ! -type d -printf '%P\\n'").split()
     assert "null" in listing
     return {node for node in listing if re.search("dri|kfd|nvidia", node)}
-
-
-@contextlib.contextmanager
-def fitted(machine, files, nodes, group=None):
-    machine.as_root("mount -t tmpfs -o mode=755 cards /sys/bus/pci/devices; mkdir -p /dev/dri")
-    try:
-        writes = (
-            f"install -D /dev/null /{name}; printf %s {shlex.quote(text)} > /{name}" for name, text in files.items()
-        )
-        machine.as_root("; ".join(writes))
-        access = f"chgrp {group} $n; chmod 660 $n" if group else "chmod 666 $n"
-        machine.as_root(f"cd /dev; for n in {' '.join(nodes)}; do mknod $n c 1 3; {access}; done")
-        yield
-    finally:
-        machine.as_root(f"umount -l /sys/bus/pci/devices; cd /dev; rm -f {' '.join(nodes)}")
-        machine.as_root("rm -f /usr/local/bin/nvidia-smi")
 
 
 @pytest.fixture(scope="module")
