@@ -37,7 +37,9 @@ __service_compilers: [cmake, g++, libgomp1, ninja-build]
 __service_cuda_toolkit:
   [cuda-version 12.9.*, cuda-nvcc, cuda-cudart-dev, cuda-driver-dev, cuda-nvml-dev, libcublas-dev]
 # Debian 12's own headers are too old for ggml, and its glslc cannot use a card's matrix units.
-__service_vulkan_toolkit: [libvulkan-headers 1.4.341.*, shaderc 2026.3.*, spirv-headers 1.4.350.*]
+# These go together: a newer glslang writes code that these spirv-tools refuse, and ggml then leaves those shaders out.
+__service_vulkan_toolkit:
+  [glslang 16.3.*, libvulkan-headers 1.4.341.*, shaderc 2026.2.*, spirv-headers 1.4.350.*, spirv-tools 2026.2.*]
 __service_compiled:
   cpu: {packages: "{{ __service_compilers }}"}
   cuda:
