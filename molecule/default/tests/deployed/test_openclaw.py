@@ -102,7 +102,8 @@ class TestWithEverythingThatAnOwnerCanGiveIt:
     """It has its usual prompt and tools. The chat services are mocks, and Signal's daemon is a stand-in."""
 
     @pytest.fixture(scope="class")
-    def wired(self, host, tmp_path_factory):
+    @classmethod
+    def wired(cls, host, tmp_path_factory):
         skill = tmp_path_factory.mktemp("skills") / "invoices"
         skill.mkdir()
         (skill / "SKILL.md").write_text("---\nname: invoices\ndescription: Files the quarterly paperwork.\n---\nAdd.\n")
