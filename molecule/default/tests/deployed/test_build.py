@@ -52,7 +52,7 @@ def test_both_programs_are_compiled_once_and_put_into_service(machine):
     ids=["cuda", "vulkan"],
 )
 def test_a_build_for_a_card_compiles_and_writes_a_token(machine, role, backend, card, nodes):
-    """This takes up to an hour. The card is a stand-in, and zlib is one for libcuda, so the card check has to fail."""
+    """CUDA takes over an hour. The card is a stand-in, and zlib is one for libcuda, so the card check has to fail."""
     driver = "/usr/lib/$(uname -m)-linux-gnu/libcuda.so.1"
     machine.as_root(f"ln -s libz.so.1 {driver}")
     try:
