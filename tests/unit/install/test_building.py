@@ -187,6 +187,15 @@ def test_a_card_gets_a_build_of_its_own(site, monkeypatch, backend, kinds, wante
     assert str(server) != plain
 
 
+@pytest.mark.parametrize(
+    ("backend", "folders"), [("vulkan", "$ORIGIN"), ("cuda", "$ORIGIN;$ORIGIN/../toolkit/lib;/toolkit/lib")]
+)
+def test_only_a_cuda_build_loads_libraries_from_its_toolkit(site, monkeypatch, backend, folders):
+    monkeypatch.setattr(processor, "card_kinds", lambda _backend: [])
+    cache = json.loads(site.build(backend=backend).with_name("cache").read_text())
+    assert cache["CMAKE_INSTALL_RPATH"] == folders
+
+
 def test_the_llama_roles_share_a_build_and_any_toolkit(tmp_path, downloader, monkeypatch):
     monkeypatch.setattr(processor, "card_kinds", lambda backend: ["86-real"] * (backend == "cuda"))
     roles = ("local_llm", "local_embedding", "local_rerank")
