@@ -1,6 +1,7 @@
 """The record of what each assistant has used: a file for each, by day and model."""
 
 import datetime
+import json
 import threading
 from pathlib import Path
 
@@ -35,8 +36,8 @@ class Ledger:
             days, day = self.days(holder), today()
             models = days.setdefault(day, {})
             models[model] = models.get(model, Usage()) + used
-            plain = {day: {name: vars(usage) for name, usage in models.items()} for day, models in days.items()}
-            files.write(self._path(holder), files.as_json(plain))
+            # On one line: Python indents JSON several times more slowly, and the record grows every day.
+            files.write(self._path(holder), json.dumps(days, default=vars).encode())
             self.known[holder] = (self._changed(holder), days)
 
     def spent(self, holder: str, model: Model, budget: DailyBudget) -> str:
