@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import functools
 import http.client
 import re
 import ssl
@@ -151,9 +152,15 @@ class Web:
         proxies = {kind: names[f"{kind}_proxy"] for kind in ("http", "https", "no") if f"{kind}_proxy" in names}
         if urllib.request.proxy_bypass_environment(urlsplit(url).netloc, proxies):  # type: ignore[attr-defined]
             proxies = {}
-        context = ssl.create_default_context(cafile=self.environment.get("SSL_CERT_FILE"))
+        context = _trusting(self.environment.get("SSL_CERT_FILE"))
         handlers = (urllib.request.ProxyHandler(proxies), urllib.request.HTTPSHandler(context=context))
         return urllib.request.build_opener(*handlers, _StopAtRedirect)
+
+
+@functools.cache
+def _trusting(authorities: str | None) -> ssl.SSLContext:
+    """Load a file of authorities, or else the system's. That takes longer than most requests, so it is done once."""
+    return ssl.create_default_context(cafile=authorities)
 
 
 def _may_pass(error: Exception) -> bool:
