@@ -160,7 +160,8 @@ def _built(
     found = Artefacts(str(prefix / program.executable), [str(prefix), *tools.folders], program.version)
     if str(prefix) in seen:
         return found, []
-    what = f"{role}_version {program.version} (a build for {recipe.backend}, which takes minutes)"
+    takes = "takes minutes" if recipe.backend in ("cpu", "vulkan") else "can take over an hour"
+    what = f"{role}_version {program.version} (a build for {recipe.backend}, which {takes})"
     size = program.disk_mb * 10**6
     return found, fetches + _if_missing(
         found, what, size, lambda: building.install(program, recipe, role, prefix, toolkit, downloader)
