@@ -30,10 +30,7 @@ class Role:
     @functools.cached_property
     def options(self) -> dict[str, Option]:
         """Return the options of the `settings` entry point, which Ansible leaves to Paddock, or else of `main`."""
-        if self.is_own:  # Ansible's own loader takes five times as long, to note where each value stands.
-            whole = yaml_load((self.path / "meta/argument_specs.yml").read_bytes())
-        else:
-            whole = self._read("meta", "argument_specs") or self._read("meta")
+        whole = _own_specs(self.path) if self.is_own else self._read("meta", "argument_specs") or self._read("meta")
         specs = whole.get("argument_specs") or {}
         return dict(specs.get("settings", specs.get("main", {})).get("options") or {})
 
@@ -80,6 +77,12 @@ class Role:
             # Without unsafe, Ansible would copy the whole file at every read. Nothing here changes it.
             found |= self.loader.load_from_file(file, unsafe=True, trusted_as_template=True) or {}
         return found
+
+
+@functools.cache
+def _own_specs(role: Path) -> Any:
+    """Read the specs of a role of this collection. Ansible's loader takes five times as long, to note every place."""
+    return yaml_load((role / "meta/argument_specs.yml").read_bytes())
 
 
 def own_names() -> list[str]:

@@ -13,6 +13,8 @@ INFERENCE = ("local_llm", "local_embedding", "local_rerank", "local_speech_to_te
 
 start_ansible = functools.cache(init_plugin_loader)
 _described = {}
+# One for all tests, so that each file of a role is parsed once.
+_loader = DataLoader()
 
 
 def describe(folder, text, roles=("local_llm", "nanobot")):
@@ -23,7 +25,6 @@ def describe(folder, text, roles=("local_llm", "nanobot")):
 
 def read(folder, text):
     start_ansible()
-    loader = DataLoader()
     (folder / "all.yml").write_text(text)
-    variables = loader.load_from_file(str(folder / "all.yml"), trusted_as_template=True) or {}
-    return Inventory(variables, Templar(loader), loader)
+    variables = _loader.load_from_file(str(folder / "all.yml"), cache="none", trusted_as_template=True) or {}
+    return Inventory(variables, Templar(_loader), _loader)

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from tests.support.background import serving
 from tests.support.mirror import Mirror
 from tests.support.services import assistant, server
 from tests.support.stand_in_host import StandInHost, standalone
+
+# Templates and YAML make so many objects that, by default, collecting them takes a good part of the run.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture

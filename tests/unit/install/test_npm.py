@@ -40,6 +40,7 @@ def sandboxes(monkeypatch, mirror, downloader):
     monkeypatch.setattr(confined, "run", unconfined)
     monkeypatch.setattr(namespace_check, "fault", lambda: None)
     downloader.environment["NPM_CONFIG_REGISTRY"] = f"{mirror.url}/npm/"
+    downloader.environment["npm_config_fetch_retries"] = "0"  # It would wait over two minutes for a better package.
     publish(mirror, "@a/word", {"index.js": "module.exports = 'first'"})
     return started
 
