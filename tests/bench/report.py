@@ -34,6 +34,11 @@ def rows(found):
         cells = (f"{ours:.2f} s", f"{other}: {theirs:.2f} s", f"{theirs / ours:.2f} times faster")
         return "The same", *cells, f"at least {limit}", theirs / ours >= limit
 
+    def longer(key, work, limit=None):
+        ours, bare = found[key]["paddock"], found[key]["bare"]
+        cells = (f"{ours:.2f} ms", f"a bare server: {bare:.2f} ms", f"{ours - bare:.2f} ms longer")
+        return work, *cells, f"under {limit}" if limit else "", not limit or ours - bare < limit
+
     yield at_most("ping", "A run that changes nothing", "one `ping`", "s", 2.5)
     yield faster("roles", "ordinary roles", 12)
     yield faster("mitogen", "those, with Mitogen", 3)
@@ -42,10 +47,9 @@ def rows(found):
     yield at_most("controller", "The controller's memory then", "3 hosts", "MB", 10)
     yield at_most("status", "`paddock status`", "`systemctl show`", "ms", 15)
     yield at_most("exec", "`exec -- true`", "a bare sandbox", "ms", 5)
-    for key, work in (("request", "A request"), ("routed", "One through the model router")):
-        ours, bare = found[key]["paddock"], found[key]["bare"]
-        cells = (f"{ours:.2f} ms", f"a bare server: {bare:.2f} ms", f"{ours - bare:.2f} ms longer")
-        yield work, *cells, "under 1", ours - bare < 1
+    yield longer("request", "A request", 1)
+    yield longer("routed", "One through the model router", 1)
+    yield longer("turn", "An assistant's turn, less the model's work")
     for key, work in (("turns", "The first token, after another's turn"), ("restart", "The same, after a restart")):
         ours, cold = found["prompts"][key], found["prompts"]["cold"]
         cells = (f"{ours:.2f} s", f"the first turn: {cold:.2f} s", f"{ours / cold:.3f} times")

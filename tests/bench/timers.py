@@ -24,7 +24,8 @@ BARE_SANDBOX = (
     "systemd-run --user --quiet --collect --wait --pipe -- bwrap --unshare-all --unshare-user --ro-bind /usr /usr"
     " --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev true"
 )
-TOKENS, PROMPT_TOKENS = 32, 4000
+CHAT = "/v1/chat/completions"
+TOKENS, TURN_TOKENS, PROMPT_TOKENS = 32, 1200, 4000
 IDLE_SECONDS = 120
 OWN = {
     "bwrap": r"\S*/bwrap ",
@@ -71,6 +72,19 @@ def routed_ms(port: int) -> float:
     return request_ms(port, "/v1/messages/count_tokens", json.dumps(request))
 
 
+def turn_ms(way: str) -> float:
+    """A turn with a cached prompt, less the time for which the server says that it computed. `way` is for curl."""
+    messages = [{"role": "user", "content": "one two " * (TURN_TOKENS // 2)}]
+    curl = ["curl", "-fsS", "-w\n%{time_total}", "-d", json.dumps({"messages": messages, "max_tokens": 1})]
+    reply, seconds = subprocess.check_output([*curl, *way.split()]).splitlines()
+    timings = json.loads(reply)["timings"]
+    return 1000 * float(seconds) - timings["prompt_ms"] - timings["predicted_ms"]
+
+
+def as_assistant(name: str) -> str:
+    return f"--unix-socket /run/user/{os.getuid()}/paddock/grants/{name}/chat/socket http://localhost{CHAT}"
+
+
 def first_token_seconds() -> dict[str, float]:
     """Three assistants take turns on the one slot. Return the quickest first turn, and the slowest later ones."""
     opening = os.urandom(4).hex()
@@ -79,9 +93,8 @@ def first_token_seconds() -> dict[str, float]:
         for name in ("hermes", "nanobot", "librefang"):
             system = {"role": "system", "content": f"{opening} {name}" + " one two" * (PROMPT_TOKENS // 2)}
             body = json.dumps({"messages": [system, {"role": "user", "content": question}], "max_tokens": 1})
-            grant = f"/run/user/{os.getuid()}/paddock/grants/{name}/chat/socket"
-            curl = ["curl", "-fsS", "-o/dev/null", "-w%{time_total}", "--unix-socket", grant, "-d", body]
-            yield float(subprocess.check_output([*curl, "http://localhost/v1/chat/completions"]))
+            curl = ["curl", "-fsS", "-o/dev/null", "-w%{time_total}", "-d", body]
+            yield float(subprocess.check_output([*curl, *as_assistant(name).split()]))
 
     found = {"cold": min(turns("First?")), "turns": max(*turns("Second?"), *turns("Third?"))}
     subprocess.run(["local-llm-ggml-ctl", "restart"], check=True, stdout=subprocess.DEVNULL)
@@ -146,6 +159,7 @@ def main() -> None:
     with bare_server():
         results["request"] = medians(1000, request_ms, PADDOCK_PORT, BARE_PORT)
         results["routed"] = medians(1000, routed_ms, ONE_PORT, BARE_PORT)
+        results["turn"] = medians(100, turn_ms, as_assistant("nanobot"), f"127.0.0.1:{BARE_PORT}{CHAT}")
         results["tokens"] = medians(40, tokens_a_second, PADDOCK_PORT, BARE_PORT)
     print(json.dumps(results | {"prompts": first_token_seconds()}))
 
