@@ -18,7 +18,7 @@ USES_OWN = $(and $(wildcard $(OWN)),$(if $(CHOSEN)$(EDITED),,yes))
 PASSWORD = $(if $(USES_OWN)$(findstring $(OWN),$(ARGS)),$(VAULT))
 PLAYBOOK = site.yml
 
-.PHONY: help demo demo-down init secrets up test test-all test-image test-vm test-cores check sanity bench
+.PHONY: help demo demo-down init secrets up test test-all test-image test-vm test-cores check lint sanity bench
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -41,7 +41,7 @@ up: .venv/run.ready ## Deploy to this machine; ARGS go to ansible-playbook, and 
 	@$(if $(and $(wildcard $(OWN)),$(if $(CHOSEN),,$(EDITED))),echo "==> Using inventories/workstation and not $(OWN): you have changed it")
 	$(if $(USES_OWN),ANSIBLE_INVENTORY=$(OWN) )$(BIN)/ansible-playbook $(strip $(PLAYBOOK) $(PASSWORD)) $(ARGS)
 
-test: check ## Run `make check`, then deploy to Debian 12 and 13 and test them
+test: lint ## All that `make check` does, and deployments to Debian 12 and 13 and to a fleet
 	@$(BIN)/python -m lab test
 
 test-all: export PYTEST_ADDOPTS := -m ''
@@ -61,7 +61,10 @@ test-cores: $(BIN)/uv ## Test how variables are read on each ansible-core that i
 	    python -m pytest -q --noconftest $(CORE_TESTS); \
 	done
 
-check: .venv/test.ready ## Lint, type-check and run the unit tests
+check: lint ## Lint, type-check and run the unit tests
+	$(BIN)/pytest --numprocesses=2 --dist=worksteal tests/unit
+
+lint: .venv/test.ready ## Only lint and type-check
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -69,7 +72,6 @@ check: .venv/test.ready ## Lint, type-check and run the unit tests
 	$(BIN)/python scripts/reference --check
 	$(BIN)/yamllint --strict .
 	$(BIN)/ansible-lint </dev/null
-	$(BIN)/pytest --numprocesses=2 tests/unit
 
 sanity: $(BIN)/uv ## Run galaxy-importer, antsibull-docs and ansible-test on the collection as it installs
 	@$(BIN)/uv venv --quiet --system-certs --no-project --allow-existing --python '>=3.11,<3.14' .venv/sanity

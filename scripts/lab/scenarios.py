@@ -1,19 +1,24 @@
-"""Run both Molecule scenarios at once: the fleet's spends much of its time waiting for hosts."""
+"""Run the unit tests and both Molecule scenarios, two at a time: none of them keeps two cores busy by itself."""
 
 from __future__ import annotations
 
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
 from . import demo
 from .common import ROOT, STATE, LabError, say
 
-LOG = STATE / "fleet.log"
-# Each molecule.yml has pytest write these.
-REPORTS = {name: STATE / f"{name}.xml" for name in ("default", "fleet")}
+# Each molecule.yml has pytest write its own.
+REPORTS = {name: STATE / f"{name}.xml" for name in ("unit", "default", "fleet")}
+_COMMANDS = {
+    "unit": ["pytest", "--numprocesses=2", "--dist=worksteal", f"--junit-xml={REPORTS['unit']}", "tests/unit"],
+    "default": ["molecule", "test", "--scenario-name=default"],
+    "fleet": ["molecule", "test", "--scenario-name=fleet"],
+}
 _MOST_TESTS, _MOST_CHARACTERS = 5, 400
 
 
@@ -21,23 +26,38 @@ def main() -> None:
     STATE.mkdir(exist_ok=True)
     for report in REPORTS.values():
         report.unlink(missing_ok=True)
-    say(f"The fleet scenario runs alongside. Its output goes to {LOG.relative_to(ROOT)}, and is shown if it fails.")
+    say(f"The unit tests, and then the fleet's, run alongside. Their logs are in {STATE.name}.")
     try:
-        with (
-            LOG.open("wb") as log,
-            subprocess.Popen(_molecule("fleet"), cwd=ROOT, stdin=subprocess.DEVNULL, stdout=log, stderr=log) as fleet,
-        ):
-            default = subprocess.run(_molecule("default"), cwd=ROOT, stdin=subprocess.DEVNULL, check=False)
-        if fleet.returncode:
-            print(LOG.read_text(errors="replace"), flush=True)
-        else:
-            say("The fleet scenario passed")
+        with ThreadPoolExecutor(1) as alongside:
+            others = {name: alongside.submit(_passes_quietly, name) for name in ("unit", "fleet")}
+            try:
+                passed = {"default": _passes("default")} | {name: run.result() for name, run in others.items()}
+            finally:
+                others["fleet"].cancel()  # After Ctrl-C, it is not to begin.
     finally:
         demo.tidy()
-    failed = [name for name, status in {"default": default.returncode, "fleet": fleet.returncode}.items() if status]
-    if failed:
+    if failed := [name for name in REPORTS if not passed[name]]:
         causes = [line for name in failed for line in failures(REPORTS[name])]
-        raise LabError("\n".join([f"Molecule failed in: {', '.join(failed)}.", *causes]))
+        raise LabError("\n".join([f"These tests failed: {', '.join(failed)}.", *causes]))
+
+
+def _passes(name: str, output: int | None = None) -> bool:
+    program, *arguments = _COMMANDS[name]
+    argv = [str(Path(sys.executable).with_name(program)), *arguments]
+    done = subprocess.run(argv, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=output, stderr=output, check=False)
+    return not done.returncode
+
+
+def _passes_quietly(name: str) -> bool:
+    """Run with a log, and show that only if it fails."""
+    log = STATE / f"{name}.log"
+    with log.open("wb") as file:
+        passed = _passes(name, file.fileno())
+    if passed:
+        say(f"The {name} tests passed")
+    else:
+        print(log.read_text(errors="replace"), flush=True)
+    return passed
 
 
 def failures(report: Path) -> list[str]:
@@ -57,7 +77,3 @@ def _cause(traceback: str) -> str:
     """What pytest marks as the error. Of a playbook's output, only its failure."""
     error = " ".join(" ".join(re.findall(r"^E (.*)", traceback, re.MULTILINE)).split())
     return error[max(0, error.find("fatal:")) :][:_MOST_CHARACTERS]
-
-
-def _molecule(scenario: str) -> list[str]:
-    return [str(Path(sys.executable).with_name("molecule")), "test", f"--scenario-name={scenario}"]

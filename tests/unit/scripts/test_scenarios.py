@@ -1,7 +1,9 @@
 import subprocess
 import sys
 
+import pytest
 from lab import scenarios
+from lab.common import LabError
 
 TESTS = """
 import pytest
@@ -23,3 +25,18 @@ def test_the_closing_lines_name_the_first_failed_tests_and_their_causes(tmp_path
     *named, last = scenarios.failures(tmp_path / "report.xml")
     assert [line.rstrip(".") for line in named] == [f"test_fails[{n}]: fatal: the cause" for n in range(5)]
     assert (last, len(named[0]) < 500) == ("... and 2 more", True)
+
+
+@pytest.mark.parametrize("failing", scenarios.REPORTS)
+def test_a_failure_in_any_part_is_shown_and_fails_the_run_once_all_have_run(failing, tmp_path, monkeypatch, capfd):
+    def stand_in(name):
+        return ["python", "-c", f"open({str(tmp_path / name)!r}, 'w'); print('from {name}'); exit({name == failing})"]
+
+    monkeypatch.setattr(scenarios, "_COMMANDS", {name: stand_in(name) for name in scenarios.REPORTS})
+    monkeypatch.setattr(scenarios, "REPORTS", {name: tmp_path / f"{name}.xml" for name in scenarios.REPORTS})
+    monkeypatch.setattr(scenarios, "STATE", tmp_path)
+    monkeypatch.setattr(scenarios.demo, "tidy", (tmp_path / "tidied").touch)
+    with pytest.raises(LabError, match=f"These tests failed: {failing}.$"):
+        scenarios.main()
+    assert sorted(capfd.readouterr().out.split()[1::2]) == sorted({"default", failing})
+    assert all((tmp_path / name).exists() for name in (*scenarios.REPORTS, "tidied"))
