@@ -31,9 +31,10 @@ def missing(listing: Path) -> Path | None:
     names = {} if is_blank(listing) else schema.read(dict[str, list[str]], listing)
     if names is None:
         return listing
+    root = str(listing.parent)  # With thousands of folders, making a Path of each takes as long as reading them.
     for folder, listed in names.items():
         try:
-            gone = set(listed).difference(os.listdir(listing.parent / folder))
+            gone = set(listed).difference(os.listdir(f"{root}/{folder}"))
         except OSError:
             return listing.parent / folder
         if gone:

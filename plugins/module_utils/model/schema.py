@@ -42,9 +42,9 @@ def unknown_key(key: object, known: Iterable[str], where: str) -> PaddockError:
 
 
 def _load(kind: Any, data: object, where: str) -> object:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if kind is Any:
+    if kind is Any or kind is type(data):
         return data
+    origin, arguments = get_origin(kind), get_args(kind)
     if origin is types.UnionType:
         return None if data is None else _load(arguments[0], data, where)
     if origin is Literal:
@@ -52,7 +52,10 @@ def _load(kind: Any, data: object, where: str) -> object:
             raise PaddockError(f"{where} must be one of: {', '.join(arguments)}.")
         return data
     if origin is list:
-        return [_load(arguments[0], item, f"{where}[{n}]") for n, item in enumerate(_expect(list, data, where))]
+        items = _expect(list, data, where)
+        if set(map(type, items)) <= {arguments[0]}:  # A program's list of files has tens of thousands.
+            return list(items)
+        return [_load(arguments[0], item, f"{where}[{n}]") for n, item in enumerate(items)]
     if origin is dict:
         return {key: _load(arguments[1], item, f"{where}.{key}") for key, item in _expect(dict, data, where).items()}
     if dataclasses.is_dataclass(kind):
