@@ -10,6 +10,8 @@ all:
     local_speech_to_text_threads: 1
     # Its BLAS library has threads of its own.
     local_speech_to_text_env: {OMP_NUM_THREADS: 1, OPENBLAS_NUM_THREADS: 1}
+    # Piper would otherwise say a text differently each time, and now and then the small Whisper would mishear it.
+    local_text_to_speech_extra_args: [--noise-scale, "0", --noise-w-scale, "0"]
   hosts:
     # Reached as the owner, who has sudo and a home directory with a space in it.
     debian12:

@@ -115,6 +115,7 @@ def test_speech_formats_and_speed(client):
             return file.getnframes() / file.getframerate()
 
     assert say().startswith(b"ID3")
+    assert say(response_format="wav") == say(response_format="wav"), "Tests that listen to it would fail by chance."
     assert 2 < seconds(say(response_format="wav")) < 4
     assert 2 < len(say(response_format="pcm")) / 48000 < 4
     assert 8 < seconds(say(response_format="wav", speed=0.25)) < 16
