@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -19,7 +18,7 @@ _COMMANDS = {
     "default": ["molecule", "test", "--scenario-name=default"],
     "fleet": ["molecule", "test", "--scenario-name=fleet"],
 }
-_MOST_TESTS, _MOST_CHARACTERS = 5, 400
+_MOST_TESTS, _MOST_CHARACTERS, _MOST_OF_A_LOG = 5, 400, 1200
 
 
 def main() -> None:
@@ -27,37 +26,45 @@ def main() -> None:
     for report in REPORTS.values():
         report.unlink(missing_ok=True)
     say(f"The unit tests, and then the fleet's, run alongside. Their logs are in {STATE.name}.")
+    shown = ["bash", "-o", "pipefail", "-c", '"$@" 2>&1 | tee -i "$0"', str(_log("default")), *_command("default")]
     try:
-        with ThreadPoolExecutor(1) as alongside:
-            others = {name: alongside.submit(_passes_quietly, name) for name in ("unit", "fleet")}
-            try:
-                passed = {"default": _passes("default")} | {name: run.result() for name, run in others.items()}
-            finally:
-                others["fleet"].cancel()  # After Ctrl-C, it is not to begin.
+        with subprocess.Popen(shown, cwd=ROOT, stdin=subprocess.DEVNULL) as default:
+            passed = {name: _passes_quietly(name) for name in ("unit", "fleet")} | {"default": not default.wait()}
     finally:
         demo.tidy()
     if failed := [name for name in REPORTS if not passed[name]]:
-        causes = [line for name in failed for line in failures(REPORTS[name])]
+        causes = [line for name in failed for line in failures(REPORTS[name]) or failed_step(_log(name))]
         raise LabError("\n".join([f"These tests failed: {', '.join(failed)}.", *causes]))
 
 
-def _passes(name: str, output: int | None = None) -> bool:
+def _command(name: str) -> list[str]:
     program, *arguments = _COMMANDS[name]
-    argv = [str(Path(sys.executable).with_name(program)), *arguments]
-    done = subprocess.run(argv, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=output, stderr=output, check=False)
-    return not done.returncode
+    return [str(Path(sys.executable).with_name(program)), *arguments]
+
+
+def _log(name: str) -> Path:
+    return STATE / f"{name}.log"
 
 
 def _passes_quietly(name: str) -> bool:
     """Run with a log, and show that only if it fails."""
-    log = STATE / f"{name}.log"
-    with log.open("wb") as file:
-        passed = _passes(name, file.fileno())
-    if passed:
-        say(f"The {name} tests passed")
+    with _log(name).open("wb") as log:
+        done = subprocess.run(_command(name), cwd=ROOT, stdin=subprocess.DEVNULL, stdout=log, stderr=log, check=False)
+    if done.returncode:
+        print(_log(name).read_text(errors="replace"), flush=True)
     else:
-        print(log.read_text(errors="replace"), flush=True)
-    return passed
+        say(f"The {name} tests passed")
+    return not done.returncode
+
+
+def failed_step(log: Path) -> list[str]:
+    """For a run in which no test failed: Molecule's step and its first error, or else the end of the log."""
+    text = " ".join(re.sub(r"\x1b\[[\d;]*m|│", "", log.read_text(errors="replace")).split())
+    if not (step := re.search(r"(\w+ ➜ \w+): Executed: Failed", text)):
+        return [text[-_MOST_OF_A_LOG:]]
+    output = text[: step.start()].rpartition(f"{step[1]}: Executing")[2]
+    error = re.search(r"(fatal:|failed:|\[ERROR]|CRITICAL).*", output)
+    return [f"{step[1]}: {(error[0] if error else output)[:_MOST_OF_A_LOG]}"]
 
 
 def failures(report: Path) -> list[str]:

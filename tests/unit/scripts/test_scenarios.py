@@ -1,3 +1,6 @@
+import json
+import os
+import re
 import subprocess
 import sys
 
@@ -27,6 +30,27 @@ def test_the_closing_lines_name_the_first_failed_tests_and_their_causes(tmp_path
     assert (last, len(named[0]) < 500) == ("... and 2 more", True)
 
 
+@pytest.mark.parametrize(
+    ("task", "expected"),
+    [
+        ({"fail": {"msg": "the cause " * 20}}, r"default ➜ converge: .*(the cause ){19}"),
+        ({"debug": {"msg": "hello"}, "changed_when": True}, r"default ➜ idempotence: .*=> The second"),
+    ],
+)
+def test_where_no_test_failed_they_name_molecules_step_and_its_error(task, expected, tmp_path):
+    tasks = [{"name": "The first", "debug": {"msg": "all is well"}}, {"name": "The second", **task}]
+    scenario = tmp_path / "molecule/default"
+    scenario.mkdir(parents=True)
+    (scenario / "converge.yml").write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
+    (scenario / "molecule.yml").write_text("{prerun: false, scenario: {test_sequence: [converge, idempotence]}}")
+    environment = os.environ | {"MOLECULE_EPHEMERAL_DIRECTORY": str(tmp_path / "state"), "PY_COLORS": "1"}
+    with (tmp_path / "log").open("wb") as log:
+        subprocess.run(["molecule", "test"], cwd=tmp_path, env=environment, stdout=log, stderr=log, check=False)
+    (line,) = scenarios.failed_step(tmp_path / "log")
+    assert re.match(expected, line), line
+    assert "all is well" not in line.partition("Origin")[0]
+
+
 @pytest.mark.parametrize("failing", scenarios.REPORTS)
 def test_a_failure_in_any_part_is_shown_and_fails_the_run_once_all_have_run(failing, tmp_path, monkeypatch, capfd):
     def stand_in(name):
@@ -36,7 +60,7 @@ def test_a_failure_in_any_part_is_shown_and_fails_the_run_once_all_have_run(fail
     monkeypatch.setattr(scenarios, "REPORTS", {name: tmp_path / f"{name}.xml" for name in scenarios.REPORTS})
     monkeypatch.setattr(scenarios, "STATE", tmp_path)
     monkeypatch.setattr(scenarios.demo, "tidy", (tmp_path / "tidied").touch)
-    with pytest.raises(LabError, match=f"These tests failed: {failing}.$"):
+    with pytest.raises(LabError, match=f"These tests failed: {failing}.\nfrom {failing}$"):
         scenarios.main()
-    assert sorted(capfd.readouterr().out.split()[1::2]) == sorted({"default", failing})
+    assert set(re.findall("default|unit|fleet", capfd.readouterr().out)) == {"default", failing}
     assert all((tmp_path / name).exists() for name in (*scenarios.REPORTS, "tidied"))
