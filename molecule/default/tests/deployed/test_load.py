@@ -23,6 +23,7 @@ with socket.socket(socket.AF_UNIX) as stats:
     print(stats.makefile().read())
 """
 STATS = f"python3 -IS -c {shlex.quote(_SHOW)} $XDG_RUNTIME_DIR/paddock/grants/stats.sock"
+# Only its growth tells: it includes any old workers, which finish their connections after a reload.
 SWITCHBOARD_MEMORY = 'paddock_service_memory_bytes{service="paddock-switchboard"}'
 QUEUED = f"{STATS} | grep ^share.nanobot.chat,BACKEND | cut -d, -f3"
 
@@ -45,7 +46,7 @@ def metric(machine, name):
 
 @ON_BOTH
 def test_an_assistant_that_floods_the_chat_server_holds_up_no_other(machine):
-    before = machine.pids()
+    before, at_rest = machine.pids(), metric(machine, SWITCHBOARD_MEMORY)
     with load(machine, "nanobot", idle=2000, count=500) as health:
         pass
     assert health == {"200": 500}
@@ -63,7 +64,7 @@ def test_an_assistant_that_floods_the_chat_server_holds_up_no_other(machine):
         assert "choices" in answer
         assert int(answer.rpartition("}")[2]) > 50
         machine.sh(f"{HEALTH}; nanobot-ctl exec -- {HEALTH}; paddock status")
-        assert metric(machine, SWITCHBOARD_MEMORY) < 100 * 2**20
+        assert metric(machine, SWITCHBOARD_MEMORY) - at_rest < 60 * 2**20
     assert (outcomes.keys(), sum(outcomes.values())) == ({"200", "429+"}, 500)
     assert outcomes["200"] >= 256
     assert machine.pids() == before
@@ -83,8 +84,9 @@ def test_idle_connections_past_one_ports_share_block_no_other_port_and_no_assist
 @ON_BOTH
 @pytest.mark.parametrize(("caller", "idle"), [("", 5000), ("nanobot", 3200)], ids=["port", "assistant"])
 def test_past_a_callers_connections_work_is_told_to_come_back_and_health_gets_through(machine, caller, idle):
+    at_rest = metric(machine, SWITCHBOARD_MEMORY)
     with load(machine, caller, idle=idle, count=20, **WORK) as work:
-        assert metric(machine, SWITCHBOARD_MEMORY) < 150 * 2**20
+        assert metric(machine, SWITCHBOARD_MEMORY) - at_rest < 100 * 2**20
     with load(machine, caller, idle=idle, count=20) as health:
         machine.sh("paddock status")
     # One gets in if another connection of the caller's has just ended.
