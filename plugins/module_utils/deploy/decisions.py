@@ -14,6 +14,9 @@ from .desired import Deployed, Desired
 
 Action = Literal["none", "start", "restart", "reload", "stop", "remove"]
 
+# A busy host may miss one health check, and restarting a service of Paddock's own cuts every stream through it.
+_ASKS = 3
+
 
 class Decisions:
     def __init__(
@@ -48,7 +51,7 @@ class Decisions:
         if service.name == PUBLISHER and self._changes_in(self.layout.publisher):
             return self._because("restart", service, "its config changed")
         if service.name in (ROUTER, PUBLISHER):  # The router reads its table as it goes.
-            return "restart" if health.complaint(service, self.layout, relayed=False) else "none"
+            return "none" if self._is_well(service) else self._because("restart", service, "it did not answer")
         if service.internal:
             return self._decide_internal(service, active=state.active)
         if service.name not in self.should_run:
@@ -83,13 +86,16 @@ class Decisions:
 
     def _decide_internal(self, service: Runnable, *, active: bool) -> Action:
         config = self.layout.egress_policy if service.name == EGRESS else self.layout.switchboard_config
-        changed = self._changes_in(config.parent)
-        if not changed and not health.complaint(service, self.layout):
-            return "none"
-        if changed:
-            self.reasons[service.name] = "its config changed"
-        if service.name == EGRESS:
-            answers = config.exists() and not health.complaint(service, self.layout)
+        if service.name == EGRESS:  # Being asked has it take up its policy.
+            answers = in_force = config.exists() and self._is_well(service)
         else:
-            answers = bool(health.revision(self.layout))
+            answers = any(health.revision(self.layout) for _ in range(_ASKS))
+            in_force = answers and self._is_well(service)
+        if self._changes_in(config.parent):
+            self.reasons[service.name] = "its config changed"
+        elif in_force:
+            return "none"
         return "reload" if active and answers else "restart"
+
+    def _is_well(self, service: Runnable) -> bool:
+        return not all(health.complaint(service, self.layout, relayed=False) for _ in range(_ASKS))

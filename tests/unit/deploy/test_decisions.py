@@ -1,12 +1,17 @@
 """What a run starts, restarts, stops and leaves alone, on a stand-in host."""
 
+from unittest import mock
+
 import pytest
 
 from plugins.module_utils import files
 from plugins.module_utils.model.description import Need, Port
+from plugins.module_utils.model.egress_control import CONTROL
 from plugins.module_utils.model.host import Backup, Host
 from plugins.module_utils.model.runnable import EGRESS, ROUTER, SWITCHBOARD
+from plugins.module_utils.render.switchboard import REVISION_SOCKET
 from plugins.module_utils.state.store import BusyError
+from plugins.module_utils.system import local_http
 from plugins.module_utils.system.systemd import Manager
 from tests.support.services import assistant, server
 from tests.support.stand_in_host import standalone
@@ -95,6 +100,28 @@ def test_a_service_that_runs_and_does_not_answer_is_restarted(stack, env):
     stack.process("web").hung = True
     assert "restart web" in stack.deploy(server(env=env), standalone())["steps"]
     assert stack.restarted(before) == (["llm", "web"] if env else ["web"])
+
+
+@pytest.mark.parametrize("name", [SWITCHBOARD, EGRESS, ROUTER])
+@pytest.mark.parametrize("missed", [2, 100])
+def test_a_service_of_paddocks_own_outlasts_two_missed_checks_and_is_restarted_if_it_stays_silent(stack, name, missed):
+    services = server(), assistant(network="internet")
+    stack.deploy(*services)
+    process, connect, asked = stack.process(name), local_http.connect, []
+    address = stack.layout.port_socket(name, CONTROL if name == EGRESS else "api")
+    if name == SWITCHBOARD:
+        address = stack.layout.all_grants / REVISION_SOCKET
+
+    def busy_at_first(to, timeout):
+        if to == str(address) and len(asked) < missed and stack.process(name) is process:
+            asked.append(to)
+            raise TimeoutError
+        return connect(to, timeout)
+
+    with mock.patch.object(local_http, "connect", busy_at_first):
+        steps = stack.deploy(*services)["steps"]
+    assert len(asked) >= 2
+    assert (steps, stack.process(name) is process) == (([], True) if missed < 3 else ([f"restart {name}"], False))
 
 
 @pytest.mark.parametrize(("unit", "step"), [("web.service", "start web"), ("web-port-7011.socket", "restart web")])
