@@ -6,6 +6,8 @@ ansible:
   env:
     ANSIBLE_CONFIG: ${MOLECULE_PROJECT_DIRECTORY}/ansible.cfg
     ANSIBLE_COLLECTIONS_PATH: ${MOLECULE_PROJECT_DIRECTORY}/collections
+    # On two cores that five hosts share, a login can take longer than the usual 10 s.
+    ANSIBLE_TIMEOUT: "60"
   playbooks:
     create: ../default/create.yml
     converge: ../../site.yml
