@@ -24,6 +24,12 @@ def test_hosts_with_no_route_out_have_converged(desk, gpus):
         assert json.loads(machine.sh("paddock status --json"))["healthy"]
 
 
+def test_apt_waits_for_a_controller_with_a_slow_link_and_keeps_nothing_of_that(gpus):
+    for gpu in gpus.values():
+        assert 'Acquire::http::Timeout "86400";' in gpu.as_root("cat /root/apt-settings")
+        assert gpu.as_root("apt-config dump Acquire::http::Timeout; find /root /tmp -name apt.conf") == ""
+
+
 def test_the_assistant_answers_through_the_pool(desk):
     assert "127.0.0.1:50080" not in desk.listeners()
     assert "Paris" in demo.closing_check(desk.lab, "ai", "nanobot")
