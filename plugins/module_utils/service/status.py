@@ -27,7 +27,7 @@ def survey(stored: Store, only: str = "", *, max_age: float = 0) -> list[Row]:
     """
     described = {service.name: service for service in stored.present()}
     installed = stored.runnables()
-    names = [only] if only else [*described, *installed.keys() - described.keys()]
+    names = [only] if only else [*described, *sorted(installed.keys() - described.keys())]
     states = Manager(stored.layout).states(f"{installed[name].unit}.service" for name in names if name in installed)
 
     def row(name: str) -> Row:
