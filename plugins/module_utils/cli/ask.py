@@ -36,4 +36,5 @@ def answer(service: Runnable, question: str, stored: Store, timeout: float) -> s
         return assistant_client.ask(service, question, stored, timeout)
     except PaddockError as error:
         cause = output.printable(redact(str(error), [environment.get(key, "") for key in service.secret_names]))
-        raise PaddockError(f"{service.name} gave no answer: {cause}\nRun paddock status to see what is down.") from None
+        advice = f"paddock status shows what is down, and paddock activity {service.name} what was refused."
+        raise PaddockError(f"{service.name} gave no answer: {cause}\n{advice}") from None

@@ -187,7 +187,7 @@ def test_tokens_are_counted_for_all_apis_together_and_for_the_local_models_until
     with routing(listing(CLOUD, model("other/one"), LOCAL, tokens=200), BOTH) as client:
         assert [answer(client) for _ in range(4)] == ["cloud", "cloud", "local", "local"]
         client.router.ledger = ledger.Ledger(client.router.ledger.folder)  # As after a restart.
-        with pytest.raises(openai.APIStatusError, match="budget of 200 tokens is used up") as raised:
+        with pytest.raises(openai.APIStatusError, match=r"of 200 tokens is used up\. Raise bot_budget,") as raised:
             answer(client)
         assert raised.value.status_code == 403
         monkeypatch.setattr(ledger, "today", lambda: "2100-01-01")

@@ -71,8 +71,7 @@ class Router:
         for model in sorted(_candidates(caller, path, request.get("model")), key=self._is_resting):
             try:
                 if spent := self.ledger.spent(caller.holder, model, caller.budget):
-                    message = f"Today's budget of {spent} is used up. Raise its _budget, or wait for midnight."
-                    raise UnavailableError(_OUT_OF_BUDGET, message, code="budget_exceeded")
+                    raise _out_of_budget(caller, spent)
                 if caller.falls_back or "model" not in request:
                     request["model"] = model.own_name
                 attempt = Attempt(exchange, path, request, model, add_key=bool(caller.holder))
@@ -189,3 +188,9 @@ def _described(caller: Caller, path: str) -> dict[str, Any]:
 def _no_such_model(caller: Caller) -> RequestError:
     names = ", ".join(model.name for model in caller.models)
     return RequestError(404, f"There is no such model here. Choose from: {names}.", "model", "model_not_found")
+
+
+def _out_of_budget(caller: Caller, spent: str) -> UnavailableError:
+    variable = f"{caller.holder.replace('-', '_')}_budget"
+    message = f"Today's budget of {spent} is used up. Raise {variable}, or wait for midnight."
+    return UnavailableError(_OUT_OF_BUDGET, message, code="budget_exceeded")
