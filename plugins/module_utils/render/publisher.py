@@ -66,6 +66,8 @@ _NO_LOGIN = haproxy.error(401, f"Log in first. A program sends the header {LOGIN
 _FOREIGN = haproxy.error(403, "Pages of another origin may not call here.")
 _NO_WORKERS = haproxy.error(403, "A published page may not have a service worker.")
 _REDIRECT = haproxy.error(502, "The service redirected to another origin, which a published one may not.")
+# Before a refusal too: HAProxy 2.6 cancels an HTTP/2 stream that it answers early, and curl then drops the answer.
+_READ_BODY = "http-request wait-for-body time 10s"
 # Each of these would act on the other ports too, or let another port's script read a cached answer.
 _NOT_PASSED = ("Access-Control-Allow-Origin", "Alt-Svc", "Clear-Site-Data", "Strict-Transport-Security")
 
@@ -117,10 +119,10 @@ class _Rules:
             *[f"{authority} if METH_GET {{ path /{AUTHORITY} }}"] * (not self.publish.certificate),
             f"{page(200, login_pages.LIST)} if METH_GET {{ path / }} session",
             f"{page(401, login_pages.LOGIN)} if !METH_POST",
+            _READ_BODY,
             f"http-request deny {_FOREIGN} unless own_origin",
             f"http-request {cookie('', 0)} if {{ path /logout }}",
             f"{page(401, login_pages.LOGIN)} unless logging_in",
-            "http-request wait-for-body time 10s",
             "http-request set-var-fmt(txn.login) "
             "%[req.body_param(user),url_dec(1),lower]:%[req.body_param(password),url_dec(1)]",
             *self._judging(),
@@ -218,6 +220,7 @@ class _Rules:
             *lines,
             f"http-request del-header {LOGIN_HEADER}",
             *self._judging(),
+            f"{_READ_BODY} if !session !right",
             f"http-request redirect location {self.home}/ code 303 if !session !right opening",
             f"http-request deny {_NO_LOGIN} if !session !right",
         ]

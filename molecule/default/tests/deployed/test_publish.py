@@ -74,7 +74,8 @@ def test_without_the_login_every_path_is_refused(ask, browser):
     until, signature = browser["Cookie"].partition("=")[2].split(".")
     for changed in (f"{int(until) + 1}.{signature}", f"{until}.", until, f".{signature}", ""):
         assert ask(FIRST, browser | {"Cookie": f"{SESSION}={changed}"}).status == 401
-    assert log_in(ask, origin=FIRST).status == 403
+    for _again in range(5):  # A refusal may race with the request's body.
+        assert (log_in(ask, origin=FIRST).status, ask(f"{MODELS}/v1/messages", {}, "-d", "{}").status) == (403, 401)
     assert f'href="{SECOND}/"' in ask(LOGIN, browser).body
     assert "7012" not in ask(LOGIN).body
 
