@@ -59,10 +59,10 @@ def test_a_service_gets_the_nodes_of_its_own_card_and_no_others(machine, stand_i
     assert "has lost its card" in machine.run("paddock doctor").stdout
     if vendor == "nvidia":
         assert machine.root.service("paddock-nvidia").is_enabled
+    machine.role("local_rerank")
 
 
 def test_a_server_that_is_to_use_a_card_and_does_not_fails_the_deployment(machine, stand_in):
-    machine.role("local_rerank")
     with fitted(machine, TWO_AMD, AMD):
         message = machine.role("local_rerank", device="gpu", check=False).message
         assert "The vulkan build for 0000:03:00.0 does not see the card" in message

@@ -81,7 +81,7 @@ def test_an_agent_ends_with_a_killed_docker_and_frees_its_name(inside):
 )
 def test_a_link_that_an_agent_has_left_is_not_followed(inside, link, mount):
     again = run("echo ran", f"-v ~/group:/w -v {mount}")
-    inside(run(f'ln -s "$TARGET" /w/{link}', "-v ~/group:/w -e TARGET=$HOME/other"))
+    inside(run(f'ln -s "$TARGET" /w/{link}', '-v ~/group:/w -e "TARGET=$HOME/other"'))
     refused = inside(again)
     assert (refused.returncode, "leads through a link" in refused.stderr) == (125, True)
     assert inside(f"rm group/{link}; mkdir group/{link}; {again}").stdout == "ran\n"

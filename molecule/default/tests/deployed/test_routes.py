@@ -7,7 +7,7 @@ import pytest
 from lab.common import ROOT
 
 from tests.support import official_clients
-from tests.support.machine import INFERENCE, ON_BOTH
+from tests.support.machine import INFERENCE, ON_BOTH, ON_DEBIAN_13
 
 ONE_PORT = 11400
 
@@ -31,8 +31,9 @@ def test_the_official_clients_at_the_one_port(one_port, check):
     check(lambda _usual: one_port)
 
 
+@ON_DEBIAN_13
 def test_the_official_clients_inside_a_sandbox(machine):
-    """They are those of NanoBot's environment."""
+    """They are those of NanoBot's environment, which is for the Python that Debian 13 has."""
     program = json.loads(machine.sh("cat .local/state/paddock/services/nanobot/artefacts.json"))["executable"]
     prefix = shlex.quote(program.removesuffix("/bin/nanobot"))
     grants = " ".join(f"--grant {name}" for name in ("chat", "embedding", "rerank", "transcription", "speech"))
