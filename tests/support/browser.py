@@ -44,4 +44,4 @@ def log_in(page, password, user=""):
 def chat(page):
     page.locator("textarea").first.fill("SAY:inthebrowser")
     page.locator("textarea").first.press("Enter")
-    expect(page.get_by_text("said inthebrowser").first).to_be_visible(timeout=_MILLISECONDS)
+    expect(page.get_by_text("said inthebrowser").filter(visible=True).first).to_be_visible(timeout=_MILLISECONDS)
