@@ -111,6 +111,14 @@ def test_a_stream_is_counted_and_shows_the_count_only_to_a_client_that_asks(asks
         assert used(client) == {LOCAL.name: Usage(1, 100, 0, 10)}
 
 
+@pytest.mark.parametrize("rest", [[], ["[DONE]"], [{"choices": [], "usage": {}, "timings": {"cache_n": 7}}, "[DONE]"]])
+def test_the_end_of_an_answer_has_the_servers_timings_as_if_no_count_had_been_asked_for(rest):
+    end = {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}
+    with routing(listing(LOCAL), {LOCAL.name: [PIECE, end, *rest]}) as client:
+        chunks = [chunk.to_dict() for chunk in client.chat.completions.create(**ASKED, stream=True)]
+    assert chunks == [PIECE, end | ({"timings": {"cache_n": 7}} if len(rest) == 2 else {})]
+
+
 def test_a_caller_that_hangs_up_frees_the_server_and_is_still_charged():
     freed = threading.Event()
 

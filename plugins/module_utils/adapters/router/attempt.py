@@ -95,11 +95,25 @@ class Attempt:
             found = anthropic.stream(found, meter)
         elif self.path == "/v1/responses" and not self.model.remote:
             found = responses.completed(found)
-        for event in found:
-            # A client that did not ask for the count may trip over a chunk with no choices.
-            only_usage = isinstance(event.data, dict) and event.data.get("choices") == [] and "usage" in event.data
-            if self.wants_usage or not only_usage:
-                yield event
+        yield from found if self.wants_usage else _without_usage(found)
+
+
+def _without_usage(found: Iterable[events.Event]) -> Iterator[events.Event]:
+    """Drop the chunk with the count: a client that did not ask for it may trip over one with no choices.
+
+    llama-server puts its timings into the last chunk, whichever that is. So an answer's end waits for the next event.
+    """
+    end = None
+    for event in found:
+        data = event.data if isinstance(event.data, dict) else {}
+        only_usage = data.get("choices") == [] and "usage" in data
+        if end:
+            yield events.Event(end.data | {"timings": data["timings"]}) if only_usage and "timings" in data else end
+        end = event if any(choice.get("finish_reason") for choice in data.get("choices") or ()) else None
+        if not (end or only_usage):
+            yield event
+    if end:
+        yield end
 
 
 def _overrides(key: str) -> bool:
