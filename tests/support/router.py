@@ -13,8 +13,7 @@ from types import SimpleNamespace
 import openai
 
 from plugins.module_utils.adapters.router.server import Router
-from plugins.module_utils.model.routing_table import CALLER, TARGET, Model
-from plugins.module_utils.plan.models import CHAT_ROUTES
+from plugins.module_utils.model.routing_table import CALLER, CHAT_ROUTES, TARGET, Model
 from tests.support.background import serving
 
 ASKED = {"model": "any", "messages": [{"role": "user", "content": "Hello"}]}

@@ -9,7 +9,7 @@ USUAL_HOSTS = {
     "debian12": "any_program bad_input capacity ctl host network reconcile removal text untouched user_files tools"
     " chat_models saved_prompts",
     "debian13": "assistant audit cards egress inference load modules paddock confinement logins signal routes npm"
-    " nanoclaw_docker publish",
+    " nanoclaw_docker publish cache_isolation",
 }
 _USUAL = {f"test_{name}": host for host, names in USUAL_HOSTS.items() for name in names.split()}
 

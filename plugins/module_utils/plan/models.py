@@ -8,7 +8,7 @@ from ..layout import INSIDE_RUN
 from ..model import places, trees
 from ..model.chat_models import FIRST_THAT_WORKS
 from ..model.description import Offer, Port, Service
-from ..model.routing_table import ONWARD, Caller, Model
+from ..model.routing_table import CHAT_ROUTES, ONWARD, Caller, Model
 from ..model.runnable import OWNER, ROUTER, Runnable
 from . import egress, grants
 from .grants import Provider
@@ -18,7 +18,6 @@ from .pooling import CAPABILITIES, PoolView
 GRANT, PORT = "chat-models", 50202
 # The caller that stands for all users of a port on the host. No service has a name with an underscore.
 ON_HOST = "on_host"
-CHAT_ROUTES = ("/v1/chat/completions", "/v1/completions", "/v1/responses", "/v1/messages", "/v1/messages/count_tokens")
 _ROUTES_OF_DIALECT = {"openai": CHAT_ROUTES[:3], "anthropic": (CHAT_ROUTES[0], *CHAT_ROUTES[3:])}
 # Their requests are no JSON, and have no tokens to count.
 _AUDIO = ("transcription", "speech")

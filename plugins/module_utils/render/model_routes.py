@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..layout import INSIDE_PORTS
 from ..model.description import Service, Virtual
-from ..model.routing_table import ADD_KEY, CALLER, HOLDER, ONWARD, TARGET
+from ..model.routing_table import ADD_KEY, CALLER, CHAT_ROUTES, HOLDER, ONWARD, TARGET
 from ..model.runnable import ROUTER
 from ..plan import egress, grants, models
 from ..plan.pooling import PoolView
@@ -14,6 +14,7 @@ SOCKET = f"unix@{INSIDE_PORTS}/{ROUTER}/api.sock"
 _QUESTIONS = "paddock.router"
 # A caller on the host goes straight to the server, except where that answers in a form that clients cannot use.
 _MENDED = ("/v1/responses", "/v1/messages", "/v1/embeddings")
+COUNT = "/v1/messages/count_tokens"
 ONE_MODEL = "METH_GET { path_beg /v1/models/ }"
 # How many requests of one caller the router works on at once, where they may go to any model.
 _AT_ONCE = 8
@@ -21,9 +22,12 @@ _AT_ONCE = 8
 
 def backends() -> Iterator[str]:
     """Render the backends for questions, and for work that has passed its caller's own queue."""
+    yield from (_backend(_QUESTIONS, f" maxconn {_AT_ONCE}"), _backend(f"{_QUESTIONS}.work", ""))
+
+
+def _backend(title: str, limit: str) -> str:
     down = haproxy.ROUTER_DOWN
-    for title, limit in ((_QUESTIONS, f" maxconn {_AT_ONCE}"), (f"{_QUESTIONS}.work", "")):
-        yield f"backend {title}\n  option http-server-close\n  http-error {down}\n  server local {SOCKET}{limit}\n"
+    return f"backend {title}\n  option http-server-close\n  http-error {down}\n  server local {SOCKET}{limit}\n"
 
 
 def marking(holder: str, capability: str, routes: Sequence[str] = ()) -> str:
@@ -40,6 +44,12 @@ def to_descriptions() -> str:
     return f"  use_backend {_QUESTIONS} if {ONE_MODEL}\n"
 
 
+def counting(holder: str, capability: str) -> tuple[str, str]:
+    """Render the line and the lane for a holder's token counts. They need no slot, but the router adds to a prompt."""
+    title = f"count.{holder}.{capability}"
+    return f"  use_backend {title} if {{ path {COUNT} }}\n", _backend(title, " maxconn 2")
+
+
 def to_work() -> str:
     """Render the line of a meeting point that sends marked work to the router."""
     return f"  use_backend {_QUESTIONS}.work if {{ req.fhdr({CALLER}) -m found }}\n"
@@ -47,7 +57,7 @@ def to_work() -> str:
 
 def listed_models(service: Service, log: str, pool_view: PoolView) -> Iterator[str]:
     """Render the grant of an assistant that lists its models."""
-    holder, routes = service.name, " ".join(("/v1/models", *models.CHAT_ROUTES))
+    holder, routes = service.name, " ".join(("/v1/models", *CHAT_ROUTES))
     choice, queue = shares.own_queue(holder, models.GRANT, _AT_ONCE, SOCKET)
     yield (
         f"frontend grant.{holder}.{models.GRANT}\n{haproxy.bind(holder, models.GRANT)}{log}"

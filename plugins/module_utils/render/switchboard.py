@@ -214,6 +214,9 @@ def _frontend(
     all_routed = not on_host and models.is_routed(capability, provider) and shares.work(capability) == shares.WORK
     server = model_routes.SOCKET if all_routed else ""
     choice, queue = shares.own_queue(caller, capability, slots or 1, server)
+    if all_routed and model_routes.COUNT in provider.offer.routes:
+        counting, lane = model_routes.counting(caller, capability)
+        choice, queue = choice + counting, queue + lane
     yield from (head + choice + model_routes.to_descriptions() + last, queue)
 
 

@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...model.routing_table import HOLDER, Model
+from ...model.routing_table import CHAT_ROUTES, HOLDER, Model
 from ..call import FAILURES, Call
 from ..exchange import JSON, Exchange, RequestError
-from . import anthropic, embeddings, events, responses
+from . import anthropic, cache_isolation, embeddings, events, responses
 from .onward import MAX_REPLY_BYTES, Onward, headers
 from .tokens import Meter
 
@@ -26,8 +26,8 @@ class UnavailableError(RequestError):
 
 
 class Attempt:
-    def __init__(self, exchange: Exchange, path: str, request: dict[str, Any], model: Model, *, add_key: bool) -> None:
-        self.exchange, self.path, self.model = exchange, path, model
+    def __init__(self, exchange: Exchange, path: str, request: dict[str, Any], model: Model, holder: str) -> None:
+        self.exchange, self.path, self.model, self.holder = exchange, path, model, holder
         self.translated = model.dialect == "anthropic" and path == _CHAT
         self.dimensions = embeddings.asked(request) if path.endswith("/embeddings") else 0
         self.request = {key: request[key] for key in request if not _overrides(key)} if model.remote else dict(request)
@@ -42,12 +42,12 @@ class Attempt:
             self.request["stream_options"] = options | {"include_usage": True}
         self.headers = {"Anthropic-Version": anthropic.VERSION} if model.dialect == "anthropic" else {}
         self.headers |= {name: exchange.headers[name] for name in _PASSED_ON if name in exchange.headers}
-        self.headers |= headers(model, add_key=add_key)
+        self.headers |= headers(model, add_key=bool(holder))
         # Set once the model may have begun to work.
         self.meter: Meter | None = None
 
     def run(self, onward: Onward) -> None:
-        body = json.dumps(self.request).encode()
+        body = json.dumps(self._isolated()).encode()
         path = "/v1/messages" if self.translated else self.path
         path = self.model.base + path.removeprefix("/v1") if self.model.remote else path
         self.meter = meter = Meter(len(body), self._unseen() if self.model.remote else 0)
@@ -67,6 +67,13 @@ class Attempt:
                 raise ConnectionAbortedError from error
             self.meter = None
             raise UnavailableError(502, "Its server gave no answer that could be read.") from None
+
+    def _isolated(self) -> dict[str, Any]:
+        if self.model.remote or not self.holder or self.path not in CHAT_ROUTES:
+            return self.request
+        # Another host of a pool may have a holder of the same name.
+        name = f"{self.holder} {self.headers.get(HOLDER, '')}".rstrip()
+        return cache_isolation.isolated(self.path, self.request, name)
 
     def _unseen(self) -> int:
         """A provider may finish, and charge for, a whole answer that nobody waits for."""

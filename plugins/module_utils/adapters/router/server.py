@@ -74,7 +74,7 @@ class Router:
                     raise _out_of_budget(caller, spent)
                 if caller.falls_back or "model" not in request:
                     request["model"] = model.own_name
-                attempt = Attempt(exchange, path, request, model, add_key=bool(caller.holder))
+                attempt = Attempt(exchange, path, request, model, caller.holder)
                 if path.endswith("/count_tokens"):  # It takes no slot, and costs nothing.
                     attempt.run(self.onward)
                 else:
