@@ -89,7 +89,7 @@ class Decisions:
         if service.name == EGRESS:  # Being asked has it take up its policy.
             answers = in_force = config.exists() and self._is_well(service)
         else:
-            answers = any(health.revision(self.layout) for _ in range(_ASKS))
+            answers = any(health.revision(self.layout) for _try in range(_ASKS))
             in_force = answers and self._is_well(service)
         if self._changes_in(config.parent):
             self.reasons[service.name] = "its config changed"
@@ -98,4 +98,4 @@ class Decisions:
         return "reload" if active and answers else "restart"
 
     def _is_well(self, service: Runnable) -> bool:
-        return not all(health.complaint(service, self.layout, relayed=False) for _ in range(_ASKS))
+        return not all(health.complaint(service, self.layout, relayed=False) for _try in range(_ASKS))

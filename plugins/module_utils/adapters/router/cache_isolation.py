@@ -23,7 +23,7 @@ def isolated(path: str, request: dict[str, Any], holder: str) -> dict[str, Any]:
     sent = {key: value for key, value in request.items() if key not in _DROPPED}
     if path == "/v1/completions":
         prompt = sent.get("prompt")
-        several = isinstance(prompt, list) and not any(type(part) is int for part in prompt)
+        several = isinstance(prompt, list) and not any(map(_is_token, prompt))
         sent["prompt"] = [_prompt(line, one) for one in sent["prompt"]] if several else _prompt(line, prompt)
     elif path == "/v1/responses":
         if not _mark_turns(line, sent, "input", "input_text") or "instructions" in sent:
@@ -53,6 +53,10 @@ def _is_system(turn: object) -> bool:
     return isinstance(turn, dict) and turn.get("role") in ("system", "developer")
 
 
+def _is_token(part: object) -> bool:
+    return isinstance(part, int) and not isinstance(part, bool)
+
+
 def _content(line: str, content: object, kind: str) -> object:
     return [{"type": kind, "text": line}, *content] if isinstance(content, list) else _text(line, content, "system")
 
@@ -68,7 +72,7 @@ def _prompt(line: str, prompt: object) -> object:
 
 
 def _text(line: str, text: object, name: str) -> str:
-    if not isinstance(text, str | None):
+    if text is not None and not isinstance(text, str):
         raise RequestError(400, f"The request's {name} is not text. Give a string.", name)
     return line + (text or "")
 
@@ -80,6 +84,6 @@ def _check_template_options(request: dict[str, Any]) -> None:
         if isinstance(given := request.get(name), dict):
             options |= {f"{name}.{inner}": value for inner, value in given.items() if key in ("", inner)}
     for name, value in options.items():
-        if not (isinstance(value, int | float | None) or (isinstance(value, str) and _WORD.fullmatch(value))):
+        if isinstance(value, (list, dict)) or (isinstance(value, str) and not _WORD.fullmatch(value)):
             message = f"From a sandbox, {name} may only be true, false, a number or one word of up to 16 characters."
             raise RequestError(400, message, name)
