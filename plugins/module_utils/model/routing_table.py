@@ -13,7 +13,8 @@ CALLER = "X-Paddock-Caller"
 TARGET, ADD_KEY = "X-Paddock-Target", "X-Paddock-Add-Key"
 # Both ways: what keeps a holder to one server of a pool.
 HOLDER = "X-Paddock-Holder"
-CHAT_ROUTES = ("/v1/chat/completions", "/v1/completions", "/v1/responses", "/v1/messages", "/v1/messages/count_tokens")
+COUNT_TOKENS = "/v1/messages/count_tokens"
+CHAT_ROUTES = ("/v1/chat/completions", "/v1/completions", "/v1/responses", "/v1/messages", COUNT_TOKENS)
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..layout import INSIDE_PORTS
 from ..model.description import Service, Virtual
-from ..model.routing_table import ADD_KEY, CALLER, CHAT_ROUTES, HOLDER, ONWARD, TARGET
+from ..model.routing_table import ADD_KEY, CALLER, CHAT_ROUTES, COUNT_TOKENS, HOLDER, ONWARD, TARGET
 from ..model.runnable import ROUTER
 from ..plan import egress, grants, models
 from ..plan.pooling import PoolView
@@ -14,7 +14,6 @@ SOCKET = f"unix@{INSIDE_PORTS}/{ROUTER}/api.sock"
 _QUESTIONS = "paddock.router"
 # A caller on the host goes straight to the server, except where that answers in a form that clients cannot use.
 _MENDED = ("/v1/responses", "/v1/messages", "/v1/embeddings")
-COUNT = "/v1/messages/count_tokens"
 ONE_MODEL = "METH_GET { path_beg /v1/models/ }"
 # How many requests of one caller the router works on at once, where they may go to any model.
 _AT_ONCE = 8
@@ -47,7 +46,7 @@ def to_descriptions() -> str:
 def counting(holder: str, capability: str) -> tuple[str, str]:
     """Render the line and the lane for a holder's token counts. They need no slot, but the router adds to a prompt."""
     title = f"count.{holder}.{capability}"
-    return f"  use_backend {title} if {{ path {COUNT} }}\n", _backend(title, " maxconn 2")
+    return f"  use_backend {title} if {{ path {COUNT_TOKENS} }}\n", _backend(title, " maxconn 2")
 
 
 def to_work() -> str:

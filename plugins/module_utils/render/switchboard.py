@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..layout import INSIDE_CONFIG, INSIDE_GRANTS, INSIDE_PORTS
 from ..model.description import Service, Virtual
-from ..model.routing_table import HOLDER
+from ..model.routing_table import COUNT_TOKENS, HOLDER
 from ..model.runnable import OWNER, SWITCHBOARD, Runnable
 from ..plan import egress, models
 from ..plan.grants import Provider, held, holders, providers
@@ -214,7 +214,7 @@ def _frontend(
     all_routed = not on_host and models.is_routed(capability, provider) and shares.work(capability) == shares.WORK
     server = model_routes.SOCKET if all_routed else ""
     choice, queue = shares.own_queue(caller, capability, slots or 1, server)
-    if all_routed and model_routes.COUNT in provider.offer.routes:
+    if all_routed and COUNT_TOKENS in provider.offer.routes:
         counting, lane = model_routes.counting(caller, capability)
         choice, queue = choice + counting, queue + lane
     yield from (head + choice + model_routes.to_descriptions() + last, queue)

@@ -83,7 +83,7 @@ class Attempt:
     def _begun(self, reply: Call) -> Iterator[events.Event]:
         """Yield a stream's events, unless it opens with an error: the next model can still take over then."""
         for event in events.read(reply.lines()):
-            if not self.exchange.started and isinstance(event.data, dict) and event.data.get("error"):
+            if not self.exchange.started and event.fields.get("error"):
                 self.meter = None
                 raise _refusal(500, json.dumps(event.data).encode())
             if event.data is not None or self.exchange.started or not self.model.remote:
@@ -112,11 +112,11 @@ def _without_usage(found: Iterable[events.Event]) -> Iterator[events.Event]:
     """
     end = None
     for event in found:
-        data = event.data if isinstance(event.data, dict) else {}
+        data = event.fields
         only_usage = data.get("choices") == [] and "usage" in data
         if end:
             yield events.Event(end.data | {"timings": data["timings"]}) if only_usage and "timings" in data else end
-        end = event if any(choice.get("finish_reason") for choice in data.get("choices") or ()) else None
+        end = event if event.has_finish_reason else None
         if not (end or only_usage):
             yield event
     if end:

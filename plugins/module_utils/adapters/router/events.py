@@ -12,6 +12,14 @@ class Event(NamedTuple):
     data: Any
     name: str = ""
 
+    @property
+    def fields(self) -> dict[str, Any]:
+        return self.data if isinstance(self.data, dict) else {}
+
+    @property
+    def has_finish_reason(self) -> bool:
+        return any(choice.get("finish_reason") for choice in self.fields.get("choices") or ())
+
     def encode(self) -> bytes:
         if self.data is None:
             return b":\n\n"

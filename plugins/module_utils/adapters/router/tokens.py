@@ -34,11 +34,10 @@ class Meter:
         """Count a stream as it passes. One that ends before its answer does is a ValueError."""
         has_reason = False
         for event in events:
-            data = event.data if isinstance(event.data, dict) else {}
             self.read(event.data)
-            has_reason = has_reason or any(choice.get("finish_reason") for choice in data.get("choices") or ())
+            has_reason = has_reason or event.has_finish_reason
             # Now, since a client may hang up as soon as it has this.
-            self.finished = self.finished or event.data == DONE or data.get("type") in _LAST_EVENTS
+            self.finished = self.finished or event.data == DONE or event.fields.get("type") in _LAST_EVENTS
             yield event
         if not (self.finished or has_reason):
             raise ValueError("the stream was cut short")
